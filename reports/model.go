@@ -1,0 +1,166 @@
+// Package reports holds the result of a run, and reads, gates, merges and renders it.
+package reports
+
+import (
+	"time"
+
+	"github.com/turndrill/turndrill/runtime/protocol"
+)
+
+// Format is the version of report.json that this release writes.
+const Format = 1
+
+// Report is the whole result of one run: the content of report.json.
+type Report struct {
+	Format int `json:"format"`
+	// Command is certify, drill, probe or explore.
+	Command    string    `json:"command"`
+	Suite      Suite     `json:"suite"`
+	Subject    Subject   `json:"subject"`
+	Seed       uint64    `json:"seed"`
+	Started    time.Time `json:"started"`
+	DurationMS int64     `json:"duration_ms"`
+	// Filtered means that only some of a profile's cases were selected.
+	Filtered bool `json:"filtered,omitempty"`
+	// Baselined means that a baseline was applied.
+	Baselined bool `json:"baselined,omitempty"`
+	// Incomplete means that the run stopped before its last case.
+	Incomplete bool   `json:"incomplete,omitempty"`
+	Shard      *Shard `json:"shard,omitempty"`
+	// Notes are for the reader: what was armed, covered or not judged.
+	Notes []string `json:"notes,omitempty"`
+	// Problems fail the gate apart from any case, as a stale baseline entry does.
+	Problems []string  `json:"problems,omitempty"`
+	Profiles []Profile `json:"profiles"`
+	Cases    []Case    `json:"cases"`
+}
+
+// Suite identifies the cases and the harness that ran them.
+type Suite struct {
+	Version string `json:"version"`
+	Digest  string `json:"digest"`
+}
+
+// Subject is the runtime under test, as it declared itself.
+type Subject struct {
+	protocol.Declaration
+	// Command is empty for the reference runtime.
+	Command []string `json:"command,omitempty"`
+}
+
+// Shard is one part of a run that was spread over several.
+type Shard struct {
+	// Index counts from 1.
+	Index int `json:"index"`
+	Count int `json:"count"`
+	// Selection is a digest of the ids selected before sharding.
+	Selection string `json:"selection"`
+}
+
+// Profile sums up the cases of one profile.
+type Profile struct {
+	Name      string `json:"name"`
+	Certified bool   `json:"certified"`
+	// Dialects are those on which its cases ran.
+	Dialects []string `json:"dialects"`
+	// Reason says why it is not certified.
+	Reason string `json:"reason,omitempty"`
+}
+
+// Verdict is the judgement of one case.
+type Verdict string
+
+// The verdicts.
+const (
+	Pass         Verdict = "pass"
+	Fail         Verdict = "fail"
+	Unsupported  Verdict = "unsupported"
+	Inconclusive Verdict = "inconclusive"
+	Error        Verdict = "error"
+	KnownFailing Verdict = "known_failing"
+)
+
+// Case is one scenario on one dialect.
+type Case struct {
+	ID      string `json:"id"`
+	Profile string `json:"profile"`
+	Dialect string `json:"dialect"`
+	// Requirements are those that the case sets out to check.
+	Requirements []string `json:"requirements"`
+	Verdict      Verdict  `json:"verdict"`
+	// Message is the first finding's harm, or why there is no judgement.
+	Message string `json:"message"`
+	Title   string `json:"title,omitempty"`
+	// Scenario is its text, a step a line, and Source and Line are where that is written.
+	Scenario []string `json:"scenario,omitempty"`
+	Source   string   `json:"source,omitempty"`
+	Line     int      `json:"line,omitempty"`
+	// Custom marks a case from outside the built-in features. It never counts toward a certificate.
+	Custom bool `json:"custom,omitempty"`
+	// Exempt marks an unsupported case that does not apply to the subject's dialects or
+	// declared policy. It does not stand in the way of a certificate.
+	Exempt     bool      `json:"exempt,omitempty"`
+	DurationMS int64     `json:"duration_ms"`
+	Repeats    *Repeats  `json:"repeats,omitempty"`
+	Findings   []Finding `json:"findings,omitempty"`
+	Timeline   []Entry   `json:"timeline,omitempty"`
+	Readings   []Reading `json:"readings,omitempty"`
+	Stderr     string    `json:"stderr,omitempty"`
+	// Rerun is the command that runs this case again, as arguments.
+	Rerun []string `json:"rerun,omitempty"`
+	// Traffic is kept for cases that did not pass.
+	Traffic []Traffic `json:"traffic,omitempty"`
+}
+
+// Repeats counts the runs of a case that was run more than once.
+type Repeats struct {
+	Runs   int `json:"runs"`
+	Failed int `json:"failed"`
+}
+
+// Finding is one broken requirement.
+type Finding struct {
+	Requirement string `json:"requirement"`
+	Harm        string `json:"harm"`
+	Diff        string `json:"diff,omitempty"`
+}
+
+// Lane is the party that an entry belongs to.
+type Lane string
+
+// The lanes. Entries in LaneProvider and LaneFault name their provider in Actor.
+const (
+	LaneUser     Lane = "user"
+	LaneSubject  Lane = "subject"
+	LaneProvider Lane = "provider"
+	LaneTool     Lane = "tool"
+	LaneFault    Lane = "fault"
+)
+
+// Entry is one line of a timeline.
+type Entry struct {
+	AtMS  int64  `json:"at_ms"`
+	Lane  Lane   `json:"lane"`
+	Actor string `json:"actor,omitempty"`
+	Text  string `json:"text"`
+	// Here marks where the first finding's harm happened.
+	Here bool `json:"here,omitempty"`
+}
+
+// Reading is the input size of one request, against the budget of its model.
+type Reading struct {
+	Tokens  int `json:"tokens"`
+	Trigger int `json:"trigger"`
+	Window  int `json:"window"`
+	// Break means that the history was rebuilt after it.
+	Break bool `json:"break,omitempty"`
+}
+
+// Traffic is one raw request and its response.
+type Traffic struct {
+	Provider string `json:"provider"`
+	// Request is the request line, headers and body.
+	Request string   `json:"request"`
+	Status  int      `json:"status"`
+	Frames  []string `json:"frames"`
+}
