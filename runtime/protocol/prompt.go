@@ -21,6 +21,9 @@ const (
 	Cancelled  Status = "cancelled"
 )
 
+// Statuses lists every status.
+func Statuses() []Status { return []Status{Completed, Incomplete, Failed, Cancelled} }
+
 // Outcome is the one result of a prompt.
 type Outcome struct {
 	Status Status `json:"status"`
@@ -100,6 +103,11 @@ const (
 	EventContextBreak EventType = "context_break" // the valve broke the turn at Reading
 	EventWarning      EventType = "warning"       // Code and Message
 )
+
+// EventTypes lists every kind of event.
+func EventTypes() []EventType {
+	return []EventType{EventText, EventDiscard, EventFallback, EventContextBreak, EventWarning}
+}
 
 // The warning codes that checks look for.
 const (

@@ -1,0 +1,91 @@
+package subject
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"runtime/debug"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/turndrill/turndrill/runtime/protocol"
+)
+
+// startProcess returns a process that has answered initialize, or an error that names the likely cause.
+func (p *Pool) startProcess(ctx context.Context, serial int, limit time.Duration) (*process, protocol.Declaration, error) {
+	var none protocol.Declaration
+	select {
+	case p.starting <- struct{}{}:
+		defer func() { <-p.starting }()
+	case <-ctx.Done():
+		return nil, none, ctx.Err()
+	}
+	process, err := launch(serial, p.opts)
+	if err != nil {
+		name := p.opts.Command[0]
+		return nil, none, fmt.Errorf("cannot start the subject: %w%s", err, launchHint(name, err))
+	}
+	declaration, err := process.initialize(ctx, limit)
+	if err != nil {
+		_ = process.kill("failed to initialize")
+		return nil, none, fmt.Errorf("%w%s", err, showStderr(process.stderr.String()))
+	}
+	return process, declaration, nil
+}
+
+func launchHint(name string, err error) string {
+	_, statErr := os.Stat(name)
+	switch exists := statErr == nil; {
+	case !exists && strings.Contains(name, " "):
+		return "; give the command and its arguments as separate words, without quotes around them"
+	case !exists:
+		return "; check the spelling, and that it is installed"
+	case errors.Is(err, exec.ErrNotFound), errors.Is(err, exec.ErrDot):
+		return "; to run a file of this folder, put ./ or its interpreter before it"
+	case errors.Is(err, fs.ErrNotExist):
+		return "; the interpreter on its #! line is missing, or that line ends in CRLF"
+	case errors.Is(err, fs.ErrPermission), errors.Is(err, syscall.ENOEXEC):
+		return "; it is not an executable, so put its interpreter (node, python3) before it"
+	}
+	return ""
+}
+
+func (p *process) initialize(ctx context.Context, limit time.Duration) (protocol.Declaration, error) {
+	var answer json.RawMessage
+	err := p.doOrKill(ctx, limit, &call{
+		method: protocol.MethodInitialize,
+		params: protocol.InitializeParams{ProtocolVersion: protocol.Version, HarnessVersion: harnessVersion()},
+		accept: func(result json.RawMessage) error { answer = result; return nil },
+	})
+	if err != nil {
+		return protocol.Declaration{}, fmt.Errorf("%w%s", err, initializeHint(err))
+	}
+	return parseDeclaration(answer)
+}
+
+func initializeHint(err error) string {
+	if _, refused := errors.AsType[*RPCError](err); refused {
+		return "\nit refused initialize, so it may be a JSON-RPC server of another kind"
+	}
+	lost, ok := errors.AsType[*Lost](err)
+	switch {
+	case !ok || lost.Violation:
+		return ""
+	case strings.Contains(lost.Cause, errUnanswered.Error()):
+		return "\nit may not flush stdout after each line, may wait for the end of stdin, " +
+			"may still be compiling (build it first), or may not be an adapter"
+	}
+	return "\nit ended before it answered initialize: it failed to load, or is not an adapter, which serves until stdin ends"
+}
+
+func harnessVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
