@@ -88,6 +88,8 @@ type Case struct {
 	// Requirements are those that the case sets out to check.
 	Requirements []string `json:"requirements"`
 	Verdict      Verdict  `json:"verdict"`
+	// Excused is the verdict that a baseline turned into known_failing.
+	Excused Verdict `json:"excused,omitempty"`
 	// Message is the first finding's harm, or why there is no judgement.
 	Message string `json:"message"`
 	Title   string `json:"title,omitempty"`

@@ -1,0 +1,81 @@
+package reports
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/natefinch/atomic"
+)
+
+// outputs starts with report.json, from which the others can be rebuilt.
+var outputs = []struct {
+	name   string
+	render func(*Report) ([]byte, error)
+}{
+	{"report.json", (*Report).encode},
+	{"junit.xml", (*Report).junit},
+	{"summary.md", func(r *Report) ([]byte, error) { return r.markdown(), nil }},
+	{"badge.svg", func(r *Report) ([]byte, error) { return r.badge(), nil }},
+}
+
+// PrepareDir creates dir and proves that a report can be written there, so that no run is wasted.
+func PrepareDir(dir string) error {
+	if err := probeDir(dir); err != nil {
+		return fmt.Errorf("cannot write reports to %s: %w", dir, err)
+	}
+	return nil
+}
+
+func probeDir(dir string) error {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	for _, output := range outputs {
+		if info, err := os.Stat(filepath.Join(dir, output.name)); err == nil && info.IsDir() {
+			return fmt.Errorf("%s is a folder", output.name)
+		}
+	}
+	if info, err := os.Stat(filepath.Join(dir, trafficDir)); err == nil && !info.IsDir() {
+		return fmt.Errorf("%s is a file, and a folder of that name is needed", trafficDir)
+	}
+	probe, err := os.CreateTemp(dir, ".turndrill-")
+	if err != nil {
+		return err
+	}
+	_, err = probe.WriteString("probe")
+	return errors.Join(err, probe.Close(), os.Remove(probe.Name()))
+}
+
+// WriteDir writes report.json, junit.xml, summary.md, badge.svg, report.html and a file under
+// traffic/ for each case with Traffic. Each file is replaced atomically. Traffic of an earlier
+// run is removed, and nothing else.
+func (r *Report) WriteDir(dir string) error {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	var failures []error
+	for _, output := range outputs {
+		data, err := output.render(r)
+		if err == nil {
+			err = writeFile(filepath.Join(dir, output.name), data)
+		}
+		failures = append(failures, err)
+	}
+	return errors.Join(append(failures, r.writeTraffic(filepath.Join(dir, trafficDir)))...)
+}
+
+func writeFile(path string, data []byte) error {
+	_, before := os.Stat(path)
+	if err := atomic.WriteFile(path, bytes.NewReader(data)); err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, err)
+	}
+	if errors.Is(before, fs.ErrNotExist) {
+		// A new file starts out private, and CI often uploads it as another user.
+		return os.Chmod(path, 0o644)
+	}
+	return nil
+}

@@ -1,0 +1,91 @@
+package reports
+
+import (
+	"io"
+	"strings"
+
+	"github.com/turndrill/turndrill/reports/internal/inert"
+	"github.com/turndrill/turndrill/runtime/protocol"
+)
+
+// maxListed is how many notes or problems a summary spells out.
+const maxListed = 25
+
+// WriteSummary prints the end of a run: the subject, what passed where, and whether the gate held.
+func (r *Report) WriteSummary(w io.Writer, color bool) {
+	t := &terminal{color: color}
+	t.line(span{inert.Clip(r.Subject.heading(), maxLineChars), bold})
+	t.line(span{r.circumstances(), dim})
+	t.grid(r.grid())
+	t.list(span{"note: ", dim}, r.notes())
+	t.list(span{"problem: ", red}, r.Problems)
+	t.line()
+	t.line(plain(r.totals()))
+	outcome := green
+	if r.ExitCode() != 0 {
+		outcome = red
+	}
+	t.line(span{r.gate(), bold + ";" + outcome})
+	t.flush(w)
+}
+
+// notes adds what the reader must know of the subject to the run's own notes.
+func (r *Report) notes() []string {
+	notes := copyOf(r.Notes)
+	if glue := r.Subject.supported(protocol.Glue); len(glue) > 0 {
+		notes = append(notes, "Provided by the adapter, not the library: "+joined(glue)+".")
+	}
+	return notes
+}
+
+func (t *terminal) grid(g grid) {
+	if g.empty() {
+		return
+	}
+	const corner = "passed/run"
+	nameWidth := len(corner)
+	widths := make([]int, len(g.Dialects))
+	for _, row := range g.Rows {
+		nameWidth = max(nameWidth, width(row.Group))
+		for i, cell := range row.Cells {
+			widths[i] = max(widths[i], width(cell.Dialect), len(cell.Text()))
+		}
+	}
+	header := []string{pad(corner, nameWidth)}
+	for i, dialect := range g.Dialects {
+		header = append(header, pad(dialect, widths[i]))
+	}
+	t.line()
+	t.line(span{"  " + strings.Join(header, "  "), dim})
+	for _, row := range g.Rows {
+		spans := []span{plain("  " + pad(row.Group, nameWidth) + "  ")}
+		for i, cell := range row.Cells {
+			spans = append(spans, span{pad(cell.Text(), widths[i]), cell.Worst.style()}, plain("  "))
+		}
+		status := plain(row.Status)
+		if row.Certified {
+			status.style = green
+		}
+		t.line(append(spans, status)...)
+	}
+}
+
+func (t *terminal) list(label span, items []string) {
+	if len(items) > 0 {
+		t.line()
+	}
+	for _, item := range firstFew(items) {
+		t.line(label, plain(item))
+	}
+}
+
+func firstFew(items []string) []string {
+	var shown []string
+	for i, item := range items {
+		if i == maxListed {
+			return append(shown, "… and "+plural(len(items)-i, "other")+", listed in report.json")
+		}
+		shown = append(shown, inert.Clip(item, 4*maxLineChars))
+	}
+	return shown
+}

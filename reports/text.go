@@ -1,0 +1,146 @@
+package reports
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/turndrill/turndrill/reports/internal/inert"
+)
+
+// These keep one failure to about a screen. report.json and report.html have the rest.
+const (
+	maxLineChars   = 400
+	maxDiffLines   = 40
+	maxStderrLines = 12
+	maxFindings    = 8
+	// A timeline longer than maxEntries keeps its two ends and what surrounds the harm.
+	maxEntries  = 40
+	edgeEntries = 4
+	beforeHarm  = 16
+	afterHarm   = 6
+)
+
+// WriteText prints the case: verdict and harm, then the evidence, then the way to run it again.
+func (c Case) WriteText(w io.Writer, color bool) {
+	t := &terminal{color: color}
+	t.line(span{strings.ToUpper(c.Verdict.label()), bold + ";" + c.Verdict.style()}, plain("  "), span{c.ID, bold}, plain("  "+c.requirement()))
+	t.block("  ", inert.Lines(c.harm()), nil)
+	if c.Repeats != nil && c.Repeats.Failed > 0 {
+		t.line(plain(fmt.Sprintf("  Failed in %d of %s.", c.Repeats.Failed, plural(c.Repeats.Runs, "run"))))
+	}
+	t.findings(c.Findings)
+	t.timeline(c.Timeline)
+	if lines := inert.Lines(c.Stderr); len(lines) > 0 {
+		title := "  stderr:"
+		if len(lines) > maxStderrLines {
+			title, lines = fmt.Sprintf("  stderr, last %d lines:", maxStderrLines), lines[len(lines)-maxStderrLines:]
+		}
+		t.line()
+		t.line(span{title, dim})
+		t.block("    ", lines, nil)
+	}
+	if len(c.Rerun) > 0 {
+		t.line()
+		t.line(span{"  rerun: ", dim}, plain(inert.Command(c.Rerun)))
+	}
+	t.flush(w)
+}
+
+func (c Case) text() string {
+	var text strings.Builder
+	c.WriteText(&text, false)
+	return text.String()
+}
+
+func (t *terminal) block(indent string, lines []string, styleOf func(string) style) {
+	for i, line := range lines {
+		if i == maxDiffLines {
+			t.line(span{indent + "… " + plural(len(lines)-i, "more line"), dim})
+			return
+		}
+		text := plain(inert.Clip(line, maxLineChars))
+		if styleOf != nil {
+			text.style = styleOf(line)
+		}
+		t.line(plain(indent), text)
+	}
+}
+
+func diffStyle(line string) style {
+	switch {
+	case strings.HasPrefix(line, "-"):
+		return red
+	case strings.HasPrefix(line, "+"):
+		return green
+	}
+	return ""
+}
+
+func (t *terminal) findings(findings []Finding) {
+	for i, f := range findings {
+		if i == maxFindings {
+			t.line(span{"  … " + plural(len(findings)-i, "more finding"), dim})
+			return
+		}
+		if i > 0 {
+			if i == 1 || findings[i-1].Diff != "" {
+				t.line()
+			}
+			t.line(span{strings.TrimRight("  also "+f.Requirement, " ") + ": ", bold}, plain(inert.Clip(f.Harm, maxLineChars)))
+		}
+		if lines := inert.Diff(f.Diff); len(lines) > 0 {
+			t.line()
+			t.block("    ", lines, diffStyle)
+		}
+	}
+}
+
+// party is the name shown beside an entry.
+func (e Entry) party() string {
+	if e.Lane == LaneProvider && e.Actor != "" {
+		return inert.Clip(e.Actor, 24)
+	}
+	return string(e.Lane)
+}
+
+func (t *terminal) timeline(entries []Entry) {
+	if len(entries) == 0 {
+		return
+	}
+	timeWidth, partyWidth := 3, len(LaneSubject)
+	for _, e := range entries {
+		timeWidth = max(timeWidth, len(strconv.FormatInt(e.AtMS, 10)))
+		partyWidth = max(partyWidth, width(e.party()))
+	}
+	here := slices.IndexFunc(entries, func(e Entry) bool { return e.Here })
+	t.line()
+	for i := 0; i < len(entries); i++ {
+		hidden := 0
+		for !entryShown(i+hidden, here, len(entries)) {
+			hidden++
+		}
+		if hidden > 1 {
+			t.line(span{fmt.Sprintf("  %*s     %d entries left out", timeWidth, "…", hidden), dim})
+			i += hidden
+		}
+		e := entries[i]
+		party, mark := plain(pad(e.party(), partyWidth)), span{}
+		if e.Lane == LaneFault {
+			party.style = yellow
+		}
+		if e.Here {
+			mark = span{"   <-- here", bold + ";" + red}
+		}
+		t.line(span{fmt.Sprintf("  %*d ms  ", timeWidth, e.AtMS), dim}, party, plain("  "+inert.Clip(e.Text, maxLineChars)), mark)
+	}
+}
+
+func entryShown(i, here, total int) bool {
+	if here < 0 {
+		return i < maxEntries/2 || i >= total-maxEntries/2
+	}
+	return total <= maxEntries || i < edgeEntries || i >= total-edgeEntries || here-beforeHarm <= i && i <= here+afterHarm
+}
