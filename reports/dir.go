@@ -20,6 +20,7 @@ var outputs = []struct {
 	{"junit.xml", (*Report).junit},
 	{"summary.md", func(r *Report) ([]byte, error) { return r.markdown(), nil }},
 	{"badge.svg", func(r *Report) ([]byte, error) { return r.badge(), nil }},
+	{"report.html", (*Report).html},
 }
 
 // PrepareDir creates dir and proves that a report can be written there, so that no run is wasted.
