@@ -27,7 +27,7 @@ func parseDeclaration(result []byte) (protocol.Declaration, error) {
 		return d, fmt.Errorf("the subject speaks protocol version %d and this harness speaks %d; update the older one: %s",
 			d.ProtocolVersion, protocol.Version, quote(result))
 	case err != nil:
-		return d, fmt.Errorf("the subject's declaration is malformed (%w): %s", err, quote(result))
+		return d, fmt.Errorf("the subject's declaration is malformed (%.*s): %s", longestQuote, err.Error(), quote(result))
 	}
 	faults := slices.Concat(checkIdentity(d), checkDialects(d), checkCapabilities(d), checkPolicy(d.Policy))
 	faults = slices.DeleteFunc(faults, func(err error) bool { return err == nil })

@@ -91,6 +91,9 @@ func (p *Pool) Open(ctx context.Context, params protocol.NewSession, h Handler, 
 		p.release(w)
 		return nil, err
 	}
+	if params.Tools == nil {
+		params.Tools = []protocol.Tool{} // spares every adapter a check for null
+	}
 	err = w.process.doOrKill(ctx, requestLimit, &call{method: protocol.MethodNew, params: params, session: s})
 	if err == nil {
 		return s, nil

@@ -133,7 +133,7 @@ func (p *process) read(stdout io.Reader) {
 			return
 		}
 		if err != nil {
-			p.violate(fmt.Sprintf("%v: %s", err, quote(line)))
+			p.violate(fmt.Sprintf("%.*s: %s", 2*longestQuote, err.Error(), quote(line))) // a decoder's error can hold its input
 			return
 		}
 	}
