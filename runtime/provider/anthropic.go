@@ -1,0 +1,269 @@
+package provider
+
+import (
+	"cmp"
+	"encoding/json"
+	"regexp"
+	"strings"
+
+	"github.com/turndrill/turndrill/runtime/protocol"
+)
+
+const (
+	anthropicVersion = "2026-10-21"
+	// anthropicMaxTokens stands in for an unset output limit, which this dialect does not allow.
+	anthropicMaxTokens = 8192
+)
+
+type anthropicBody struct {
+	Model        string              `json:"model"`
+	MaxTokens    int                 `json:"max_tokens"`
+	Stream       bool                `json:"stream"`
+	System       string              `json:"system,omitempty"`
+	Tools        []anthropicTool     `json:"tools,omitempty"`
+	ToolChoice   anthropicToolChoice `json:"tool_choice,omitzero"`
+	Thinking     anthropicThinking   `json:"thinking,omitzero"`
+	OutputConfig struct {
+		Effort string `json:"effort"`
+	} `json:"output_config,omitzero"`
+	ServiceTier string             `json:"service_tier,omitempty"`
+	Messages    []anthropicMessage `json:"messages"`
+}
+
+type anthropicTool struct {
+	Name        string          `json:"name"`
+	Description string          `json:"description,omitempty"`
+	InputSchema json.RawMessage `json:"input_schema"`
+}
+
+type anthropicToolChoice struct {
+	Type   string `json:"type"`
+	Serial bool   `json:"disable_parallel_tool_use"`
+}
+
+type anthropicThinking struct {
+	Type    string `json:"type"`
+	Display string `json:"display,omitempty"`
+}
+
+type anthropicMessage struct {
+	Role    protocol.Role    `json:"role"`
+	Content []anthropicBlock `json:"content"`
+}
+
+// anthropicBlock is a content block, or a delta to one.
+type anthropicBlock struct {
+	Type string `json:"type"`
+	Text string `json:"text,omitempty"`
+	// Thinking is a pointer because a signed block needs the field even when it is empty.
+	Thinking         *string         `json:"thinking,omitempty"`
+	Signature        string          `json:"signature,omitempty"`
+	Data             string          `json:"data,omitempty"`
+	ID               string          `json:"id,omitempty"`
+	Name             string          `json:"name,omitempty"`
+	Input            json.RawMessage `json:"input,omitempty"`
+	PartialJSON      string          `json:"partial_json,omitempty"`
+	ToolUseID        string          `json:"tool_use_id,omitempty"`
+	Content          string          `json:"content,omitempty"`
+	EncryptedContent string          `json:"encrypted_content,omitempty"`
+	IsError          bool            `json:"is_error,omitempty"`
+	StopReason       string          `json:"stop_reason,omitempty"`
+}
+
+func anthropicRequest(req Request) wireRequest {
+	body := anthropicBody{
+		Model: req.Provider.Model.ID, Stream: true, System: req.System,
+		MaxTokens: cmp.Or(req.Options.MaxOutputTokens, anthropicMaxTokens),
+	}
+	for _, t := range req.Tools {
+		body.Tools = append(body.Tools, anthropicTool{t.Name, t.Description, t.Parameters})
+	}
+	if parallel := parallelCalls(req); parallel != nil && !*parallel {
+		body.ToolChoice = anthropicToolChoice{Type: "auto", Serial: true}
+	}
+	if tier := req.Options.ServiceTier; tier == "auto" || tier == "standard_only" {
+		body.ServiceTier = tier
+	}
+	body.Thinking, body.OutputConfig.Effort = anthropicReasoning(req.Reasoning)
+	for _, m := range req.Messages {
+		body.Messages = append(body.Messages, toAnthropic(m))
+	}
+	header := map[string]string{"Authorization": bearer(req), "Anthropic-Version": anthropicVersion}
+	return wireRequest{"/v1/messages", header, body}
+}
+
+func anthropicReasoning(r protocol.Reasoning) (thinking anthropicThinking, effort string) {
+	switch {
+	case r.Effort == "none":
+		return anthropicThinking{Type: "disabled"}, ""
+	case r.Summary != "":
+		thinking = anthropicThinking{Type: "adaptive", Display: "summarized"}
+	case r.Effort != "":
+		thinking = anthropicThinking{Type: "adaptive"}
+	}
+	if r.Effort == "minimal" {
+		return thinking, "low"
+	}
+	return thinking, r.Effort
+}
+
+var anthropicIDs = regexp.MustCompile(`^[a-zA-Z0-9_-]+$`)
+
+func anthropicID(id string) string { return wireID(id, anthropicIDs.MatchString(id)) }
+
+func toAnthropic(m Message) anthropicMessage {
+	out := anthropicMessage{Role: m.Role}
+	if m.Role == protocol.RoleTool {
+		out.Role = protocol.RoleUser
+	}
+	for _, p := range m.Parts {
+		var block anthropicBlock
+		switch p.Kind {
+		case Text:
+			if p.Text == "" {
+				continue
+			}
+			block = anthropicBlock{Type: "text", Text: p.Text}
+		case Call:
+			block = anthropicBlock{Type: "tool_use", ID: anthropicID(p.CallID), Name: p.Name, Input: p.Arguments}
+		case Result:
+			block = anthropicBlock{Type: "tool_result", ToolUseID: anthropicID(p.CallID), Content: p.Text, IsError: p.IsError}
+		case Reasoning, Compaction:
+			block = fromPrivate[anthropicBlock](p)
+		}
+		out.Content = append(out.Content, block)
+	}
+	return out
+}
+
+// anthropicUsage is cumulative: each report overwrites the fields that it has.
+type anthropicUsage struct {
+	Input      int `json:"input_tokens"`
+	CacheRead  int `json:"cache_read_input_tokens"`
+	CacheWrite int `json:"cache_creation_input_tokens"`
+}
+
+func (u anthropicUsage) wholeInput() int { return u.Input + u.CacheRead + u.CacheWrite }
+
+// anthropicDraft is a block under way. Its text, thinking or arguments collect in body.
+type anthropicDraft struct {
+	anthropicBlock
+	body   []byte
+	closed bool
+}
+
+type anthropicDecoder struct {
+	blocks []*anthropicDraft
+	usage  anthropicUsage
+	stop   string
+	done   bool
+}
+
+func (d *anthropicDecoder) owns(event string) bool {
+	return strings.HasPrefix(event, "message_") || strings.HasPrefix(event, "content_block_")
+}
+
+func (d *anthropicDecoder) finished() bool { return d.done }
+
+func (d *anthropicDecoder) frame(data []byte, emit func(Event)) error {
+	kind, err := frameType(data)
+	if err != nil || d.done || !d.owns(kind) {
+		return err
+	}
+	var f struct {
+		Index   int             `json:"index"`
+		Block   anthropicBlock  `json:"content_block"`
+		Delta   anthropicBlock  `json:"delta"`
+		Usage   *anthropicUsage `json:"usage"`
+		Message struct {
+			Usage *anthropicUsage `json:"usage"`
+		} `json:"message"`
+	}
+	f.Usage, f.Message.Usage = &d.usage, &d.usage
+	if err := parseFrame(data, &f); err != nil {
+		return err
+	}
+	switch kind {
+	case "message_start":
+		emit(Event{})
+	case "content_block_start":
+		if f.Index != len(d.blocks) {
+			return failure(protocol.ClassBrokenStream, "block %d started out of order", f.Index)
+		}
+		b := f.Block
+		d.blocks = append(d.blocks, &anthropicDraft{anthropicBlock: b, body: []byte(b.fragment())})
+		emit(Event{Text: b.Text})
+	case "content_block_delta", "content_block_stop":
+		if f.Index < 0 || f.Index >= len(d.blocks) {
+			return failure(protocol.ClassBrokenStream, "block %d never started", f.Index)
+		}
+		d.blocks[f.Index].closed = kind == "content_block_stop"
+		if d.blocks[f.Index].add(f.Delta) {
+			emit(Event{Text: f.Delta.Text})
+		}
+	case "message_delta":
+		d.stop = cmp.Or(f.Delta.StopReason, d.stop)
+		emit(Event{})
+	case "message_stop":
+		d.done = true
+	}
+	return nil
+}
+
+func (b anthropicBlock) fragment() string {
+	if b.Thinking != nil {
+		return *b.Thinking
+	}
+	return b.Text + b.PartialJSON
+}
+
+// add reports whether the delta held anything.
+func (b *anthropicDraft) add(delta anthropicBlock) bool {
+	b.body = append(b.body, delta.fragment()...)
+	b.Signature += delta.Signature
+	b.Content = cmp.Or(delta.Content, b.Content)
+	b.EncryptedContent = cmp.Or(delta.EncryptedContent, b.EncryptedContent)
+	return cmp.Or(delta.fragment(), delta.Signature, delta.Content, delta.EncryptedContent) != ""
+}
+
+func (d *anthropicDecoder) reply() (Reply, error) {
+	reply := Reply{InputTokens: d.usage.wholeInput()}
+	switch d.stop {
+	case "end_turn", "tool_use", "stop_sequence":
+	case "max_tokens":
+		reply.Truncated = true
+	case "refusal":
+		return Reply{}, refused(d.stop)
+	case "model_context_window_exceeded":
+		return Reply{}, failure(protocol.ClassOverflow, "the reply stopped for the reason %q", d.stop)
+	default:
+		return Reply{}, oddStop(d.stop)
+	}
+	for i, b := range d.blocks {
+		if !b.closed && !reply.Truncated {
+			return Reply{}, failure(protocol.ClassBrokenStream, "block %d never finished", i)
+		}
+		if part, known := b.part(); known {
+			reply.Parts = append(reply.Parts, part)
+		}
+	}
+	return reply, nil
+}
+
+func (b *anthropicDraft) part() (p Part, known bool) {
+	body := string(b.body)
+	switch b.Type {
+	case "text":
+		return Part{Kind: Text, Text: body}, true
+	case "tool_use":
+		return Part{Kind: Call, CallID: b.ID, Name: b.Name, Arguments: []byte(cmp.Or(body, string(b.Input)))}, true
+	case "thinking":
+		b.Thinking = &body
+		fallthrough
+	case "redacted_thinking":
+		return Part{Kind: Reasoning, Text: body, Private: private(b.anthropicBlock), Bound: true}, true
+	case "compaction":
+		return Part{Kind: Compaction, Text: b.Content, Private: private(b.anthropicBlock)}, true
+	}
+	return Part{}, false
+}

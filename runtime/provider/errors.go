@@ -1,0 +1,190 @@
+package provider
+
+import (
+	"cmp"
+	"encoding/json"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/turndrill/turndrill/runtime/protocol"
+)
+
+// wireError is the union of the four dialects' error objects.
+type wireError struct {
+	Message string `json:"message"`
+	Type    string `json:"type"`
+	// Code is a string on OpenAI and the HTTP status on Gemini.
+	Code   json.RawMessage `json:"code"`
+	Status string          `json:"status"`
+	// Details is an object on Anthropic and a list on Gemini.
+	Details json.RawMessage `json:"details"`
+}
+
+type errorDetail struct {
+	ErrorCode  string `json:"error_code"`
+	Reason     string `json:"reason"`
+	RetryDelay string `json:"retryDelay"`
+	Violations []struct {
+		QuotaID string `json:"quotaId"`
+	} `json:"violations"`
+}
+
+// providerError classes an error body. The status is zero for an error inside a stream.
+func providerError(status int, body []byte) *Error {
+	e := parseError(body)
+	origin := "error in the stream"
+	if status != 0 {
+		origin = "HTTP " + strconv.Itoa(status)
+	}
+	text := cmp.Or(e.Message, strings.TrimSpace(string(body)), http.StatusText(status))
+	status = cmp.Or(status, e.impliedStatus())
+	failed := failure(cmp.Or(e.classByCode(), e.classByWording(status), classByStatus(status)), "%s: %s", origin, text)
+	for _, d := range e.details() {
+		failed.Wait = max(failed.Wait, seconds(strings.TrimSuffix(d.RetryDelay, "s")))
+	}
+	return failed
+}
+
+// parseError takes what it can: a proxy's page gives nothing, and is classed by status alone.
+func parseError(body []byte) wireError {
+	var shapes struct {
+		wireError
+		Nested *wireError `json:"error"`
+	}
+	_ = json.Unmarshal(body, &shapes)
+	return *cmp.Or(shapes.Nested, &shapes.wireError)
+}
+
+func (e wireError) code() string { return strings.Trim(string(e.Code), `"`) }
+
+func (e wireError) details() []errorDetail {
+	var one errorDetail
+	if json.Unmarshal(e.Details, &one) == nil {
+		return []errorDetail{one}
+	}
+	var list []errorDetail
+	_ = json.Unmarshal(e.Details, &list)
+	return list
+}
+
+// statusOfCode gives the status that an error inside a stream would have had before it.
+var statusOfCode = map[string]int{
+	"invalid_request_error": 400, "invalid_encrypted_content": 400, "string_above_max_length": 400,
+	"authentication_error": 401, "invalid_api_key": 401, "billing_error": 402, "permission_error": 403,
+	"not_found_error": 404, "model_not_found": 404, "request_too_large": 413,
+	"rate_limit_error": 429, "rate_limit_exceeded": 429, "slow_down": 429,
+	"api_error": 500, "server_error": 500, "timeout_error": 504,
+	"service_unavailable_error": 503, "server_is_overloaded": 503, "overloaded_error": 529,
+}
+
+func (e wireError) impliedStatus() int {
+	numeric, _ := strconv.Atoi(e.code())
+	return cmp.Or(numeric, statusOfCode[e.code()], statusOfCode[e.Type])
+}
+
+// classOfCode holds the codes that mean something other than their status does.
+var classOfCode = map[string]protocol.ErrorClass{
+	"context_length_exceeded":           protocol.ClassOverflow,
+	"insufficient_quota":                protocol.ClassQuota,
+	"credit_balance_exhausted":          protocol.ClassQuota,
+	"organization_usage_limit_exceeded": protocol.ClassQuota,
+	"organization_spend_limit_exceeded": protocol.ClassQuota,
+	"project_spend_limit_exceeded":      protocol.ClassQuota,
+	"api_key_spend_limit_exceeded":      protocol.ClassQuota,
+	"enforced_spend_limit_reached":      protocol.ClassQuota,
+	"API_KEY_INVALID":                   protocol.ClassAuth,
+	"content_policy_violation":          protocol.ClassRefusal,
+	"content_filter":                    protocol.ClassRefusal,
+	"invalid_prompt":                    protocol.ClassRefusal,
+}
+
+func (e wireError) classByCode() protocol.ErrorClass {
+	class := cmp.Or(classOfCode[e.code()], classOfCode[e.Type])
+	for _, d := range e.details() {
+		class = cmp.Or(class, classOfCode[d.ErrorCode], classOfCode[d.Reason])
+		for _, v := range d.Violations {
+			if strings.Contains(v.QuotaID, "PerDay") {
+				return protocol.ClassQuota
+			}
+		}
+	}
+	return class
+}
+
+// wordings are the errors that have no code of their own. Each counts only with its status,
+// and only at the start of the message, where quoted input cannot be.
+var wordings = []struct {
+	status int
+	start  string
+	class  protocol.ErrorClass
+}{
+	{400, "prompt is too long", protocol.ClassOverflow},
+	{400, "input length and `max_tokens` exceed context limit", protocol.ClassOverflow},
+	{400, "Your credit balance is too low", protocol.ClassQuota},
+	{400, "You have reached your specified", protocol.ClassQuota},
+	{400, "The input token count", protocol.ClassOverflow},
+	{400, "Request payload size exceeds the limit", protocol.ClassOverflow},
+	{429, "Your prepayment credits are depleted", protocol.ClassQuota},
+	{429, "Request too large", protocol.ClassOverflow},
+}
+
+func (e wireError) classByWording(status int) protocol.ErrorClass {
+	for _, w := range wordings {
+		if w.status == status && strings.HasPrefix(e.Message, w.start) {
+			return w.class
+		}
+	}
+	return ""
+}
+
+func classByStatus(status int) protocol.ErrorClass {
+	switch status {
+	case 400, 404, 422:
+		return protocol.ClassInvalidRequest
+	case 401, 403:
+		return protocol.ClassAuth
+	case 402:
+		return protocol.ClassQuota
+	case 413:
+		return protocol.ClassOverflow
+	case 429:
+		return protocol.ClassRateLimit
+	case 503, 529:
+		return protocol.ClassOverloaded
+	}
+	if status >= 500 || status == 408 || status == 409 {
+		return protocol.ClassServer
+	}
+	return protocol.ClassUnknown
+}
+
+// retryAfter is the longest wait that any form of the header asks for.
+func retryAfter(h http.Header) time.Duration {
+	wait := max(seconds(h.Get("Retry-After")), seconds(h.Get("Retry-After-Ms"))/1000)
+	if date, err := http.ParseTime(h.Get("Retry-After")); err == nil {
+		wait = max(wait, time.Until(date))
+	}
+	return wait
+}
+
+func seconds(text string) time.Duration {
+	const longest = 1e9 // more would overflow a Duration
+	if n, err := strconv.ParseFloat(text, 64); err == nil && n > 0 {
+		return time.Duration(min(n, longest) * float64(time.Second))
+	}
+	return 0
+}
+
+func refused(reason string) *Error {
+	return failure(protocol.ClassRefusal, "the model refused to answer: %s", reason)
+}
+
+// oddStop is for a stop reason that is not known to mean a finished answer.
+func oddStop(reason string) *Error {
+	if reason == "" {
+		return failure(protocol.ClassBrokenStream, "the stream ended with no stop reason")
+	}
+	return failure(protocol.ClassUnknown, "the reply stopped for the reason %q", reason)
+}
