@@ -52,20 +52,25 @@ func (r *Report) runFaults() []string {
 	return faults
 }
 
-// gate is the last line of every summary: whether the gate passed, and why not.
+// gate is the last line of every summary.
 func (r *Report) gate() string {
-	t := count(r.Cases)
-	if r.ExitCode() == 0 {
-		if t[KnownFailing] > 0 {
-			return "Gate passed, with " + plural(t[KnownFailing], "known failure") + "."
-		}
-		return "Gate passed."
+	outcome, reasons := r.gateOutcome()
+	if len(reasons) == 0 {
+		return outcome + "."
 	}
-	var reasons []string
+	return outcome + ": " + strings.Join(reasons, "; ") + "."
+}
+
+func (r *Report) gateOutcome() (outcome string, reasons []string) {
+	t := count(r.Cases)
 	note := func(n int, noun, what string) {
 		if n > 0 {
 			reasons = append(reasons, plural(n, noun)+what)
 		}
+	}
+	if r.ExitCode() == 0 {
+		note(t[KnownFailing], "known failure", ", none new")
+		return "Gate passed", reasons
 	}
 	note(t[Error]+t.unjudged(), "case", " could not be run")
 	if r.Baselined {
@@ -75,5 +80,5 @@ func (r *Report) gate() string {
 	}
 	note(t[Inconclusive], "inconclusive case", "")
 	note(len(r.Problems), "problem", "")
-	return "Gate failed: " + strings.Join(append(reasons, r.runFaults()...), "; ") + "."
+	return "Gate failed", append(reasons, r.runFaults()...)
 }

@@ -28,17 +28,17 @@ var (
 // page is what the template shows above the cases. The script draws those, a screenful at a time.
 type page struct {
 	*Report
-	Title, Circumstances, Gate, Totals string
-	Passed                             bool
-	CertifiedProfiles                  []string
-	Grid                               grid
-	Libraries                          []string
-	Facts, Policy                      []fact
-	Native, Glue, Undeclared           []protocol.Capability
-	AllNotes                           []string
-	ContentPolicy                      string
-	Style                              template.CSS
-	Script, Data                       template.JS
+	Title, Circumstances, Gate string
+	GateReasons                []string
+	Passed                     bool
+	CertifiedProfiles          []string
+	Grid                       grid
+	Libraries                  []string
+	Facts, Policy              []fact
+	Native, Glue, Undeclared   []protocol.Capability
+	ContentPolicy              string
+	Style                      template.CSS
+	Script, Data               template.JS
 }
 
 func (r *Report) html() ([]byte, error) {
@@ -55,13 +55,14 @@ func (r *Report) html() ([]byte, error) {
 	style := strings.ReplaceAll(pageStyle, "\r", "")
 	script := strings.ReplaceAll(pageCaseScript+pageListScript, "\r", "")
 	p := page{
-		Report: r, Title: r.Subject.title(), Circumstances: r.circumstances(), Gate: r.gate(), Totals: r.totals(),
+		Report: r, Title: r.Subject.title(), Circumstances: r.circumstances(),
 		Passed: r.ExitCode() == 0, CertifiedProfiles: r.certified(), Grid: r.grid(),
-		Libraries: pairs(r.Subject.Libraries), Facts: r.pageFacts(), AllNotes: r.Notes,
+		Libraries: pairs(r.Subject.Libraries), Facts: r.pageFacts(),
 		ContentPolicy: fmt.Sprintf("default-src 'none'; style-src %s; script-src %s; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'",
 			hashSource(style), hashSource(script)),
 		Style: template.CSS(style), Script: template.JS(script), Data: template.JS(data),
 	}
+	p.Gate, p.GateReasons = r.gateOutcome()
 	// A probed program has no adapter, so it declared nothing.
 	if r.Subject.ProtocolVersion > 0 {
 		p.Policy = r.Subject.policyFacts()
@@ -91,6 +92,7 @@ func (r *Report) pageFacts() []fact {
 		{"Suite", r.Suite.Version},
 		{"Digest", r.Suite.Digest},
 		{"Started", r.Started.UTC().Format("2006-01-02 15:04:05 UTC")},
+		{"Took", duration(r.DurationMS)},
 	}
 }
 

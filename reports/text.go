@@ -13,7 +13,7 @@ import (
 // These keep one failure to about a screen. report.json and report.html have the rest.
 const (
 	maxLineChars   = 400
-	maxDiffLines   = 40
+	maxBlockLines  = 40
 	maxStderrLines = 12
 	maxFindings    = 8
 	// A timeline longer than maxEntries keeps its two ends and what surrounds the harm.
@@ -57,7 +57,7 @@ func (c Case) text() string {
 
 func (t *terminal) block(indent string, lines []string, styleOf func(string) style) {
 	for i, line := range lines {
-		if i == maxDiffLines {
+		if i == maxBlockLines {
 			t.line(span{indent + "… " + plural(len(lines)-i, "more line"), dim})
 			return
 		}
@@ -91,7 +91,7 @@ func (t *terminal) findings(findings []Finding) {
 			}
 			t.line(span{strings.TrimRight("  also "+f.Requirement, " ") + ": ", bold}, plain(inert.Clip(f.Harm, maxLineChars)))
 		}
-		if lines := inert.Diff(f.Diff); len(lines) > 0 {
+		if lines := inert.Lines(inert.Spaces(f.Diff)); len(lines) > 0 {
 			t.line()
 			t.block("    ", lines, diffStyle)
 		}

@@ -155,7 +155,7 @@ func TestLongTimelineOpensAtTheHarm(t *testing.T) {
 
 func TestEmptyProbe(t *testing.T) {
 	page := open(t, &reports.Report{Command: "probe"}, "")
-	page.wantText("#gate, #certificate, #detail", "Gate failed: no case was judged.|Results|This run has no cases.")
+	page.wantText(".gate > *, #certificate, #detail", "Gate failed|no case was judged|Results|This run has no cases.")
 }
 
 func TestSchemes(t *testing.T) {

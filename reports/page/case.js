@@ -47,7 +47,7 @@ function drawCase(c) {
     ]),
     ...(c.findings ?? []).map((finding) => drawFinding(finding, c.verdict)),
     c.scenario && section("Scenario", html("ol", { class: "scenario" }, c.scenario.map(drawStep))),
-    c.readings && section("Input tokens by request", drawPlot(c.readings)),
+    c.readings && section("Input tokens by request", html("div", { class: "scrolls" }, [drawPlot(c.readings)])),
     c.timeline && section("Timeline", drawLanes(c.timeline, FIRST_ENTRIES)),
     c.stderr && section("End of stderr", html("pre", { class: "stderr" }, [c.stderr])),
     c.rerun && section("Run it again", drawRerun(c.rerun)),

@@ -54,10 +54,7 @@ func Lines(s string) []string {
 	return lines
 }
 
-// Diff is Lines without the non-breaking spaces that go-cmp mixes in at random.
-func Diff(s string) []string { return Lines(Spaces(s)) }
-
-// Spaces turns non-breaking spaces into plain ones.
+// Spaces removes the difference between plain spaces and the non-breaking ones that go-cmp mixes in at random.
 func Spaces(s string) string { return strings.ReplaceAll(s, "\u00a0", " ") }
 
 // Clip shortens s to at most limit characters and an ellipsis.
@@ -108,8 +105,10 @@ func Command(args []string) string {
 }
 
 var (
-	markdownSyntax = regexp.MustCompile("[\\\\`*_\\[\\]<>|~&$#!:]")
-	markdownList   = regexp.MustCompile(`^(\d*)([-+.)=])`)
+	markdownSyntax = regexp.MustCompile("[\\\\`*_\\[\\]<>|~&$#!]")
+	// A colon matters only where it begins an address or an emoji's name.
+	markdownColon = regexp.MustCompile(`:[/\w+-]`)
+	markdownList  = regexp.MustCompile(`^(\d*)([-+.)=])`)
 	// GitHub finds mentions and bare addresses after it has resolved escapes, so these are split instead.
 	markdownLink = regexp.MustCompile(`(?i)@|www`)
 )
@@ -117,6 +116,7 @@ var (
 // Markdown returns s as literal inline text, safe in a table cell too.
 func Markdown(s string) string {
 	s = markdownSyntax.ReplaceAllString(strings.TrimSpace(Line(s)), `\$0`)
+	s = markdownColon.ReplaceAllString(s, `\$0`)
 	s = markdownList.ReplaceAllString(s, `$1\$2`)
 	return markdownLink.ReplaceAllString(s, `$0<!-- -->`)
 }
