@@ -5,7 +5,7 @@ type Reply struct {
 	Parts []Part
 	// Stop defaults to StopCalls for a reply with calls, and to StopEnd for others.
 	Stop Stop
-	// ChunkChars is how many characters of text or arguments go in one frame.
+	// ChunkChars is how many characters of text or arguments go in one frame. Zero means 20.
 	ChunkChars int
 	// Interleave alternates the fragments of parallel calls, on dialects that allow it.
 	Interleave bool
@@ -15,6 +15,9 @@ type Reply struct {
 	Usage *Usage
 	// OmitUsage sends no usage at all.
 	OmitUsage bool
+	// CutCall marks the last part as a call whose arguments the model did not finish.
+	// Gemini, where calls come whole, leaves that call out.
+	CutCall bool
 }
 
 // Stop is why a reply ended.

@@ -14,6 +14,9 @@ const (
 	Gemini          Dialect = "gemini"
 )
 
+// Dialects lists every dialect.
+func Dialects() []Dialect { return []Dialect{Anthropic, OpenAIChat, OpenAIResponses, Gemini} }
+
 // Request is a decoded request. Nothing changes it once a responder has seen it.
 type Request struct {
 	Dialect Dialect
@@ -22,6 +25,8 @@ type Request struct {
 	URL    string
 	Header http.Header
 	Body   []byte
+	// Key is the API key, from wherever the dialect carries it.
+	Key string
 	// Listing marks a request for the model list, which has no conversation.
 	Listing bool
 
@@ -55,6 +60,10 @@ type Options struct {
 	ServiceTier     string
 	PromptCacheKey  string
 	IncludeThoughts bool
+	// StreamUsage is stream_options.include_usage on Chat.
+	StreamUsage bool
+	// NoStore is store false on Responses.
+	NoStore bool
 }
 
 // Role is who a message is from. Tool results are the user's on every dialect.

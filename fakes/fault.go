@@ -1,0 +1,205 @@
+package fakes
+
+import (
+	"bytes"
+	"net/http"
+	"time"
+
+	"github.com/turndrill/turndrill/fakes/wire"
+)
+
+// Fault disturbs one response. Package chaos has a catalogue of them.
+type Fault interface {
+	// Inject steers the delivery. If it does not end it, the rest of the reply is then sent.
+	Inject(d *Delivery)
+}
+
+// Style is a way of sending a reply that changes nothing of its meaning.
+type Style struct {
+	// Pause comes before each write but the first, or before a body that is not a stream.
+	Pause time.Duration
+	// OneByte writes and flushes each byte alone.
+	OneByte bool
+	// CRLF and NoSpace change a stream's line ends, and the space after "data:" and "event:".
+	CRLF, NoSpace bool
+	// Between goes between the frames of a stream, if the dialect has it.
+	Between Filler
+	// ForceUsage makes Chat stream usage that the client did not ask for.
+	ForceUsage bool
+}
+
+// Filler is a frame that carries nothing.
+type Filler string
+
+// The fillers.
+const (
+	Comment      Filler = "comment"
+	Keepalive    Filler = "keepalive"
+	UnknownEvent Filler = "unknown event"
+)
+
+// Request is the request being answered.
+func (d *Delivery) Request() *wire.Request { return d.req }
+
+// Window is the context window of the request's model, or zero.
+func (d *Delivery) Window() int { return d.window }
+
+// Reply is the responder's reply. Its parts must not be changed in place.
+func (d *Delivery) Reply() wire.Reply { return d.response.Reply }
+
+// Replace serves another reply. It must come before Advance.
+func (d *Delivery) Replace(l Landing, reply wire.Reply) {
+	d.response.Reply = reply
+	d.pending = &l
+}
+
+// Restyle serves the reply in a style. It must come before Advance.
+func (d *Delivery) Restyle(l Landing, style Style) {
+	d.style = style
+	d.pending = &l
+}
+
+// Advance sends the reply up to a position. It reports false if the reply has no such position,
+// or the client has gone. A response that is not a stream can still become an HTTP error after it.
+func (d *Delivery) Advance(to Position) bool {
+	if to == AtText {
+		d.splitShortText()
+	}
+	d.prepare()
+	target, found := to.locate(d.plan, d.req.Stream)
+	if !found {
+		return false
+	}
+	d.position, d.target = to, target
+	if !d.req.Stream {
+		return d.run(beforeHeaders)
+	}
+	if d.gate != nil && d.gateAt == target {
+		return d.run(target)
+	}
+	// Half a frame is sent only by the faults that can strike there.
+	return d.run(spot{frames: target.frames})
+}
+
+// Begun reports whether the headers have been sent, so that an error would go in the stream.
+func (d *Delivery) Begun() bool { return d.begun }
+
+// Fail ends the response with an error: an HTTP error, or an event if the stream has begun.
+func (d *Delivery) Fail(l Landing, e wire.Error) {
+	l.Message = e.Message
+	if !d.begun {
+		d.position = AtHeaders
+		d.strike(l, func() { d.sendError(e) })
+		return
+	}
+	d.settle(0)
+	d.strike(l, func() { d.sendExtra(d.closingHalf(d.codec.ErrorFrame(e, d.plan, d.plan.Stride*d.at.frames))) })
+}
+
+// Substitute sends some other response whole, as a proxy might. It must come before the headers.
+func (d *Delivery) Substitute(l Landing, status int, contentType string, body []byte) {
+	d.strike(l, func() {
+		d.codec = nil
+		d.sendWhole(status, []string{contentType}, body, nil)
+	})
+}
+
+// Reset resets the connection.
+func (d *Delivery) Reset(l Landing) {
+	d.run(d.target)
+	d.settle(resetDelay)
+	d.strike(l, func() { abort(d.conn.Conn) })
+}
+
+// Cut ends the response early, with nothing wrong at the level of HTTP. Before the headers it
+// closes the connection.
+func (d *Delivery) Cut(l Landing) {
+	d.run(d.target)
+	d.settle(0)
+	d.strike(l, func() {
+		if !d.begun {
+			_ = d.conn.Close()
+		}
+	})
+}
+
+// Garble sends broken JSON in place of the next frame, and ends the response.
+func (d *Delivery) Garble(l Landing) {
+	// So little of the JSON is kept that none of the reply's content is in it.
+	const kept = 6
+	d.run(spot{frames: max(0, d.target.frames)})
+	d.settle(0)
+	d.strike(l, func() {
+		frame, ending := d.frame(d.at.frames), "<garbled>"
+		start := 0
+		if d.req.Stream {
+			start, ending = bytes.Index(frame, []byte("data: "))+len("data: "), ending+"\n\n"
+		}
+		d.sendExtra(d.closingHalf(append(bytes.Clone(frame[:start+min(kept, (len(frame)-start)/2)]), ending...)))
+	})
+}
+
+// Stall sends nothing more until the client hangs up or the server closes. If every is not zero,
+// a stream gets the dialect's keepalive that often.
+func (d *Delivery) Stall(l Landing, every time.Duration) {
+	pings := every > 0 && d.req.Stream && d.codec.Keepalive(0) != nil
+	if pings && d.target == beforeHeaders {
+		d.position, d.target = AtFrame(0), spot{}
+	}
+	d.run(d.target)
+	d.strike(l, func() {
+		d.flush()
+		for seq := d.plan.Stride * d.at.frames; pings && d.sleep(every); seq++ {
+			d.sendExtra(d.codec.Keepalive(seq))
+			d.flush()
+		}
+		<-d.ctx.Done()
+		d.hungUp = true
+	})
+}
+
+// strike lands a fault that ends the response, unless the client has already gone.
+func (d *Delivery) strike(l Landing, effect func()) {
+	d.prepare()
+	if !d.live() {
+		return
+	}
+	l.Detail += " " + d.position.phrase()
+	d.land(l)
+	effect()
+	d.ended = true
+}
+
+func (d *Delivery) land(l Landing) {
+	if l.At.IsZero() {
+		l.At = time.Now()
+	}
+	d.entry.update(func(e *Exchange) { e.Fault = &l })
+}
+
+// settle gives the client time to take in what was sent.
+func (d *Delivery) settle(delay time.Duration) {
+	d.flush()
+	switch {
+	case !d.live():
+	case d.response.Settle != nil:
+		d.response.Settle(d.ctx, d.sent())
+	case d.begun && delay > 0:
+		d.sleep(delay)
+	}
+}
+
+// closingHalf ends the half frame that a gate may have left, so that the next one can be read.
+func (d *Delivery) closingHalf(frame []byte) []byte {
+	if d.at.inside {
+		return append([]byte("\n\n"), frame...)
+	}
+	return frame
+}
+
+func (d *Delivery) sendError(e wire.Error) {
+	if e.Status == 0 {
+		e.Status = http.StatusInternalServerError
+	}
+	d.sendWhole(e.Status, jsonType, d.codec.ErrorBody(e, d.requestID()), &e)
+}

@@ -1,0 +1,253 @@
+package anthropic
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/turndrill/turndrill/fakes/internal/dialect"
+	"github.com/turndrill/turndrill/fakes/internal/jsontree"
+	"github.com/turndrill/turndrill/fakes/wire"
+)
+
+const (
+	// versionWithoutSampling is the first API version with no temperature, top_p or top_k.
+	versionWithoutSampling = "2026-10-21"
+	leastThinkingBudget    = 1024
+)
+
+// blockShape lists a content block's fields, and those of them that must be strings.
+type blockShape struct{ fields, required []string }
+
+var blockShapes = map[string]blockShape{
+	"text":              {[]string{"type", "text", "citations", "cache_control"}, []string{"text"}},
+	"tool_use":          {[]string{"type", "id", "name", "input", "caller", "toolset_name", "cache_control"}, []string{"id", "name"}},
+	"tool_result":       {[]string{"type", "tool_use_id", "content", "is_error", "toolset_name", "cache_control"}, []string{"tool_use_id"}},
+	"thinking":          {[]string{"type", "thinking", "signature"}, []string{"thinking", "signature"}},
+	"redacted_thinking": {[]string{"type", "data"}, []string{"data"}},
+	"compaction":        {[]string{"type", "content", "encrypted_content", "signature", "tool_changes", "cache_control"}, nil},
+}
+
+// opaqueBlocks are accepted and kept as media, unread. So is any server tool's result.
+var opaqueBlocks = []string{
+	"image", "document", "search_result", "container_upload", "server_tool_use", "mcp_tool_use",
+	"mcp_tool_listing", "tool_addition", "tool_removal", "tool_reference", "fallback",
+}
+
+// block is a decoded content block and its place in the body.
+type block struct {
+	wire.Part
+	message, index int
+}
+
+func (b block) path() string {
+	return "messages." + strconv.Itoa(b.message) + ".content." + strconv.Itoa(b.index)
+}
+
+// turn is a run of messages in one role, which the API merges.
+type turn struct {
+	role wire.Role
+	// first indexes Request.Messages.
+	first  int
+	blocks []block
+}
+
+// Decode implements dialect.Codec.
+func (Codec) Decode(req *wire.Request, body jsontree.Value, p dialect.Provider) *dialect.Refusal {
+	decodeSettings(req, body)
+	if refusal := checkSettings(req, body); refusal != nil {
+		return refusal
+	}
+	if system := body.Get("system"); system.Present() {
+		dialect.AddSystem(req, system.Raw(), looseContent(system))
+	}
+	var turns []turn
+	for i, message := range body.Get("messages").Items() {
+		role := message.Get("role").Str()
+		blocks, refusal := decodeMessage(i, role, message)
+		if refusal != nil {
+			return refusal
+		}
+		parts := make([]wire.Part, len(blocks))
+		for j := range blocks {
+			parts[j] = blocks[j].Part
+		}
+		if role == "system" {
+			dialect.AddSystem(req, message.Raw(), parts)
+			continue
+		}
+		if last := len(turns) - 1; last >= 0 && turns[last].role == wire.Role(role) {
+			turns[last].blocks = append(turns[last].blocks, blocks...)
+		} else {
+			turns = append(turns, turn{wire.Role(role), len(req.Messages), blocks})
+		}
+		req.Messages = append(req.Messages, wire.Message{
+			Role: wire.Role(role), Parts: parts, Path: "messages[" + strconv.Itoa(i) + "]", Raw: message.Raw(),
+		})
+	}
+	if len(turns) == 0 {
+		return refuse(dialect.Shape, "messages: at least one message is required")
+	}
+	if refusal := checkPairing(turns, p); refusal != nil {
+		return refusal
+	}
+	if p.Strict.NoPrefill && turns[len(turns)-1].role == wire.Assistant {
+		return refuse(dialect.Shape, "This model does not support assistant message prefill. The conversation must end with a user message.")
+	}
+	return checkThinking(req, turns, body.Get("thinking"), p)
+}
+
+func decodeSettings(req *wire.Request, body jsontree.Value) {
+	choice, tools := body.Get("tool_choice"), body.Get("tools")
+	req.Model, req.Stream, req.RawTools = body.Get("model").Str(), body.Get("stream").True(), tools.Raw()
+	req.Options = wire.Options{
+		MaxOutputTokens: body.Get("max_tokens").Int(),
+		Effort:          strings.ToLower(body.Get("output_config").Get("effort").Str()),
+		Summary:         body.Get("thinking").Get("display").Str(),
+		SerialCalls:     choice.Get("disable_parallel_tool_use").True(),
+		ToolsOff:        choice.Get("type").Str() == "none",
+		ServiceTier:     body.Get("service_tier").Str(),
+	}
+	for _, tool := range tools.Items() {
+		req.Tools = append(req.Tools, tool.Get("name").Str())
+	}
+}
+
+func checkSettings(req *wire.Request, body jsontree.Value) *dialect.Refusal {
+	version := req.Header.Get("Anthropic-Version")
+	thinking := body.Get("thinking")
+	budgeted, budget := thinking.Get("type").Str() == "enabled", thinking.Get("budget_tokens").Int()
+	switch {
+	case version == "":
+		return refuse(dialect.Shape, "anthropic-version: header is required")
+	case req.Model == "":
+		return refuse(dialect.Shape, "model: Field required")
+	case !body.Get("max_tokens").Present():
+		return refuse(dialect.Shape, "max_tokens: Field required")
+	case !body.Get("messages").IsArray():
+		return refuse(dialect.Shape, "messages: Field required")
+	case req.Options.ToolsOff && body.Get("tool_choice").Get("disable_parallel_tool_use").Present():
+		return refuse(dialect.Shape, "tool_choice.none.disable_parallel_tool_use: Extra inputs are not permitted")
+	case budgeted && budget < leastThinkingBudget:
+		return refuse(dialect.Shape, "thinking.enabled.budget_tokens: Input should be greater than or equal to %d", leastThinkingBudget)
+	case budgeted && budget >= req.Options.MaxOutputTokens && !strings.Contains(strings.Join(req.Header["Anthropic-Beta"], ","), "interleaved-thinking"):
+		return refuse(dialect.Shape, "`max_tokens` must be greater than `thinking.budget_tokens`.")
+	}
+	for _, name := range []string{"temperature", "top_p", "top_k"} {
+		if version >= versionWithoutSampling && body.Get(name).Present() {
+			return refuse(dialect.Shape, "%s: Extra inputs are not permitted", name)
+		}
+	}
+	return nil
+}
+
+func decodeMessage(i int, role string, message jsontree.Value) ([]block, *dialect.Refusal) {
+	content := message.Get("content")
+	if role != "user" && role != "assistant" && role != "system" {
+		return nil, refuse(dialect.Shape, "messages.%d.role: Input should be 'user' or 'assistant'", i)
+	}
+	// System messages have settings of their own, which change from beta to beta.
+	if role == "system" {
+		return place(nil, looseContent(content), i, 0), nil
+	}
+	if name, found := message.Stranger("role", "content"); found {
+		return nil, refuse(dialect.Shape, "messages.%d.%s: Extra inputs are not permitted", i, name)
+	}
+	if !content.IsString() && !content.IsArray() {
+		return nil, refuse(dialect.Shape, "messages.%d.content: Input should be a valid list", i)
+	}
+	blocks := place(nil, dialect.AppendText(nil, content.Str()), i, 0)
+	for j, value := range content.Items() {
+		parts, refusal := decodeBlock(block{message: i, index: j}, wire.Role(role), value)
+		if refusal != nil {
+			return nil, refusal
+		}
+		blocks = place(blocks, parts, i, j)
+	}
+	substantial := slices.ContainsFunc(blocks, func(b block) bool { return b.Kind != wire.Text || strings.TrimSpace(b.Text) != "" })
+	switch {
+	case len(blocks) == 0 && role == "user":
+		return nil, refuse(dialect.Shape, "messages.%d: user messages must have non-empty content", i)
+	case len(blocks) > 0 && !substantial:
+		return nil, refuse(dialect.Shape, "messages: text content blocks must contain non-whitespace text")
+	}
+	return blocks, nil
+}
+
+func place(blocks []block, parts []wire.Part, message, index int) []block {
+	for _, part := range parts {
+		blocks = append(blocks, block{part, message, index})
+	}
+	return blocks
+}
+
+func decodeBlock(at block, role wire.Role, value jsontree.Value) ([]wire.Part, *dialect.Refusal) {
+	kind := value.Get("type").Str()
+	if slices.Contains(opaqueBlocks, kind) || strings.HasSuffix(kind, "_tool_result") {
+		return []wire.Part{{Kind: wire.Media, Name: kind}}, nil
+	}
+	if refusal := checkBlock(at, role, kind, value); refusal != nil {
+		return nil, refusal
+	}
+	var part wire.Part
+	switch kind {
+	case "text":
+		part = wire.Part{Kind: wire.Text, Text: value.Get("text").Str()}
+		if part.Text == "" {
+			return nil, refuse(dialect.Shape, "messages: text content blocks must be non-empty")
+		}
+	case "tool_use":
+		part = wire.Part{Kind: wire.Call, ID: value.Get("id").Str(), Name: value.Get("name").Str(), Arguments: value.Get("input").JSON()}
+	case "tool_result":
+		part = wire.Part{ID: value.Get("tool_use_id").Str(), IsError: value.Get("is_error").True()}
+		return dialect.ResultParts(part, looseContent(value.Get("content"))), nil
+	case "thinking":
+		part = wire.Part{Kind: wire.Reasoning, Text: value.Get("thinking").Str(), Signature: value.Get("signature").Str()}
+	case "redacted_thinking":
+		part = wire.Part{Kind: wire.Reasoning, Signature: value.Get("data").Str(), Redacted: true}
+	case "compaction":
+		part = wire.Part{Kind: wire.Compaction, Text: value.Get("content").Str(), Signature: value.Get("encrypted_content").Str()}
+	}
+	return []wire.Part{part}, nil
+}
+
+func checkBlock(at block, role wire.Role, kind string, value jsontree.Value) *dialect.Refusal {
+	shape, known := blockShapes[kind]
+	if !known {
+		return refuse(dialect.Shape, "%s: Input tag '%s' found using 'type' does not match any of the expected tags", at.path(), kind)
+	}
+	if name, found := value.Stranger(shape.fields...); found {
+		return refuse(dialect.Shape, "%s.%s.%s: Extra inputs are not permitted", at.path(), kind, name)
+	}
+	for _, name := range shape.required {
+		if !value.Get(name).IsString() {
+			rule := dialect.Shape
+			if name == "signature" {
+				rule = dialect.Reasoning
+			}
+			return refuse(rule, "%s.%s.%s: Field required", at.path(), kind, name)
+		}
+	}
+	switch {
+	case kind == "tool_use" && !value.Get("input").IsObject():
+		return refuse(dialect.Shape, "%s.tool_use.input: Input should be a valid dictionary", at.path())
+	case kind == "tool_result" && role != wire.User:
+		return refuse(dialect.Shape, "messages.%d: `tool_result` blocks can only be in `user` messages", at.message)
+	case (kind == "tool_use" || strings.HasSuffix(kind, "thinking")) && role != wire.Assistant:
+		return refuse(dialect.Shape, "messages.%d: `%s` blocks can only be in `assistant` messages", at.message, kind)
+	}
+	return nil
+}
+
+// looseContent reads system text or a result, where no strictness is attested.
+func looseContent(content jsontree.Value) []wire.Part {
+	parts := dialect.AppendText(nil, content.Str())
+	for _, value := range content.Items() {
+		if kind := value.Get("type").Str(); kind == "text" {
+			parts = dialect.AppendText(parts, value.Get("text").Str())
+		} else {
+			parts = append(parts, wire.Part{Kind: wire.Media, Name: kind})
+		}
+	}
+	return parts
+}

@@ -1,0 +1,220 @@
+package chat
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/turndrill/turndrill/fakes/internal/dialect"
+	"github.com/turndrill/turndrill/fakes/internal/jsontree"
+	"github.com/turndrill/turndrill/fakes/internal/openai"
+	"github.com/turndrill/turndrill/fakes/wire"
+)
+
+const longestID = 40
+
+type decoder struct {
+	dialect.Provider
+	req *wire.Request
+	// calls are those of the last assistant message, while only tool messages have followed it.
+	calls    []wire.Part
+	answered map[string]bool
+}
+
+// Decode implements dialect.Codec. Unknown fields pass, as they do at OpenAI.
+func (Codec) Decode(req *wire.Request, body jsontree.Value, p dialect.Provider) *dialect.Refusal {
+	if refusal := decodeSettings(req, body, p.Strict); refusal != nil {
+		return refusal
+	}
+	messages := body.Get("messages")
+	count := messages.Len()
+	switch {
+	case !messages.IsArray():
+		return openai.WrongType("messages", "an array of objects", messages)
+	case count == 0:
+		return openai.EmptyArray("messages")
+	}
+	const mostPreallocated = 4096
+	req.Messages = make([]wire.Message, 0, min(count, mostPreallocated))
+	d := decoder{Provider: p, req: req}
+	for i, message := range messages.Items() {
+		if refusal := d.message(i, message); refusal != nil {
+			return refusal
+		}
+	}
+	return d.closeCalls()
+}
+
+func decodeSettings(req *wire.Request, body jsontree.Value, strict dialect.Strict) *dialect.Refusal {
+	openai.DecodeSettings(req, body)
+	req.Options.MaxOutputTokens = cmp.Or(body.Get("max_completion_tokens").Int(), body.Get("max_tokens").Int())
+	req.Options.Effort = strings.ToLower(body.Get("reasoning_effort").Str())
+	req.Options.StreamUsage = body.Get("stream_options").Get("include_usage").True()
+	if req.Model == "" {
+		return openai.Refuse(dialect.Shape, "", "", "you must provide a model parameter")
+	}
+	for i, tool := range body.Get("tools").Items() {
+		name := cmp.Or(tool.Get("function").Get("name").Str(), tool.Get("custom").Get("name").Str())
+		if name == "" {
+			return openai.Missing(fmt.Sprintf("tools[%d].function.name", i))
+		}
+		req.Tools = append(req.Tools, name)
+	}
+	if strict.NoToolsWithReasoning && len(req.Tools) > 0 && req.Options.Effort != "" && req.Options.Effort != "none" {
+		return openai.Refuse(dialect.Shape, "reasoning_effort", "", "Function tools with reasoning_effort are not supported for %s in "+
+			"/v1/chat/completions. To use function tools, use /v1/responses or set reasoning_effort to 'none'.", req.Model)
+	}
+	return nil
+}
+
+func (d *decoder) message(i int, value jsontree.Value) *dialect.Refusal {
+	message := wire.Message{Role: wire.User, Path: "messages[" + strconv.Itoa(i) + "]", Raw: value.Raw()}
+	role, content := value.Get("role").Str(), value.Get("content")
+	if role != "tool" {
+		if refusal := d.closeCalls(); refusal != nil {
+			return refusal
+		}
+	}
+	optional := role == "function" || role == "assistant" && hasMoreThanContent(value)
+	parts, refusal := decodeContent(message.Path, content, optional)
+	if refusal != nil {
+		return refusal
+	}
+	switch role {
+	case "system", "developer":
+		dialect.AddSystem(d.req, value.Raw(), parts)
+		return nil
+	case "user", "function":
+		message.Parts = parts
+	case "assistant":
+		message.Role = wire.Assistant
+		message.Parts, refusal = d.assistant(i, message.Path, value, parts)
+	case "tool":
+		id := value.Get("tool_call_id")
+		message.Parts, refusal = dialect.ResultParts(wire.Part{ID: id.Str()}, parts), d.answer(i, id)
+	default:
+		return openai.WrongValue(message.Path+".role", role, "system", "assistant", "user", "function", "tool", "developer")
+	}
+	d.req.Messages = append(d.req.Messages, message)
+	return refusal
+}
+
+func hasMoreThanContent(message jsontree.Value) bool {
+	return message.Get("tool_calls").Present() || message.Get("function_call").Present() ||
+		message.Get("refusal").Present() || message.Get("audio").Present()
+}
+
+func decodeContent(path string, content jsontree.Value, optional bool) ([]wire.Part, *dialect.Refusal) {
+	switch {
+	case !content.Present() && !optional:
+		return nil, openai.Refuse(dialect.Shape, path+".content", "", "Invalid value for 'content': expected a string, got null.")
+	case content.Present() && !content.IsString() && !content.IsArray():
+		return nil, openai.WrongType(path+".content", "one of a string or array of objects", content)
+	}
+	parts := dialect.AppendText(nil, content.Str())
+	for j, value := range content.Items() {
+		switch kind := value.Get("type").Str(); kind {
+		case "text", "refusal":
+			if !value.Get(kind).IsString() {
+				return nil, openai.WrongType(fmt.Sprintf("%s.content[%d].%s", path, j, kind), "a string", value.Get(kind))
+			}
+			parts = dialect.AppendText(parts, value.Get(kind).Str())
+		case "image_url", "input_audio", "audio", "file":
+			parts = append(parts, wire.Part{Kind: wire.Media, Name: kind})
+		default:
+			return nil, openai.WrongValue(fmt.Sprintf("%s.content[%d].type", path, j), kind, "text", "image_url", "input_audio", "refusal", "audio", "file")
+		}
+	}
+	return parts, nil
+}
+
+func (d *decoder) assistant(i int, path string, value jsontree.Value, parts []wire.Part) ([]wire.Part, *dialect.Refusal) {
+	reasoning := value.Get("reasoning_content").Str()
+	if reasoning != "" {
+		parts = append([]wire.Part{{Kind: wire.Reasoning, Text: reasoning}}, parts...)
+	}
+	calls := value.Get("tool_calls")
+	if calls.IsArray() && calls.Len() == 0 {
+		return nil, openai.EmptyArray(path + ".tool_calls")
+	}
+	firstCall := len(parts)
+	for j, value := range calls.Items() {
+		call, refusal := d.call(value, func(field string) string { return fmt.Sprintf("%s.tool_calls[%d].%s", path, j, field) })
+		if refusal != nil {
+			return nil, refusal
+		}
+		if d.Strict.ReasoningContent && reasoning == "" {
+			if _, needed := d.Recall(reasoningNote, call.ID); needed {
+				return nil, openai.Refuse(dialect.Reasoning, "", "invalid_request_error",
+					"Missing `reasoning_content` field in the assistant message at message index %d.", i)
+			}
+		}
+		if d.answered == nil {
+			d.answered = map[string]bool{}
+		}
+		d.answered[call.ID] = false
+		parts = append(parts, call)
+	}
+	d.calls = parts[firstCall:]
+	return parts, nil
+}
+
+func (d *decoder) call(value jsontree.Value, param func(field string) string) (wire.Part, *dialect.Refusal) {
+	id, name, arguments := value.Get("id"), value.Get("function").Get("name"), value.Get("function").Get("arguments")
+	if custom := value.Get("custom"); custom.Present() {
+		name, arguments = custom.Get("name"), custom.Get("input")
+	}
+	call := wire.Part{Kind: wire.Call, ID: id.Str(), Name: name.Str(), Arguments: arguments.Str()}
+	switch {
+	case !id.IsString():
+		return call, openai.WrongType(param("id"), "a string", id)
+	case !value.Get("type").IsString():
+		return call, openai.Missing(param("type"))
+	case call.Name == "":
+		return call, openai.Missing(param("function.name"))
+	case !arguments.IsString():
+		return call, openai.WrongType(param("function.arguments"), "a string", arguments)
+	case len(call.ID) > longestID && !d.IssuedID(call.ID):
+		return call, openai.LongID(param("id"), call.ID, longestID)
+	}
+	return call, nil
+}
+
+func (d *decoder) answer(i int, value jsontree.Value) *dialect.Refusal {
+	id := value.Str()
+	param := func(field string) string { return fmt.Sprintf("messages.[%d].%s", i, field) }
+	switch answered, called := d.answered[id]; {
+	case !value.IsString():
+		return openai.WrongType(fmt.Sprintf("messages[%d].tool_call_id", i), "a string", value)
+	case len(d.calls) == 0:
+		return openai.Refuse(dialect.Pairing, param("role"), "",
+			"Invalid parameter: messages with role 'tool' must be a response to a preceeding message with 'tool_calls'.")
+	case !called:
+		return openai.Refuse(dialect.Pairing, param("tool_call_id"), "",
+			"Invalid parameter: 'tool_call_id' of '%s' not found in 'tool_calls' of previous message.", id)
+	case answered && d.Strict.UniqueResults:
+		return openai.Refuse(dialect.Pairing, param("tool_call_id"), "", "Duplicate value for 'tool_call_id' of %s in message[%d]", id, i)
+	}
+	d.answered[id] = true
+	return nil
+}
+
+// closeCalls checks, when the tool messages end, that each call had one.
+func (d *decoder) closeCalls() *dialect.Refusal {
+	var missing []string
+	for _, call := range d.calls {
+		if !d.answered[call.ID] {
+			missing = append(missing, call.ID)
+		}
+	}
+	for _, call := range d.calls {
+		delete(d.answered, call.ID)
+	}
+	d.calls = nil
+	if len(missing) == 0 {
+		return nil
+	}
+	return openai.Refuse(dialect.Pairing, "messages", "", "An assistant message with 'tool_calls' must be followed by tool messages responding "+
+		"to each 'tool_call_id'. The following tool_call_ids did not have response messages: %s", strings.Join(missing, ", "))
+}

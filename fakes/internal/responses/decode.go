@@ -1,0 +1,230 @@
+package responses
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"github.com/turndrill/turndrill/fakes/internal/dialect"
+	"github.com/turndrill/turndrill/fakes/internal/jsontree"
+	"github.com/turndrill/turndrill/fakes/internal/openai"
+	"github.com/turndrill/turndrill/fakes/wire"
+)
+
+const (
+	resultItem    = "function_call_output"
+	referenceItem = "item_reference"
+	longestCallID = 64
+)
+
+// itemShape lists an item's fields, and those of them that must be strings.
+type itemShape struct{ fields, required []string }
+
+var itemShapes = map[string]itemShape{
+	messageItem:    {[]string{"type", "id", "role", "content", "status", "phase"}, []string{"role"}},
+	callItem:       {[]string{"type", "id", "call_id", "name", "arguments", "status", "namespace", "caller", "async"}, []string{"call_id", "name", "arguments"}},
+	resultItem:     {[]string{"type", "id", "call_id", "output", "status", "name", "namespace", "caller"}, []string{"call_id"}},
+	reasoningItem:  {[]string{"type", "id", "summary", "content", "encrypted_content", "status"}, nil},
+	compactionItem: {[]string{"type", "id", "encrypted_content", "created_by"}, []string{"encrypted_content"}},
+	referenceItem:  {[]string{"type", "id"}, []string{"id"}},
+}
+
+// foreignTypes are other APIs' blocks. Any other unknown type is taken for a built-in tool's item.
+var foreignTypes = map[string]bool{"text": true, "tool_use": true, "tool_result": true, "thinking": true, "function": true, "input_text": true, "output_text": true}
+
+type decoder struct {
+	dialect.Provider
+	req *wire.Request
+	// items are those of this request's input, with Part left empty.
+	items []dialect.Item
+}
+
+// Decode implements dialect.Codec.
+func (Codec) Decode(req *wire.Request, body jsontree.Value, p dialect.Provider) *dialect.Refusal {
+	if refusal := decodeSettings(req, body); refusal != nil {
+		return refusal
+	}
+	d := decoder{Provider: p, req: req}
+	input, previous := body.Get("input"), body.Get("previous_response_id").Str()
+	if previous != "" {
+		if refusal := d.resume(previous); refusal != nil {
+			return refusal
+		}
+	}
+	switch {
+	case input.IsString():
+		req.Messages = append(req.Messages, wire.Message{Role: wire.User, Parts: dialect.AppendText(nil, input.Str()), Path: "input", Raw: input.Raw()})
+	case input.Present() && !input.IsArray():
+		return openai.WrongType("input", "one of a string or array of input items", input)
+	case input.Len() == 0 && previous == "":
+		return openai.Missing("input")
+	}
+	for i, value := range input.Items() {
+		if refusal := d.item("input["+strconv.Itoa(i)+"]", value); refusal != nil {
+			return refusal
+		}
+	}
+	return cmp.Or(checkItems(d.items), checkPairing(req.Messages))
+}
+
+func decodeSettings(req *wire.Request, body jsontree.Value) *dialect.Refusal {
+	openai.DecodeSettings(req, body)
+	req.Options.MaxOutputTokens = body.Get("max_output_tokens").Int()
+	req.Options.Effort = strings.ToLower(body.Get("reasoning").Get("effort").Str())
+	req.Options.Summary = body.Get("reasoning").Get("summary").Str()
+	req.Options.NoStore = body.Get("store").False()
+	for _, include := range body.Get("include").Items() {
+		req.Options.Include = append(req.Options.Include, include.Str())
+	}
+	if instructions := body.Get("instructions"); instructions.Present() {
+		dialect.AddSystem(req, instructions.Raw(), dialect.AppendText(nil, instructions.Str()))
+	}
+	if req.Model == "" {
+		return openai.Missing("model")
+	}
+	for i, tool := range body.Get("tools").Items() {
+		kind, name := tool.Get("type").Str(), tool.Get("name").Str()
+		if kind == "function" && name == "" {
+			return openai.Missing(fmt.Sprintf("tools[%d].name", i))
+		}
+		req.Tools = append(req.Tools, cmp.Or(name, kind))
+	}
+	return nil
+}
+
+// resume fills in the conversation of a stored response.
+func (d *decoder) resume(id string) *dialect.Refusal {
+	const path = "previous_response_id"
+	conversation, found := d.Conversations.Get(id)
+	if !found {
+		return openai.Refuse(dialect.Shape, path, "previous_response_not_found", "Previous response with id '%s' not found.", id)
+	}
+	for _, message := range conversation.Input {
+		d.req.Messages = append(d.req.Messages, wire.Message{Role: message.Role, Parts: message.Parts, Path: path})
+	}
+	for _, item := range conversation.Output {
+		d.req.Messages = append(d.req.Messages, wire.Message{Role: wire.Assistant, Parts: []wire.Part{item.Part}, Path: path})
+		// It has no type here: it counts for duplicates, and its order is the server's own.
+		d.items = append(d.items, dialect.Item{ID: item.ID})
+	}
+	return nil
+}
+
+func (d *decoder) item(path string, value jsontree.Value) *dialect.Refusal {
+	kind, id, role := value.Get("type").Str(), value.Get("id").Str(), value.Get("role").Str()
+	switch {
+	case kind == "" && role == "" && id != "":
+		kind = referenceItem
+	case kind == "":
+		kind = messageItem
+	}
+	if refusal := checkShape(path, kind, id, value); refusal != nil {
+		return refusal
+	}
+	stored, isStored := d.Items.Get(id)
+	message := wire.Message{Role: wire.Assistant, Path: path, Raw: value.Raw()}
+	var refusal *dialect.Refusal
+	switch {
+	case kind == referenceItem, kind == reasoningItem && id != "" && value.Get("encrypted_content").Str() == "":
+		if !isStored {
+			return d.notStored(id)
+		}
+		kind, message.Parts = stored.Type, []wire.Part{stored.Part}
+	case kind == messageItem:
+		message.Parts, refusal = decodeMessage(path, role, value.Get("content"))
+		if role != "assistant" {
+			message.Role, kind = wire.User, role
+		}
+	case kind == callItem:
+		call := wire.Part{Kind: wire.Call, ID: value.Get("call_id").Str(), Name: value.Get("name").Str(), Arguments: value.Get("arguments").Str()}
+		message.Parts, refusal = []wire.Part{call}, d.checkCallID(path, call.ID)
+	case kind == resultItem:
+		callID := value.Get("call_id").Str()
+		content, badContent := decodeContent(path+".output", value.Get("output"), "input_text", "input_image", "input_file")
+		message.Role, message.Parts = wire.User, dialect.ResultParts(wire.Part{ID: callID}, content)
+		refusal = cmp.Or(badContent, d.checkCallID(path, callID))
+	case kind == reasoningItem, kind == compactionItem:
+		message.Parts, refusal = d.encrypted(wire.Kind(kind), value)
+	default:
+		message.Parts = []wire.Part{{Kind: wire.Media, Name: kind}}
+		if strings.HasSuffix(kind, "_output") {
+			message.Role = wire.User
+		}
+	}
+	d.items = append(d.items, dialect.Item{ID: id, Type: kind, Follows: stored.Follows})
+	if kind == "system" || kind == "developer" {
+		dialect.AddSystem(d.req, value.Raw(), message.Parts)
+	} else {
+		d.req.Messages = append(d.req.Messages, message)
+	}
+	return refusal
+}
+
+func checkShape(path, kind, id string, value jsontree.Value) *dialect.Refusal {
+	shape, known := itemShapes[kind]
+	switch {
+	case foreignTypes[kind]:
+		return openai.WrongValue(path+".type", kind, messageItem, callItem, resultItem, reasoningItem, compactionItem, referenceItem)
+	case !known:
+		return nil
+	case kind == reasoningItem && !value.Get("summary").IsArray():
+		return openai.WrongType(path+".summary", "an array of objects", value.Get("summary"))
+	}
+	for _, name := range shape.required {
+		if !value.Get(name).IsString() {
+			return openai.WrongType(path+"."+name, "a string", value.Get(name))
+		}
+	}
+	if name, found := value.Stranger(shape.fields...); found {
+		return openai.Refuse(dialect.Shape, path+"."+name, "unknown_parameter", "Unknown parameter: '%s.%s'.", path, name)
+	}
+	if prefix := idPrefixes[kind]; id != "" && !strings.HasPrefix(id, prefix) {
+		return openai.Refuse(dialect.ID, path+".id", "invalid_value", "Invalid '%s.id': '%s'. Expected an ID that begins with '%s'.", path, id, prefix)
+	}
+	return nil
+}
+
+func (d *decoder) checkCallID(path, id string) *dialect.Refusal {
+	switch {
+	case id == "":
+		return openai.Refuse(dialect.ID, path+".call_id", "empty_string",
+			"Invalid '%s.call_id': empty string. Expected a string with minimum length 1, but got an empty string instead.", path)
+	case len(id) > longestCallID && !d.IssuedID(id):
+		return openai.LongID(path+".call_id", id, longestCallID)
+	}
+	return nil
+}
+
+func (d *decoder) notStored(id string) *dialect.Refusal {
+	rule, advice := dialect.ID, ""
+	if strings.HasPrefix(id, idPrefixes[reasoningItem]) {
+		rule = dialect.Reasoning
+	}
+	if d.req.Options.NoStore {
+		advice = " Items are not persisted when `store` is set to false. Try again with `store` set to true, or remove this item from your input."
+	}
+	refusal := openai.Refuse(rule, "input", "", "Item with id '%s' not found.%s", id, advice)
+	refusal.Error.Status = http.StatusNotFound
+	return refusal
+}
+
+func (d *decoder) encrypted(kind wire.Kind, value jsontree.Value) ([]wire.Part, *dialect.Refusal) {
+	part := wire.Part{Kind: kind, Signature: value.Get("encrypted_content").Str()}
+	var summaries []wire.Part
+	for _, summary := range value.Get("summary").Items() {
+		summaries = dialect.AppendText(summaries, summary.Get("text").Str())
+	}
+	part.Text = dialect.JoinText(summaries)
+	if (part.Signature != "" || kind == wire.Compaction) && d.Verify(part.Signature, claim(kind)) != dialect.Valid {
+		const shown = 4
+		blob := part.Signature
+		if len(blob) > 2*shown {
+			blob = blob[:shown] + "..." + blob[len(blob)-shown:]
+		}
+		return nil, openai.Refuse(dialect.Reasoning, "", "invalid_encrypted_content",
+			"The encrypted content %s could not be verified. Reason: Encrypted content could not be decrypted or parsed.", blob)
+	}
+	return []wire.Part{part}, nil
+}

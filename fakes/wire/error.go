@@ -1,0 +1,31 @@
+package wire
+
+import "net/http"
+
+// Error is a provider's error. Each dialect puts it in its own envelope.
+type Error struct {
+	Status int
+	// Type is error.type, or error.status on Gemini.
+	Type string
+	// Code is error.code on OpenAI and error.details.error_code on Anthropic.
+	Code string
+	// Param is error.param on OpenAI.
+	Param   string
+	Message string
+	// Details is Gemini's array of details, as JSON on one line.
+	Details string
+	// Header is sent only if the response has not begun.
+	Header http.Header
+	// Form picks the shape inside a stream, on dialects that have several.
+	Form ErrorForm
+}
+
+// ErrorForm is a shape that an error takes inside a stream. The zero value is the usual one.
+type ErrorForm string
+
+// The less usual shapes.
+const (
+	FormFlat   ErrorForm = "flat"   // Responses: code and message on the event itself
+	FormFailed ErrorForm = "failed" // Responses: a response.failed event
+	FormBare   ErrorForm = "bare"   // Gemini: JSON with no "data:" before it
+)
