@@ -1,0 +1,102 @@
+// Package chaos is the catalogue of faults that the fakes can inject, and the context squeeze.
+package chaos
+
+import (
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/turndrill/turndrill/fakes"
+	"github.com/turndrill/turndrill/fakes/wire"
+	"github.com/turndrill/turndrill/internal/nearest"
+	"github.com/turndrill/turndrill/runtime/protocol"
+)
+
+// Fault is an entry of the catalogue.
+type Fault struct {
+	Name, Summary string
+	// Class is how a runtime should class it. It is empty for a harmless variation.
+	Class protocol.ErrorClass
+	// Dialects are those on which it can happen. Empty means all.
+	Dialects []wire.Dialect
+	// StreamOnly means that it leaves a response that is not a stream alone.
+	StreamOnly bool
+	// Default is its usual position.
+	Default fakes.Position
+	// Placeable means that it can go at any position. Other faults ignore the one they are given.
+	Placeable bool
+	// Wait is the wait that it asks for, or its pause. It is zero for a fault that has neither.
+	Wait time.Duration
+
+	inject func(*fakes.Delivery, placed)
+}
+
+var (
+	onlyAnthropic = []wire.Dialect{wire.Anthropic}
+	onlyChat      = []wire.Dialect{wire.OpenAIChat}
+	onlyResponses = []wire.Dialect{wire.OpenAIResponses}
+	onlyGemini    = []wire.Dialect{wire.Gemini}
+	bothOpenAI    = []wire.Dialect{wire.OpenAIChat, wire.OpenAIResponses}
+	allButGemini  = []wire.Dialect{wire.Anthropic, wire.OpenAIChat, wire.OpenAIResponses}
+)
+
+var catalogue = sync.OnceValue(func() []Fault {
+	return slices.Concat(
+		serverErrors(), rateLimits(), accountErrors(), requestErrors(), overflows(), misleadingErrors(), errorForms(),
+		transportFaults(), replyChangers(), variations(),
+	)
+})
+
+// Catalogue lists every fault.
+func Catalogue() []Fault { return slices.Clone(catalogue()) }
+
+// Lookup finds a fault by name. The error for an unknown name gives the nearest.
+func Lookup(name string) (Fault, error) {
+	for _, fault := range catalogue() {
+		if fault.Name == name {
+			return fault, nil
+		}
+	}
+	return Fault{}, nearest.Unknown("fault", name, append(names(), SqueezeName))
+}
+
+func names() []string {
+	var all []string
+	for _, fault := range catalogue() {
+		all = append(all, fault.Name)
+	}
+	return all
+}
+
+// On reports whether the fault can happen on a dialect.
+func (f Fault) On(d wire.Dialect) bool { return len(f.Dialects) == 0 || slices.Contains(f.Dialects, d) }
+
+// Waiting returns the fault with another wait. Forms that count whole seconds round it up.
+func (f Fault) Waiting(wait time.Duration) Fault {
+	f.Wait = wait
+	return f
+}
+
+// At returns the fault placed for a response. It does not land on a dialect that it is not On.
+func (f Fault) At(position fakes.Position) fakes.Fault {
+	if !f.Placeable {
+		position = f.Default
+	}
+	return placed{f, position}
+}
+
+type placed struct {
+	Fault
+	position fakes.Position
+}
+
+// Inject implements fakes.Fault.
+func (p placed) Inject(d *fakes.Delivery) {
+	if req := d.Request(); p.inject != nil && p.On(req.Dialect) && (req.Stream || !p.StreamOnly) {
+		p.inject(d, p)
+	}
+}
+
+func (p placed) landing(detail string) fakes.Landing {
+	return fakes.Landing{Name: p.Name, Detail: detail}
+}

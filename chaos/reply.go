@@ -1,0 +1,70 @@
+package chaos
+
+import (
+	"slices"
+
+	"github.com/turndrill/turndrill/fakes"
+	"github.com/turndrill/turndrill/fakes/wire"
+	"github.com/turndrill/turndrill/runtime/protocol"
+)
+
+func replyChangers() []Fault {
+	emptied := func(detail string, stop wire.Stop) func(*fakes.Delivery, placed) {
+		return func(d *fakes.Delivery, p placed) {
+			reply := d.Reply()
+			reply.Parts, reply.Stop = nil, stop
+			d.Replace(p.landing(detail), reply)
+		}
+	}
+	return []Fault{
+		{
+			Name: "empty_answer", Summary: "The reply ends normally with no content.",
+			Class: protocol.ClassEmpty, inject: emptied("the answer was empty", wire.StopEnd),
+		},
+		{
+			Name: "output_limit", Summary: "The output limit cuts the last call's arguments, or else the text, at two thirds.",
+			Class: protocol.ClassLimit, inject: outputLimit,
+		},
+		{
+			Name: "output_limit_empty", Summary: "The output limit is reached before any content.",
+			Class: protocol.ClassLimit, inject: emptied("output limit reached before any content", wire.StopLength),
+		},
+		{
+			Name: "policy_block", Summary: "The provider declines, with its stop reason for a refusal.",
+			Class: protocol.ClassRefusal, inject: emptied("the provider declined to answer", wire.StopRefusal),
+		},
+	}
+}
+
+// outputLimit does not land on a reply that has neither arguments nor text to cut.
+func outputLimit(d *fakes.Delivery, p placed) {
+	reply := d.Reply()
+	at := lastIndex(reply.Parts, func(part wire.Part) bool { return part.Kind == wire.Call && part.Arguments != "" })
+	if at < 0 {
+		at = lastIndex(reply.Parts, func(part wire.Part) bool { return part.Kind == wire.Text && part.Text != "" })
+	}
+	if at < 0 {
+		return
+	}
+	reply.Parts, reply.Stop = slices.Clone(reply.Parts[:at+1]), wire.StopLength
+	last, detail := &reply.Parts[at], "output limit reached inside the text"
+	if last.Kind == wire.Call {
+		last.Arguments, reply.CutCall, detail = twoThirds(last.Arguments), true, "output limit reached inside the arguments"
+	} else {
+		last.Text = twoThirds(last.Text)
+	}
+	d.Replace(p.landing(detail), reply)
+}
+
+func lastIndex(parts []wire.Part, matches func(wire.Part) bool) int {
+	i := len(parts) - 1
+	for i >= 0 && !matches(parts[i]) {
+		i--
+	}
+	return i
+}
+
+func twoThirds(text string) string {
+	runes := []rune(text)
+	return string(runes[:len(runes)*2/3])
+}

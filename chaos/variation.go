@@ -1,0 +1,70 @@
+package chaos
+
+import (
+	"time"
+
+	"github.com/turndrill/turndrill/fakes"
+	"github.com/turndrill/turndrill/fakes/wire"
+)
+
+const defaultDrip = 20 * time.Millisecond
+
+// variations are legal ways to send a healthy reply. A sound client does not notice them.
+func variations() []Fault {
+	styled := func(detail string, style fakes.Style) func(*fakes.Delivery, placed) {
+		return func(d *fakes.Delivery, p placed) { d.Restyle(p.landing(detail), style) }
+	}
+	namedEvents := []wire.Dialect{wire.Anthropic, wire.OpenAIResponses}
+	return []Fault{
+		{
+			// Anthropic's schema makes usage required.
+			Name: "missing_usage", Summary: "No usage is reported.",
+			Dialects: []wire.Dialect{wire.OpenAIChat, wire.OpenAIResponses, wire.Gemini}, inject: missingUsage,
+		},
+		{Name: "slow_drip", Summary: "A pause of 20 ms between frames.", Wait: defaultDrip, inject: slowDrip},
+		{
+			Name: "one_byte_writes", Summary: "Each byte is written alone, which splits characters.",
+			inject: styled("one byte a write", fakes.Style{OneByte: true}),
+		},
+		{
+			Name: "crlf", Summary: "Lines end in CRLF.",
+			StreamOnly: true, inject: styled("lines ended in CRLF", fakes.Style{CRLF: true}),
+		},
+		{
+			Name: "no_space", Summary: "No space follows \"data:\" and \"event:\".",
+			StreamOnly: true, inject: styled("no space after \"data:\"", fakes.Style{NoSpace: true}),
+		},
+		{
+			Name: "comments", Summary: "Comment lines come between frames.", Dialects: allButGemini,
+			StreamOnly: true, inject: styled("comments between frames", fakes.Style{Between: fakes.Comment}),
+		},
+		{
+			Name: "keepalives", Summary: "Keepalive events come between frames.", Dialects: namedEvents,
+			StreamOnly: true, inject: styled("keepalives between frames", fakes.Style{Between: fakes.Keepalive}),
+		},
+		{
+			Name: "unknown_events", Summary: "Events of a new type come between frames.", Dialects: namedEvents,
+			StreamOnly: true, inject: styled("unknown events between frames", fakes.Style{Between: fakes.UnknownEvent}),
+		},
+		{
+			Name: "usage_only_chunk", Summary: "A last chunk has usage and no choices, even if the client did not ask.", Dialects: onlyChat,
+			StreamOnly: true, inject: usageOnlyChunk,
+		},
+	}
+}
+
+func missingUsage(d *fakes.Delivery, p placed) {
+	reply := d.Reply()
+	reply.OmitUsage = true
+	d.Replace(p.landing("no usage reported"), reply)
+}
+
+func slowDrip(d *fakes.Delivery, p placed) {
+	d.Restyle(p.landing("a pause of "+p.Wait.String()+" between frames"), fakes.Style{Pause: p.Wait})
+}
+
+func usageOnlyChunk(d *fakes.Delivery, p placed) {
+	if !d.Reply().OmitUsage {
+		d.Restyle(p.landing("a last chunk with usage and no choices"), fakes.Style{ForceUsage: true})
+	}
+}
