@@ -13,9 +13,9 @@ import (
 	"github.com/turndrill/turndrill/reports/internal/sample"
 )
 
-func caseText(c reports.Case, color bool) string {
+func caseText(c reports.Case) string {
 	var out strings.Builder
-	c.WriteText(&out, color)
+	c.WriteText(&out, false)
 	return out.String()
 }
 
@@ -37,7 +37,7 @@ func TestFailureLayout(t *testing.T) {
    31 ms  subject  completed
 
   rerun: turndrill certify --run core/cut-arguments/anthropic -- node adapter.mjs
-`, caseText(sample.CutArguments(), false))
+`, caseText(sample.CutArguments()))
 }
 
 func TestGoldenFormats(t *testing.T) {
@@ -48,7 +48,7 @@ func TestGoldenFormats(t *testing.T) {
 	}
 	drill := run("drill/outage/anthropic=pass", "drill/squeeze/anthropic=fail")
 	drill.Command, drill.Subject.Name = "drill", "reference"
-	golden(t, "testdata/golden/terminal.txt", caseText(r.Cases[0], false)+"\n"+summary(r)+"\n"+summary(drill))
+	golden(t, "testdata/golden/terminal.txt", caseText(r.Cases[0])+"\n"+summary(r)+"\n"+summary(drill))
 }
 
 func TestLongTimelineKeepsItsEndsAndTheHarm(t *testing.T) {
@@ -56,7 +56,7 @@ func TestLongTimelineKeepsItsEndsAndTheHarm(t *testing.T) {
 	for i := range 500 {
 		c.Timeline = append(c.Timeline, reports.Entry{AtMS: int64(i), Lane: reports.LaneTool, Text: fmt.Sprintf("step %d.", i), Here: i == 250})
 	}
-	text := caseText(c, false)
+	text := caseText(c)
 	contains(t, text, "step 0.", "230 entries left out", "step 249.", "step 250.   <-- here", "239 entries left out", "step 499.", "last words")
 	if lines := strings.Count(text, "\n"); lines > 55 {
 		t.Errorf("%d lines", lines)
@@ -71,7 +71,7 @@ func TestColourChangesNoText(t *testing.T) {
 	r.WriteSummary(&painted, true)
 	r.Cases[0].WriteText(&painted, true)
 	contains(t, painted.String(), "\x1b[32mcertified\x1b[0m")
-	equal(t, summary(r)+caseText(r.Cases[0], false), ownColor.ReplaceAllString(painted.String(), ""))
+	equal(t, summary(r)+caseText(r.Cases[0]), ownColor.ReplaceAllString(painted.String(), ""))
 }
 
 func TestHostileTextStaysText(t *testing.T) {
