@@ -55,7 +55,6 @@ function open(settings, host) {
   return async (text, abortSignal) => {
     if (primary !== providers[0].model) model = createFallback({ models: providers.map(connect), onError });
     primary = providers[0].model;
-    shown = false;
     const messages = history.concat({ role: "user", content: text });
     const result = streamText({
       model,
@@ -73,6 +72,7 @@ function open(settings, host) {
       onError: () => {}, // errors are read from the stream
     });
     let failure;
+    shown = false;
     for await (const part of result.stream) {
       if (part.type === "text-delta" && part.text) {
         shown = true;
@@ -82,6 +82,7 @@ function open(settings, host) {
       if (part.type === "error") failure ??= part.error;
       if (part.type === "abort") failure ??= new Error(part.reason ?? "aborted");
     }
+    shown = false; // an abort reaches onError only after the prompt has ended
     if (failure) throw failure;
 
     const last = await result.finalStep;

@@ -78,7 +78,7 @@ func (s *session) stream(ctx context.Context, text string) (*fantasy.AgentResult
 		Messages:        s.history,
 		MaxOutputTokens: s.Options.MaxOutputTokens,
 		ProviderOptions: s.providerOptions(),
-		MaxRetries:      fantasy.Opt(s.Retry.MaxAttempts - 1),
+		MaxRetries:      new(s.Retry.MaxAttempts - 1),
 		StopWhen:        []fantasy.StopCondition{fantasy.StepCountIs(s.MaxSteps)},
 		OnTextDelta:     func(_, text string) error { return s.emit(ctx, "text", text) },
 		OnRetry:         func(*fantasy.ProviderError, time.Duration) { _ = s.emit(ctx, "discard", "") },

@@ -1,7 +1,7 @@
 // LangChain's createAgent with its fallback, retry and summarization middleware, used as its documentation shows.
 import { installed, serve } from "../ai-sdk/serve.mjs"; // first, since it checks Node's version
 import { ChatAnthropic } from "@langchain/anthropic";
-import { ChatGoogleGenerativeAI } from "@langchain/google-genai";
+import { ChatGoogle } from "@langchain/google";
 import { MemorySaver } from "@langchain/langgraph";
 import { ChatOpenAI } from "@langchain/openai";
 import {
@@ -25,7 +25,7 @@ function connect({ dialect, base_url: url, api_key: apiKey, model }, { options }
   const common = { model: model.id, apiKey, maxRetries };
   const maxTokens = options.max_output_tokens;
   if (dialect === "anthropic") return new ChatAnthropic({ ...common, maxTokens, anthropicApiUrl: url });
-  if (dialect === "gemini") return new ChatGoogleGenerativeAI({ ...common, maxOutputTokens: maxTokens, baseUrl: url });
+  if (dialect === "gemini") return new ChatGoogle({ ...common, maxOutputTokens: maxTokens, endpoint: url });
   const useResponsesApi = dialect === "openai-responses";
   return new ChatOpenAI({ ...common, maxTokens, useResponsesApi, configuration: { baseURL: url } });
 }
@@ -51,7 +51,7 @@ function stoppedShort(reply) {
   /** @type {Record<string, any>} */
   const said = { ...reply.additional_kwargs, ...reply.response_metadata };
   const reason = said.incomplete_details?.reason ?? said.stop_reason ?? said.finish_reason ?? said.finishReason;
-  return /^(stop|end_turn|stop_sequence|tool_use|tool_calls)$/i.test(reason ?? "stop") ? undefined : reason;
+  return /^(stop|end_turn|stop_sequence|completed|tool_use|tool_calls)$/i.test(reason ?? "stop") ? undefined : reason;
 }
 
 /** @param {Settings} settings @param {Host} host @returns {RunPrompt} */
@@ -78,7 +78,7 @@ function open(settings, host) {
           return await handler(request);
         } catch (error) {
           await setImmediate(); // text from before the error may still be on its way through the graph
-          if (shown) host.emit({ type: "discard" });
+          if (shown && !signal.aborted) host.emit({ type: "discard" });
           shown = false;
           throw error;
         }
