@@ -79,6 +79,7 @@ func (d *Delivery) prepare() {
 	d.plan.Finish()
 	d.entry.update(func(e *Exchange) { e.Reply, e.PlannedFrames = reply, len(d.plan.Frames) })
 
+	d.gate = nil
 	if gate := d.response.Gate; gate != nil && !d.req.Stream {
 		d.gate, d.gateAt = gate, beforeHeaders
 	} else if gate != nil {

@@ -47,16 +47,14 @@ func (d *Delivery) Window() int { return d.window }
 // Reply is the responder's reply. Its parts must not be changed in place.
 func (d *Delivery) Reply() wire.Reply { return d.response.Reply }
 
-// Replace serves another reply. It must come before Advance.
+// Replace serves another reply. It must come before anything is sent.
 func (d *Delivery) Replace(l Landing, reply wire.Reply) {
-	d.response.Reply = reply
-	d.pending = &l
+	d.response.Reply, d.pending, d.plan = reply, &l, nil
 }
 
-// Restyle serves the reply in a style. It must come before Advance.
+// Restyle serves the reply in a style. It must come before anything is sent.
 func (d *Delivery) Restyle(l Landing, style Style) {
-	d.style = style
-	d.pending = &l
+	d.style, d.pending, d.plan = style, &l, nil
 }
 
 // Advance sends the reply up to a position. It reports false if the reply has no such position,
@@ -83,6 +81,9 @@ func (d *Delivery) Advance(to Position) bool {
 
 // Begun reports whether the headers have been sent, so that an error would go in the stream.
 func (d *Delivery) Begun() bool { return d.begun }
+
+// Landed reports whether a fault has taken effect, or will with the headers.
+func (d *Delivery) Landed() bool { return d.pending != nil || d.entry.snapshot().Fault != nil }
 
 // Fail ends the response with an error: an HTTP error, or an event if the stream has begun.
 func (d *Delivery) Fail(l Landing, e wire.Error) {

@@ -1,0 +1,166 @@
+package script
+
+import (
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v4"
+
+	"github.com/turndrill/turndrill/chaos"
+	"github.com/turndrill/turndrill/fakes"
+	"github.com/turndrill/turndrill/fakes/wire"
+)
+
+var headerName = regexp.MustCompile(`^[\w.-]+$`)
+
+func parse(name, text string) (*Script, error) {
+	p, s := &parser{name: name}, &Script{}
+	root := p.document(text)
+	if root == nil {
+		p.fail(&yaml.Node{Line: 1}, "the script is empty; it needs \"rules\"")
+		return nil, p.err
+	}
+	settings := &s.settings
+	p.mapping(value{root, "the script", root}, keys{
+		"keys":     func(v value) { settings.Keys = each(p, v, p.text) },
+		"models":   func(v value) { settings.Models = each(p, v, p.model) },
+		"dialects": func(v value) { settings.Dialects = each(p, v, p.dialect) },
+		"window":   func(v value) { settings.Window = p.number(v, 1) },
+		"strict":   func(v value) { settings.Strict = p.strict(v) },
+		"rules":    func(v value) { s.rules = each(p, v, p.rule) },
+	})
+	for i, model := range settings.Models {
+		if model.Window == 0 {
+			settings.Models[i].Window = settings.Window
+		}
+	}
+	if p.err != nil {
+		return nil, p.err
+	}
+	return s, nil
+}
+
+func each[T any](p *parser, v value, read func(value) T) []T {
+	var items []T
+	for _, item := range p.list(v) {
+		items = append(items, read(item))
+	}
+	return items
+}
+
+func (p *parser) dialect(v value) wire.Dialect { return oneOf(p, v, "dialect", wire.Dialects()...) }
+
+func (p *parser) model(v value) (model fakes.Model) {
+	if v.Kind == yaml.ScalarNode {
+		return fakes.Model{ID: p.text(v)}
+	}
+	p.mapping(v, keys{
+		"id":     func(v value) { model.ID = p.text(v) },
+		"window": func(v value) { model.Window = p.number(v, 1) },
+	})
+	if model.ID == "" {
+		p.fail(v.Node, "a model needs an id")
+	}
+	return model
+}
+
+func (p *parser) strict(v value) (strict fakes.Strict) {
+	set := func(option *bool) func(value) { return func(v value) { *option = p.flag(v) } }
+	p.mapping(v, keys{
+		"reasoning_content":       set(&strict.ReasoningContent),
+		"thought_signatures":      set(&strict.ThoughtSignatures),
+		"thinking_kept":           set(&strict.ThinkingKept),
+		"no_prefill":              set(&strict.NoPrefill),
+		"prefix_binding":          set(&strict.PrefixBinding),
+		"results_together":        set(&strict.ResultsTogether),
+		"unique_results":          set(&strict.UniqueResults),
+		"no_tools_with_reasoning": set(&strict.NoToolsWithReasoning),
+	})
+	return strict
+}
+
+func (p *parser) rule(v value) rule {
+	r, replies := rule{reply: textReply(fakes.DefaultText)}, false
+	v.key = "a rule"
+	p.mapping(v, keys{
+		"when":    func(v value) { r.when = p.conditions(v) },
+		"times":   func(v value) { r.times = p.number(v, 1) },
+		"reply":   func(v value) { p.reply(v, &r); replies = true },
+		"fault":   func(v value) { r.faults = each(p, v, p.fault) },
+		"headers": func(v value) { r.header = p.header(v) },
+	})
+	if !replies && len(r.faults) == 0 {
+		p.fail(v.Node, "a rule needs a reply or a fault")
+	}
+	return r
+}
+
+// fault reads an arming. Unlike on the command line, one with no count strikes every time.
+func (p *parser) fault(v value) chaos.Arming {
+	if v.Kind == yaml.ScalarNode {
+		return p.arming(v, p.text(v))
+	}
+	var spec string
+	var times int
+	var wait *value
+	var at string
+	p.mapping(v, keys{
+		"name":  func(v value) { spec = p.text(v) },
+		"at":    func(v value) { at = "@" + p.text(v) },
+		"times": func(v value) { times = p.number(v, 1) },
+		"wait":  func(v value) { wait = &v },
+	})
+	if spec == "" {
+		p.fail(v.Node, "a fault needs a name")
+	}
+	arming := p.arming(v, spec+at)
+	if times > 0 {
+		arming.Times = times
+	}
+	if wait != nil {
+		duration, err := time.ParseDuration(wait.Value)
+		if err != nil || duration < 0 {
+			p.expected(*wait, "a duration such as 2s or 150ms")
+		} else if arming.Fault.Wait == 0 {
+			p.fail(wait.Node, "the fault %s has no wait to set", spec)
+		}
+		arming.Fault = arming.Fault.Waiting(duration)
+	}
+	return arming
+}
+
+func (p *parser) arming(v value, spec string) chaos.Arming {
+	if p.err != nil {
+		return chaos.Arming{}
+	}
+	if spec == chaos.SqueezeName {
+		p.fail(v.Node, "%s is not a fault of one reply; set \"window\" at the top of the script", spec)
+	}
+	arming, err := chaos.ParseArming(spec)
+	if err != nil {
+		p.fail(v.Node, "%v", err)
+	} else if always, err := chaos.ParseArming(spec + ":always"); err == nil {
+		return always
+	}
+	return arming
+}
+
+func (p *parser) header(v value) http.Header {
+	header := http.Header{}
+	for _, entry := range p.entries(v) {
+		name, text := http.CanonicalHeaderKey(entry.key), p.text(entry)
+		switch {
+		case !headerName.MatchString(name):
+			p.fail(entry.keyAt, "%.60q is not a header name", entry.key)
+		case slices.Contains([]string{"Content-Length", "Transfer-Encoding"}, name):
+			p.fail(entry.keyAt, "the server sets %s itself", name)
+		case strings.ContainsFunc(text, func(r rune) bool { return r < ' ' && r != '\t' }):
+			p.expected(entry, "text on one line")
+		}
+		header.Add(name, text)
+	}
+	return header
+}
