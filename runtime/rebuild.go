@@ -123,7 +123,7 @@ func (r *run) rebuild(ctx context.Context, o outline, space room) (bool, error) 
 		return false, err
 	}
 	rebuilt := plan.messages(summary)
-	if !r.log.needsRebuild && sizeOf(rebuilt...) >= sizeOf(o.view...) {
+	if !r.log.needsRebuild && contentSize(rebuilt) >= contentSize(o.view) {
 		return false, nil
 	}
 	return true, r.commit(record{Rebuilt: rebuilt})
@@ -141,7 +141,7 @@ func (o outline) plan(space room) plan {
 	if step == nil {
 		p.dropped = slices.Concat(o.older, o.step)
 	}
-	saved := sizeOf(o.view...) - sizeOf(p.kept...) - sizeOf(userMessage(summaryHeading))
+	saved := contentSize(o.view) - contentSize(p.kept) - len(summaryHeading)
 	p.summaryRoom = min(max(space.summary, leastSummaryRoom), saved-leastSaving)
 	return p
 }
@@ -166,6 +166,7 @@ func fitStep(step []provider.Message, limit int) []provider.Message {
 		return nil
 	}
 	calls, results := step[0], step[1]
+	calls.Stripped = calls.Stripped || slices.ContainsFunc(calls.Parts, func(p provider.Part) bool { return p.Bound })
 	calls.Parts = slices.DeleteFunc(slices.Clone(calls.Parts), tiedToOldHistory)
 	results.Parts = slices.Clone(results.Parts)
 	var lengths []int

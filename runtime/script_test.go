@@ -26,6 +26,8 @@ type tester interface {
 type rig struct {
 	t      tester
 	config protocol.NewSession
+	// overWire uses the built-in backends in place of the scripts.
+	overWire bool
 	// summarizer answers the requests that offer no tools.
 	summarizer provider.Backend
 	tool       func(context.Context, protocol.ToolCall) (protocol.ToolResult, error)
@@ -61,8 +63,12 @@ func (r *rig) script(name string, replies ...provider.Backend) *rig {
 }
 
 func (r *rig) host() Host {
+	backends := provider.Registry{"script": r.serve}
+	if r.overWire {
+		backends = nil
+	}
 	return Host{
-		Backends: provider.Registry{"script": r.serve},
+		Backends: backends,
 		RunTool: func(ctx context.Context, call protocol.ToolCall) (protocol.ToolResult, error) {
 			r.mu.Lock()
 			r.ran = append(r.ran, string(call.Arguments))

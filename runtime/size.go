@@ -13,7 +13,7 @@ const (
 	// bytesPerHundredTokens is a little under the usual four bytes a token, to err on the safe side.
 	bytesPerHundredTokens = 380
 	// partOverhead stands for the role and framing of one part.
-	partOverhead = 16
+	partOverhead = 24
 	clipMark     = "\n[...]\n"
 )
 
@@ -36,10 +36,19 @@ func requestSize(req provider.Request) int {
 }
 
 func sizeOf(messages ...provider.Message) int {
+	size := contentSize(messages)
+	for _, m := range messages {
+		size += partOverhead * len(m.Parts)
+	}
+	return size
+}
+
+// contentSize leaves out the overhead, which is a guess, to tell for sure what a rebuild saves.
+func contentSize(messages []provider.Message) int {
 	size := 0
 	for _, m := range messages {
 		for _, p := range m.Parts {
-			size += partOverhead + len(p.Text)
+			size += len(p.Text)
 			if p.Kind == provider.Call {
 				size += len(p.Name) + len(p.Arguments)
 			}

@@ -11,7 +11,7 @@ import (
 )
 
 // continuationPrompt is short because a rebuilt request must be smaller even with it.
-const continuationPrompt = "Continue; do not redo finished work."
+const continuationPrompt = "Continue the task."
 
 // run is one prompt under way.
 type run struct {

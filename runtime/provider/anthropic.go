@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/turndrill/turndrill/runtime/protocol"
@@ -85,7 +86,10 @@ func anthropicRequest(req Request) wireRequest {
 		body.ServiceTier = tier
 	}
 	body.Thinking, body.OutputConfig.Effort = anthropicReasoning(req.Reasoning)
-	for _, m := range req.Messages {
+	if answersStrippedStep(req.Messages) {
+		body.Thinking = anthropicThinking{Type: "disabled"}
+	}
+	for _, m := range withAcceptedIDs(req.Messages, anthropicIDs.MatchString) {
 		body.Messages = append(body.Messages, toAnthropic(m))
 	}
 	header := map[string]string{"Authorization": bearer(req), "Anthropic-Version": anthropicVersion}
@@ -107,9 +111,19 @@ func anthropicReasoning(r protocol.Reasoning) (thinking anthropicThinking, effor
 	return thinking, r.Effort
 }
 
-var anthropicIDs = regexp.MustCompile(`^[a-zA-Z0-9_-]+$`)
+// answersStrippedStep holds for the one reply after a rebuild took the thinking out of the latest
+// step. Some models refuse that thinking after a changed history, and others refuse the step
+// without it unless thinking is off.
+func answersStrippedStep(messages []Message) bool {
+	for _, m := range slices.Backward(messages) {
+		if m.Role == protocol.RoleAssistant {
+			return m.Stripped
+		}
+	}
+	return false
+}
 
-func anthropicID(id string) string { return wireID(id, anthropicIDs.MatchString(id)) }
+var anthropicIDs = regexp.MustCompile(`^[a-zA-Z0-9_-]+$`)
 
 func toAnthropic(m Message) anthropicMessage {
 	out := anthropicMessage{Role: m.Role}
@@ -125,9 +139,9 @@ func toAnthropic(m Message) anthropicMessage {
 			}
 			block = anthropicBlock{Type: "text", Text: p.Text}
 		case Call:
-			block = anthropicBlock{Type: "tool_use", ID: anthropicID(p.CallID), Name: p.Name, Input: p.Arguments}
+			block = anthropicBlock{Type: "tool_use", ID: p.CallID, Name: p.Name, Input: p.Arguments}
 		case Result:
-			block = anthropicBlock{Type: "tool_result", ToolUseID: anthropicID(p.CallID), Content: p.Text, IsError: p.IsError}
+			block = anthropicBlock{Type: "tool_result", ToolUseID: p.CallID, Content: p.Text, IsError: p.IsError}
 		case Reasoning, Compaction:
 			block = fromPrivate[anthropicBlock](p)
 		}

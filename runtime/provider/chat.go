@@ -76,13 +76,13 @@ func chatRequest(req Request) wireRequest {
 	if req.System != "" {
 		body.Messages = append(body.Messages, chatMessage{Role: "system", Content: &req.System})
 	}
-	for _, m := range req.Messages {
+	for _, m := range withAcceptedIDs(req.Messages, chatAccepts) {
 		body.Messages = append(body.Messages, toChat(m)...)
 	}
 	return wireRequest{"/chat/completions", map[string]string{"Authorization": bearer(req)}, body}
 }
 
-func chatID(id string) string { return wireID(id, len(id) <= chatLongestID) }
+func chatAccepts(id string) bool { return len(id) <= chatLongestID }
 
 func toChat(m Message) []chatMessage {
 	var results []chatMessage
@@ -92,10 +92,10 @@ func toChat(m Message) []chatMessage {
 		case Reasoning:
 			out.Reasoning += p.Text
 		case Call:
-			call := chatCall{ID: chatID(p.CallID), Type: "function", Function: chatFunction{p.Name, string(p.Arguments)}}
+			call := chatCall{ID: p.CallID, Type: "function", Function: chatFunction{p.Name, string(p.Arguments)}}
 			out.ToolCalls = append(out.ToolCalls, call)
 		case Result:
-			results = append(results, chatMessage{Role: m.Role, Content: &p.Text, ToolCallID: chatID(p.CallID)})
+			results = append(results, chatMessage{Role: m.Role, Content: &p.Text, ToolCallID: p.CallID})
 		}
 	}
 	if m.Role == protocol.RoleTool {

@@ -211,20 +211,21 @@ func (d *geminiDecoder) add(p geminiPart, emit func(Event)) {
 	if p.Thought {
 		part, progress = Part{Kind: Reasoning}, Event{}
 	}
-	if p.Signature != "" {
-		part.Private = private(geminiPrivate{Signature: p.Signature})
-	}
-	if len(d.parts) == 0 || !joinable(d.parts[len(d.parts)-1].Part, part) {
+	if text == "" || !d.continues(part.Kind) {
 		d.parts = append(d.parts, &geminiDraft{Part: part})
 	}
 	last := d.parts[len(d.parts)-1]
 	last.text = append(last.text, text...)
+	if p.Signature != "" {
+		last.Private = private(geminiPrivate{Signature: p.Signature})
+	}
 	emit(progress)
 }
 
-// joinable keeps a signed part apart from its neighbours, since it must go back as it came.
-func joinable(last, next Part) bool {
-	return last.Kind == next.Kind && last.Private == nil && next.Private == nil
+// continues reports whether a chunk belongs to the last part. A signature ends a part.
+func (d *geminiDecoder) continues(kind Kind) bool {
+	n := len(d.parts)
+	return n > 0 && d.parts[n-1].Kind == kind && d.parts[n-1].Private == nil
 }
 
 func (d *geminiDecoder) reply() (Reply, error) {

@@ -3,10 +3,8 @@ package provider
 import (
 	"bytes"
 	"context"
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
 	"strings"
@@ -131,16 +129,6 @@ func private(v any) json.RawMessage {
 func fromPrivate[T any](p Part) (v T) {
 	_ = json.Unmarshal(p.Private, &v)
 	return v
-}
-
-// wireID keeps a call id that the target accepts and replaces any other. The replacement
-// depends on the id alone, so it is the same in every request and in the call's result.
-func wireID(id string, accepted bool) string {
-	if accepted {
-		return id
-	}
-	sum := sha256.Sum256([]byte(id))
-	return fmt.Sprintf("call_%x", sum[:12])
 }
 
 // parallelCalls is unset without tools, since providers refuse the option then.

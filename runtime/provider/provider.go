@@ -69,8 +69,11 @@ type Reply struct {
 type Message struct {
 	Role  protocol.Role `json:"role"`
 	Parts []Part        `json:"parts"`
-	// Issuer identifies the provider and model that wrote an assistant message.
+	// Issuer identifies the provider and model that wrote an assistant message. In a Request it
+	// is empty unless they are the ones being asked.
 	Issuer string `json:"issuer,omitempty"`
+	// Stripped means that a rebuild removed the message's Bound parts.
+	Stripped bool `json:"stripped,omitempty"`
 }
 
 // Text joins the message's text parts.

@@ -60,7 +60,7 @@ func responsesRequest(req Request) wireRequest {
 	for _, t := range req.Tools {
 		body.Tools = append(body.Tools, responsesTool{Type: "function", Tool: t})
 	}
-	for _, m := range req.Messages {
+	for _, m := range withAcceptedIDs(req.Messages, responsesAccepts) {
 		for _, p := range m.Parts {
 			if item := toResponses(m.Role, p); item.Type != "" {
 				body.Input = append(body.Input, item)
@@ -70,16 +70,16 @@ func responsesRequest(req Request) wireRequest {
 	return wireRequest{"/responses", map[string]string{"Authorization": bearer(req)}, body}
 }
 
-func responsesID(id string) string { return wireID(id, len(id) <= responsesLongestID) }
+func responsesAccepts(id string) bool { return len(id) <= responsesLongestID }
 
 // toResponses starts from the item as it was issued, if the part is this provider's own.
 func toResponses(role protocol.Role, p Part) responsesItem {
 	item := fromPrivate[responsesItem](p)
 	switch {
 	case p.Kind == Call:
-		item.Type, item.CallID, item.Name, item.Arguments = "function_call", responsesID(p.CallID), p.Name, string(p.Arguments)
+		item.Type, item.CallID, item.Name, item.Arguments = "function_call", p.CallID, p.Name, string(p.Arguments)
 	case p.Kind == Result:
-		item = responsesItem{Type: "function_call_output", CallID: responsesID(p.CallID), Output: &p.Text}
+		item = responsesItem{Type: "function_call_output", CallID: p.CallID, Output: &p.Text}
 	case p.Kind == Text && p.Private == nil && p.Text != "":
 		item = responsesItem{Type: "message", Role: role, Content: private(p.Text)}
 	}
