@@ -261,12 +261,12 @@ func TestPropertyEveryRebuiltHistoryIsValidOnEveryDialect(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		var script []fakes.Response
 		calls := 0
-		for entry := range 4 {
+		for range 4 {
 			for range rapid.IntRange(1, 4).Draw(t, "steps") {
 				parts := rapid.SampledFrom([][]wire.Part{nil, {thinks}, {thinks, wireText("Looking.")}}).Draw(t, "lead")
 				for range rapid.IntRange(1, 4).Draw(t, "calls") {
 					calls++
-					id := rapid.SampledFrom([]string{"", fmt.Sprint("same", entry), fmt.Sprint("fn.x:", strings.Repeat("0", 70), calls)}).Draw(t, "id")
+					id := rapid.SampledFrom([]string{"", fmt.Sprint("shared_in_step_", len(script)), fmt.Sprint("fn.x:", strings.Repeat("0", 70), calls)}).Draw(t, "id")
 					size := rapid.SampledFrom([]int{0, 40, 900, 5000, 40_000}).Draw(t, "result")
 					parts = append(slices.Clip(parts), wireCall(id, fmt.Sprintf(`{"size":%d,"n":%d}`, size, calls)))
 				}
