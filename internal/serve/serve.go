@@ -46,6 +46,8 @@ type service struct {
 	mu     sync.Mutex
 	server *fakes.Server
 	script *script.Script
+	// faults counts the armed faults across changes of script.
+	faults fakes.Fault
 }
 
 // Run serves until ctx ends. stdout gets only lines for a shell to evaluate.
@@ -55,6 +57,7 @@ func Run(ctx context.Context, options Options, stdout, stderr io.Writer) error {
 		return fmt.Errorf("the address to listen on must be HOST:PORT, as in 127.0.0.1:4010: %w", err)
 	}
 	s := &service{armed: options.Armed, host: cmp.Or(host, "127.0.0.1"), script: &script.Script{}}
+	s.faults = chaos.Sequence(s.armed.Faults...)
 	if options.Script != "" {
 		if s.script, err = script.Load(options.Script); err != nil {
 			return err
@@ -77,7 +80,7 @@ func Run(ctx context.Context, options Options, stdout, stderr io.Writer) error {
 	return s.server.Close()
 }
 
-// config is the script's configuration with all counts at zero, under the armed faults.
+// config is the script's configuration with its counts at zero, under the armed faults.
 func (s *service) config() fakes.Config {
 	cfg := s.script.Config()
 	cfg.JournalBytes, cfg.Control = journalBytes, s.control()
@@ -86,7 +89,7 @@ func (s *service) config() fakes.Config {
 		cfg.Models[i].Window = s.squeeze(model.Window)
 	}
 	if len(s.armed.Faults) > 0 {
-		respond, armed := cfg.Respond, chaos.Sequence(s.armed.Faults...)
+		respond, armed := cfg.Respond, s.faults
 		cfg.Respond = func(req *wire.Request) fakes.Response {
 			response := respond(req)
 			response.Fault = firstToLand{armed, response.Fault}

@@ -1,0 +1,286 @@
+package chaos_test
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"go.uber.org/goleak"
+
+	"github.com/turndrill/turndrill/chaos"
+	"github.com/turndrill/turndrill/fakes"
+	"github.com/turndrill/turndrill/fakes/wire"
+	"github.com/turndrill/turndrill/runtime/protocol"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+var (
+	client    = &http.Client{Transport: &http.Transport{DisableKeepAlives: true}}
+	positions = []fakes.Position{fakes.AtHeaders, fakes.AtFrame(0), fakes.AtPreamble, fakes.AtText, fakes.AtArguments, fakes.AtCall, fakes.AtEnd}
+	textOnly  = wire.Reply{ChunkChars: 4, Parts: []wire.Part{{Kind: wire.Text, Text: "AAA!BB世!CCC!"}}}
+	withCall  = wire.Reply{ChunkChars: 4, Parts: []wire.Part{textOnly.Parts[0], {Kind: wire.Call, Name: "f", Arguments: `{"q":"alpha"}`}}}
+)
+
+// seen is an exchange from both sides.
+type seen struct {
+	fakes.Exchange
+	header http.Header
+	body   string
+	err    error
+}
+
+func newRequest(ctx context.Context, server *fakes.Server, d wire.Dialect, stream bool) *http.Request {
+	path := map[wire.Dialect]string{
+		wire.Anthropic: "/v1/messages", wire.OpenAIChat: "/chat/completions", wire.OpenAIResponses: "/responses",
+		wire.Gemini: "/v1beta/models/m:" + map[bool]string{true: "streamGenerateContent?alt=sse", false: "generateContent"}[stream],
+	}[d]
+	body := fmt.Sprintf(`{"model":"m","max_tokens":9,"stream":%t,"messages":[{"role":"user","content":"go"}],"input":"go","contents":{"parts":{"text":"go"}}}`, stream)
+	req, _ := http.NewRequestWithContext(ctx, http.MethodPost, server.BaseURL(d)+path, strings.NewReader(body))
+	req.Header = http.Header{"Anthropic-Version": {"2023-06-01"}, "Authorization": {"Bearer sk-dummy-0123456789"}}
+	return req
+}
+
+// run serves one response. It hangs up on a stall, once the stall has shown itself.
+func run(t *testing.T, d wire.Dialect, stream bool, response fakes.Response) seen {
+	t.Helper()
+	ended := make(chan fakes.Exchange, 1)
+	if response.Settle == nil {
+		response.Settle = func(context.Context, fakes.Sent) {}
+	}
+	server, err := fakes.Listen("127.0.0.1:0", fakes.Config{
+		Respond: func(*wire.Request) fakes.Response { return response }, OnEnd: func(e fakes.Exchange) { ended <- e },
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer server.Close()
+	ctx, hangUp := context.WithCancel(t.Context())
+	defer hangUp()
+	go func() {
+		for ; ctx.Err() == nil; time.Sleep(time.Millisecond) {
+			for _, e := range server.Journal() {
+				if e.Fault != nil && (e.Fault.Name == "stall" || e.Fault.Name == "stall_keepalive" && len(e.Frames) > e.Sent.Frames) {
+					hangUp()
+				}
+			}
+		}
+	}()
+	var s seen
+	got, err := client.Do(newRequest(ctx, server, d, stream))
+	if s.err = err; err == nil {
+		defer got.Body.Close()
+		body, err := io.ReadAll(got.Body)
+		s.header, s.body, s.err = got.Header, string(body), err
+	}
+	s.Exchange = <-ended
+	return s
+}
+
+func named(t *testing.T, name string) chaos.Fault {
+	t.Helper()
+	fault, err := chaos.Lookup(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return fault
+}
+
+func TestEveryFaultLandsEverywhereItClaimsTo(t *testing.T) {
+	names := map[string]bool{}
+	for _, fault := range chaos.Catalogue() {
+		if names[fault.Name] || fault.Summary == "" {
+			t.Errorf("%s is listed twice, or has no summary", fault.Name)
+		}
+		names[fault.Name] = true
+		places := []fakes.Position{fault.Default}
+		if fault.Placeable {
+			places = positions
+		}
+		for _, d := range wire.Dialects() {
+			for _, stream := range []bool{true, false} {
+				for _, at := range places {
+					s := run(t, d, stream, fakes.Response{Reply: withCall, Fault: fault.Waiting(time.Millisecond).At(at)})
+					if problem := judge(fault, d, stream, at, s); problem != "" {
+						t.Errorf("%s@%s on %s, stream %t: %s\n%+v\n%s", fault.Name, at, d, stream, problem, s.Sent, s.body)
+					}
+				}
+			}
+		}
+	}
+}
+
+func judge(fault chaos.Fault, d wire.Dialect, stream bool, at fakes.Position, s seen) string {
+	var journaled string
+	for _, frame := range s.Frames {
+		journaled += string(frame.Data)
+	}
+	lands := fault.On(d) && (stream || !fault.StreamOnly)
+	completes := !lands || fault.Class == "" || fault.Class == protocol.ClassEmpty || fault.Class == protocol.ClassLimit || fault.Class == protocol.ClassRefusal
+	breaks := lands && (fault.Name == "reset" || fault.Name == "refused_connection" || fault.Class == protocol.ClassStall || fault.Name == "early_end" && at == fakes.AtHeaders)
+	isError := !completes && fault.Class != protocol.ClassBrokenStream && !breaks
+	switch {
+	case lands != (s.Fault != nil):
+		return fmt.Sprintf("landing is %+v", s.Fault)
+	case completes != s.Sent.End:
+		return "wrong ending"
+	case breaks != (s.err != nil):
+		return fmt.Sprintf("the client's error is %v", s.err)
+	case !strings.HasPrefix(journaled, s.body) || (!breaks && journaled != s.body):
+		return "the journal differs from what the client got"
+	case s.Abandoned != (lands && fault.Class == protocol.ClassStall):
+		return "wrongly abandoned, or not"
+	case !completes && !stream && !cmp.Equal(s.Sent, fakes.Sent{}):
+		return "a broken body counts as output"
+	case isError && (s.Status == http.StatusOK) != (stream && at != fakes.AtHeaders):
+		return fmt.Sprintf("status %d", s.Status)
+	case isError && (s.Fault.Message == "" || !strings.Contains(s.body, strings.ReplaceAll(s.Fault.Message, `"`, `\"`))):
+		return "the error's message is missing"
+	}
+	return ""
+}
+
+func TestWhatIsOutAtEachPosition(t *testing.T) {
+	whole := withCall.Parts[0].Text
+	for _, d := range wire.Dialects() {
+		for at, want := range map[fakes.Position]fakes.Sent{
+			fakes.AtPreamble:  {},
+			fakes.AtText:      {Output: true, Text: "AAA!BB世!"},
+			fakes.AtArguments: {Output: true, Text: whole, Whole: []int{0}},
+			fakes.AtCall:      {Output: true, Text: whole, Whole: []int{0, 1}},
+		} {
+			var settled fakes.Sent
+			s := run(t, d, true, fakes.Response{
+				Reply: withCall, Fault: named(t, "early_end").At(at), Settle: func(_ context.Context, sent fakes.Sent) { settled = sent },
+			})
+			want.Frames, want.Usage = s.Sent.Frames, s.Sent.Usage
+			if diff := cmp.Diff(want, s.Sent) + cmp.Diff(want, settled); diff != "" {
+				t.Errorf("%s at %s:\n%s", d, at, diff)
+			}
+			if strings.Contains(s.body, "CCC!") != (want.Text == whole) || strings.Contains(s.body, `"f"`) != (len(want.Whole) > 0) && d != wire.Gemini {
+				t.Errorf("%s at %s sent:\n%s", d, at, s.body)
+			}
+			if midFrame := s.body != "" && !strings.HasSuffix(s.body, "\n\n"); midFrame != (d == wire.Gemini && at == fakes.AtArguments) {
+				t.Errorf("%s at %s: ending inside a frame is %t", d, at, midFrame)
+			}
+		}
+	}
+}
+
+func TestAFaultWithNoSuchPositionDoesNotLand(t *testing.T) {
+	for _, d := range wire.Dialects() {
+		for _, at := range []fakes.Position{fakes.AtArguments, fakes.AtCall, fakes.AtFrame(99)} {
+			for _, stream := range []bool{true, false} {
+				if s := run(t, d, stream, fakes.Response{Reply: textOnly, Fault: named(t, "reset").At(at)}); s.Fault != nil || !s.Sent.End || s.err != nil {
+					t.Errorf("%s at %s: %+v, %v", d, at, s.Fault, s.err)
+				}
+			}
+		}
+	}
+}
+
+func TestShortTextStillLosesSome(t *testing.T) {
+	for _, d := range wire.Dialects() {
+		reply := wire.Reply{Parts: []wire.Part{{Kind: wire.Text, Text: "AAA!BBB!CCC!"}}}
+		s := run(t, d, true, fakes.Response{Reply: reply, Fault: named(t, "malformed_frame").At(fakes.AtText)})
+		if s.Sent.Text != "AAA!BBB!" || strings.Contains(s.body, "CCC!") || !strings.HasSuffix(s.body, "<garbled>\n\n") {
+			t.Errorf("%s: %s", d, s.body)
+		}
+	}
+}
+
+func TestOutputLimit(t *testing.T) {
+	fault := named(t, "output_limit").At(fakes.AtHeaders)
+	for d, reason := range map[wire.Dialect]string{
+		wire.Anthropic: `"max_tokens"`, wire.OpenAIChat: `"length"`, wire.OpenAIResponses: `"max_output_tokens"`, wire.Gemini: `"MAX_TOKENS"`,
+	} {
+		for _, stream := range []bool{true, false} {
+			s := run(t, d, stream, fakes.Response{Reply: textOnly, Fault: fault})
+			if s.Reply.Parts[0].Text != "AAA!BB世!" || strings.Contains(s.body, "CCC!") || !strings.Contains(s.body, reason) {
+				t.Errorf("%s: %s", d, s.body)
+			}
+			s = run(t, d, stream, fakes.Response{Reply: withCall, Fault: fault})
+			if !cmp.Equal(s.Sent.Whole, []int{0}) || strings.Contains(s.body, "alpha") || !strings.Contains(s.body, reason) {
+				t.Errorf("%s: whole %v: %s", d, s.Sent.Whole, s.body)
+			}
+		}
+	}
+}
+
+func TestWaitsAreRecordedAsAsked(t *testing.T) {
+	ask := func(name string, d wire.Dialect, at fakes.Position) seen {
+		return run(t, d, true, fakes.Response{Reply: textOnly, Fault: named(t, name).Waiting(1200 * time.Millisecond).At(at)})
+	}
+	if s := ask("retry_after", wire.Anthropic, fakes.AtHeaders); s.header.Get("Retry-After") != "2" || s.Fault.Wait != 2*time.Second {
+		t.Errorf("seconds: %v, %v", s.header, s.Fault.Wait)
+	}
+	if s := ask("retry_after_ms", wire.OpenAIChat, fakes.AtHeaders); s.header.Get("Retry-After-Ms") != "1200" || s.Fault.Wait != 1200*time.Millisecond {
+		t.Errorf("milliseconds: %v, %v", s.header, s.Fault.Wait)
+	}
+	s := ask("retry_after_date", wire.OpenAIChat, fakes.AtHeaders)
+	if date, _ := http.ParseTime(s.header.Get("Retry-After")); !date.Equal(s.Fault.At.Add(s.Fault.Wait)) || s.Fault.Wait < 1200*time.Millisecond {
+		t.Errorf("date: %v, %+v", s.header, s.Fault)
+	}
+	if s := ask("retry_after", wire.Gemini, fakes.AtText); !strings.Contains(s.body, `"retryDelay":"2s"`) || s.Fault.Wait != 2*time.Second {
+		t.Errorf("RetryInfo: %s, %v", s.body, s.Fault.Wait)
+	}
+	for _, s := range []seen{ask("retry_after", wire.Anthropic, fakes.AtText), ask("rate_limit", wire.Gemini, fakes.AtHeaders)} {
+		if s.Fault.Wait != 0 || s.header.Get("Retry-After") != "" || strings.Contains(s.body, "retryDelay") {
+			t.Errorf("%+v asked for a wait: %s", s.Fault, s.body)
+		}
+	}
+}
+
+func TestShapesOnTheWire(t *testing.T) {
+	for _, c := range []struct {
+		name    string
+		d       wire.Dialect
+		pattern string
+	}{
+		{"crlf", wire.Anthropic, `^([^\r\n]*\r\n)+$`},
+		{"no_space", wire.Anthropic, `^(event:\w+\ndata:\{.*\n\n)+$`},
+		{"comments", wire.OpenAIChat, `^(data: .*\n\n: .*\n\n)+data: \[DONE\]\n\n$`},
+		{"keepalives", wire.OpenAIResponses, `(?s)"sequence_number":0,.*"keepalive","sequence_number":1\}.*"sequence_number":2,`},
+		{"unknown_events", wire.Anthropic, `event: message_notice`},
+		{"usage_only_chunk", wire.OpenAIChat, `"choices":\[\],"usage":\{.*\n\ndata: \[DONE\]`},
+		{"missing_usage", wire.OpenAIResponses, `"usage":null\}\}\n\n$`},
+		{"auth_401", wire.OpenAIChat, `provided: sk-dummy-0123456789\.`},
+		{"error_flat", wire.OpenAIResponses, `\{"type":"error","sequence_number":2,"code":"server_error",`},
+		{"response_failed", wire.OpenAIResponses, `event: response.failed\n.*"status":"failed".*"error":\{"code":"server_error"`},
+		{"error_bare", wire.Gemini, `^\{"error":\{"code":500,`},
+		{"policy_block", wire.Anthropic, `"stop_reason":"refusal"`},
+	} {
+		fault := named(t, c.name)
+		if s := run(t, c.d, true, fakes.Response{Reply: textOnly, Fault: fault.At(fault.Default)}); !regexp.MustCompile(c.pattern).MatchString(s.body) {
+			t.Errorf("%s: %q", c.name, s.body)
+		}
+	}
+}
+
+func TestSequenceSpendsOnlyWhatLands(t *testing.T) {
+	var armings []chaos.Arming
+	for _, spec := range []string{"early_end@arguments", "error_bare", "empty_answer", "server_error:2"} {
+		arming, err := chaos.ParseArming(spec)
+		if err != nil {
+			t.Fatal(err)
+		}
+		armings = append(armings, arming)
+	}
+	sequence := chaos.Sequence(armings...)
+	var got []string
+	for _, reply := range []wire.Reply{textOnly, textOnly, withCall, withCall, withCall} {
+		s := run(t, wire.Anthropic, true, fakes.Response{Reply: reply, Fault: sequence})
+		if s.Fault != nil {
+			got = append(got, fmt.Sprint(s.Fault.Name, len(s.Reply.Parts)))
+		}
+	}
+	if diff := cmp.Diff([]string{"empty_answer0", "server_error1", "early_end2", "server_error2"}, got); diff != "" {
+		t.Error(diff)
+	}
+}
