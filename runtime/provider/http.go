@@ -56,14 +56,13 @@ func overHTTP(client *http.Client, encode func(Request) wireRequest, newDecoder 
 		}
 		defer resp.Body.Close()
 		emit(Event{TurnState: resp.Header.Get(protocol.HeaderTurnState)})
-		hangUpSoon := func() { time.AfterFunc(min(req.Idle/2, maxLinger), hangUp) }
 
 		var reply Reply
 		if resp.StatusCode == http.StatusOK {
-			reply, err = readStream(resp.Body, newDecoder(), emit, hangUpSoon)
+			reply, err = readStream(resp.Body, newDecoder(), emit, func() { time.AfterFunc(min(req.Idle/2, maxLinger), hangUp) })
 		} else {
 			// The status and headers must count even if the body stalls or is cut.
-			hangUpSoon()
+			defer time.AfterFunc(req.Idle/2, hangUp).Stop()
 			body, _ := io.ReadAll(io.LimitReader(resp.Body, maxErrorBody))
 			err = providerError(resp.StatusCode, body)
 		}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -141,21 +142,24 @@ func TestAConnectionIsReusedButARequestIsNotResent(t *testing.T) {
 		if requests.Add(1) > 1 {
 			panic(http.ErrAbortHandler)
 		}
-		io.WriteString(w, frames(`{"choices":[{"delta":{"content":"hi"},"finish_reason":"stop"}]}`, "[DONE]"))
+		fmt.Fprint(w, frames(`{"choices":[{"delta":{"content":"hi"},"finish_reason":"stop"}]}`, "[DONE]"))
 	}))
 	defer server.Close()
 	backends := Builtin()
-	ask(backends, protocol.OpenAIChat, server.URL)
+	if _, failed := ask(backends, protocol.OpenAIChat, server.URL); failed != nil {
+		t.Fatal(failed)
+	}
+	first := <-clients
 	_, failed := ask(backends, protocol.OpenAIChat, server.URL)
-	if failed == nil || failed.Class != protocol.ClassConnection || requests.Load() != 2 || <-clients != <-clients {
+	if failed == nil || failed.Class != protocol.ClassConnection || requests.Load() != 2 || <-clients != first {
 		t.Fatalf("error %v after %d requests, or two connections", failed, requests.Load())
 	}
 }
 
 func TestAStreamLeftOpenAfterItsEndStillCounts(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		io.Copy(io.Discard, r.Body)
-		io.WriteString(w, frames(`{"candidates":[{"content":{"parts":[{"text":"hi"}]},"finishReason":"STOP"}]}`, `{"usageMetadata":{"promptTokenCount":7}}`))
+		_, _ = io.Copy(io.Discard, r.Body) // the server notices a hang-up only after this
+		fmt.Fprint(w, frames(`{"candidates":[{"content":{"parts":[{"text":"hi"}]},"finishReason":"STOP"}]}`, `{"usageMetadata":{"promptTokenCount":7}}`))
 		w.(http.Flusher).Flush()
 		<-r.Context().Done()
 	}))
@@ -217,7 +221,9 @@ func TestUnusualStreams(t *testing.T) {
 // split into reads changes nothing.
 func fuzzStream(f *testing.F, dialect protocol.Dialect) {
 	server := listen(f, nil)
-	ask(Builtin(), dialect, server.BaseURL(wire.Dialect(dialect)))
+	if _, failed := ask(Builtin(), dialect, server.BaseURL(wire.Dialect(dialect))); failed != nil {
+		f.Fatal(failed)
+	}
 	var served []byte
 	for _, frame := range server.Journal()[0].Frames {
 		served = append(served, frame.Data...)
