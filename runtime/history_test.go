@@ -98,7 +98,9 @@ func TestPropertyAFileCutAtAnyByteResumesToAValidPrefix(t *testing.T) {
 		checkPaired(t, r.last().Messages)
 		equal(t, "tool runs", len(r.ran), 0)
 		state := r.State()
+		r.events = nil
 		equal(t, "resumed again", r.resume().State(), state)
+		equal(t, "warnings the second time", len(r.events), 0)
 		r.Close()
 	}
 	for cut := range len(file) + 1 {
