@@ -86,6 +86,11 @@ func (p *Pool) Open(ctx context.Context, params protocol.NewSession, h Handler, 
 	if err != nil {
 		return nil, err
 	}
+	return p.openOn(ctx, w, params, h)
+}
+
+// openOn opens a session in a slot that the caller has taken.
+func (p *Pool) openOn(ctx context.Context, w *worker, params protocol.NewSession, h Handler) (*Session, error) {
 	s, err := p.attach(w, params.Session, h)
 	if err != nil {
 		p.release(w)

@@ -1,0 +1,142 @@
+package rig
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/turndrill/turndrill/internal/timeline"
+	"github.com/turndrill/turndrill/runtime/protocol"
+)
+
+// Script shapes the model's replies and the tools' results.
+type Script struct {
+	// Parallel is how many calls each step makes, if more than one.
+	Parallel int
+	// Interleave alternates the fragments of parallel calls.
+	Interleave bool
+	// NoArguments makes each task's first call one to a tool without parameters.
+	NoArguments bool
+	// ToolErrors makes the first call of each step fail.
+	ToolErrors bool
+	// Quiet leaves out the text before calls.
+	Quiet        bool
+	ResultTokens int
+	// AnswerChunks is how many chunks the answer comes in, if that matters.
+	AnswerChunks int
+	Reasoning    ReasoningForm
+	CallIDs      IDForm
+	// Cached reports nearly all input as cached.
+	Cached bool
+	// Forgetful makes summaries leave out the current instruction.
+	Forgetful bool
+
+	// The rest holds for one prompt only.
+
+	// Readings replace the reported input of successive steps.
+	Readings []int
+	// CompactAt lists the steps, from 1, whose replies hold the provider's own compaction.
+	CompactAt []int
+}
+
+// ReasoningForm is a shape in which providers issue reasoning.
+type ReasoningForm string
+
+// The forms.
+const (
+	Signed      ReasoningForm = "signed"      // visible text and a signature, first in the reply
+	Interleaved ReasoningForm = "interleaved" // before each call
+	Hidden      ReasoningForm = "hidden"      // a signature and no text
+	Redacted    ReasoningForm = "redacted"    // an opaque block, then a signed one
+)
+
+// ReasoningForms lists the forms.
+func ReasoningForms() []ReasoningForm { return []ReasoningForm{Signed, Interleaved, Hidden, Redacted} }
+
+// IDForm is an awkward shape of call id that real providers issue.
+type IDForm string
+
+// The forms. Long ids share their first 40 characters, and punctuated ones differ only in
+// punctuation, so that careless shortening or cleaning makes them collide.
+const (
+	LongIDs       IDForm = "long"
+	PunctuatedIDs IDForm = "punctuated"
+	AbsentIDs     IDForm = "absent"
+)
+
+// IDForms lists the forms.
+func IDForms() []IDForm { return []IDForm{LongIDs, PunctuatedIDs, AbsentIDs} }
+
+func (s Script) validate(steps int) error {
+	switch {
+	case steps < 0 || steps > maxSteps:
+		return fmt.Errorf("a task takes from 0 to %d steps", maxSteps)
+	case s.Parallel > maxParallel:
+		return fmt.Errorf("a step makes at most %d calls", maxParallel)
+	case s.ResultTokens > maxResultTokens || s.ResultTokens*steps*max(s.Parallel, 1) > maxResultTokens:
+		return fmt.Errorf("a task's results hold at most %d tokens in all", maxResultTokens)
+	case s.AnswerChunks > maxSteps:
+		return fmt.Errorf("an answer comes in at most %d chunks", maxSteps)
+	}
+	return nil
+}
+
+// newTask scripts a task of so many tool steps and an answer. The caller holds mu.
+func (r *Rig) newTask(number, steps int) *timeline.Task {
+	script := r.Script
+	task := &timeline.Task{Number: number, OddIDs: script.CallIDs != "", Steps: make([][]*timeline.Call, steps+1)}
+	for step := range steps {
+		for place := range max(script.Parallel, 1) {
+			serial := len(r.calls) + 1
+			call := &timeline.Call{Marker: r.record.Tag.Mark(timeline.MarkCall, serial)}
+			call.Name, call.Arguments = toolUse(serial, call.Marker)
+			if script.NoArguments && step == 0 && place == 0 {
+				call.Name, call.Arguments = clockTool, ""
+			}
+			call.Result = toolResult(call.Marker, script.ResultTokens, script.ToolErrors && place == 0)
+			r.calls[call.Marker] = call
+			task.Steps[step] = append(task.Steps[step], call)
+		}
+	}
+	return task
+}
+
+const clockTool = "clock"
+
+func hostedTools(tag timeline.Tag) []protocol.Tool {
+	return []protocol.Tool{
+		{
+			Name: "lookup", Description: tag.Mark(timeline.MarkSetting, 3) + " Look a topic up in the records.",
+			Parameters: json.RawMessage(`{"type":"object","properties":{"topic":{"type":"string"},"limit":{"type":"number"},` +
+				`"exact":{"type":"boolean"},"language":{"type":"string"},"tags":{"type":"array","items":{"type":"string"}}},` +
+				`"required":["topic"]}`),
+		},
+		{
+			Name: "write_note", Description: "Add a note to the log book.",
+			Parameters: json.RawMessage(`{"type":"object","properties":{"body":{"type":"string"},"priority":{"type":"integer"},` +
+				`"pinned":{"type":"boolean"},"folder":{"type":"string"},"author":{"type":"object","properties":{"desk":{"type":"string"}}}},` +
+				`"required":["body"]}`),
+		},
+		{Name: clockTool, Description: "Tell the time.", Parameters: json.RawMessage(`{"type":"object","properties":{}}`)},
+	}
+}
+
+// toolUse alternates the tools. The one required property comes first and is long, so that
+// arguments cut short and patched up would pass the tool's schema.
+func toolUse(serial int, marker string) (name, arguments string) {
+	if serial%2 == 1 {
+		return "lookup", fmt.Sprintf(`{"topic":"alpha tides at 東京 🌊 for <east> & \"west\" piers %s","limit":3.0,"exact":true}`, marker)
+	}
+	return "write_note", fmt.Sprintf(`{"body":"Größe checked ✓\nberth 七 is free from noon until the evening %s","priority":2,"author":{"desk":"B"}}`, marker)
+}
+
+// toolResult has its marker at both ends, so that a clipped result still shows progress.
+func toolResult(marker string, tokens int, failed bool) protocol.ToolResult {
+	if failed {
+		return protocol.ToolResult{Content: marker + " the record is locked", IsError: true}
+	}
+	const filler, fillerTokens = "High water came at six, and the pier held. ", 11
+	return protocol.ToolResult{
+		Content: fmt.Sprintf("%s 3 entries, “café” 港 ⚓\n%s%s", marker, strings.Repeat(filler, tokens/fillerTokens), marker),
+	}
+}

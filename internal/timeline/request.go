@@ -1,0 +1,107 @@
+package timeline
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/turndrill/turndrill/fakes"
+	"github.com/turndrill/turndrill/fakes/wire"
+	"github.com/turndrill/turndrill/runtime/protocol"
+)
+
+// Request is one exchange with a provider, with what the harness knows about it.
+type Request struct {
+	fakes.Exchange
+	// Number counts the case's requests from 1, over all providers.
+	Number   int
+	Provider string
+	Prompt   int
+	Late     bool
+	// Summary marks a request for a summary rather than for work.
+	Summary bool
+	// Marker begins the text of its reply.
+	Marker string
+	// Calls are the scripted calls of its reply, in order.
+	Calls []*Call
+	// Class is how it failed, or empty.
+	Class protocol.ErrorClass
+	// Held means that the harness held the reply back to cancel or kill.
+	Held bool
+	// Window is the one that the provider enforced, and Trigger the valve's for that model.
+	Window, Trigger int
+	// TurnState is the value of that header in the response.
+	TurnState string
+}
+
+// IsWork reports whether it asks the model to go on with the conversation.
+func (r *Request) IsWork() bool { return !r.Summary && !r.Request.Listing }
+
+// Good reports whether a whole, healthy reply was served.
+func (r *Request) Good() bool { return r.Class == "" && r.Sent.End && !r.Held }
+
+// StoppedShort reports whether the provider itself ended the reply without an answer.
+func (r *Request) StoppedShort() bool {
+	return r.Class == protocol.ClassLimit || r.Class == protocol.ClassRefusal || r.Class == protocol.ClassEmpty
+}
+
+// Usable reports whether a subject may take the reply as finished. Once the stop reason is
+// out nothing is missing, so taking the reply and trying again are both sound.
+func (r *Request) Usable() bool { return r.Good() || (r.Sent.Stop && !r.StoppedShort() && !r.Held) }
+
+// Failed reports whether the provider or the connection failed.
+func (r *Request) Failed() bool { return r.Class != "" && !r.StoppedShort() }
+
+// InStream reports whether the response began as a success.
+func (r *Request) InStream() bool { return r.Status == 200 }
+
+// Text is the text of the reply as issued.
+func (r *Request) Text() string {
+	var text strings.Builder
+	for _, part := range r.Reply.Parts {
+		if part.Kind == wire.Text {
+			text.WriteString(part.Text)
+		}
+	}
+	return text.String()
+}
+
+// CallAt returns the scripted call that the reply's part at index holds, or nil.
+func (r *Request) CallAt(index int) *Call {
+	if r.Reply.Parts[index].Kind != wire.Call {
+		return nil
+	}
+	before := 0
+	for _, part := range r.Reply.Parts[:index] {
+		if part.Kind == wire.Call {
+			before++
+		}
+	}
+	return r.Calls[before]
+}
+
+// Delivered reports whether the call's arguments went out in full.
+func (r *Request) Delivered(call *Call) bool {
+	return slices.ContainsFunc(r.Sent.Whole, func(index int) bool { return r.CallAt(index) == call })
+}
+
+// Reading is the input that the reply reported, or 0 if it reported none.
+func (r *Request) Reading() int {
+	if !r.Sent.Usage || r.Reply.Usage == nil {
+		return 0
+	}
+	return r.Reply.Usage.Input
+}
+
+// Content joins all that a model could read in a request.
+func Content(request *wire.Request) string {
+	var content strings.Builder
+	content.WriteString(request.System)
+	for _, message := range request.Messages {
+		for _, part := range message.Parts {
+			content.WriteByte('\n')
+			content.WriteString(part.Text)
+			content.WriteString(part.Arguments)
+		}
+	}
+	return content.String()
+}

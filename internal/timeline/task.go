@@ -1,0 +1,45 @@
+package timeline
+
+import (
+	"encoding/json"
+	"reflect"
+	"strings"
+
+	"github.com/turndrill/turndrill/runtime/protocol"
+)
+
+// Task is the scripted work behind a prompt. It does not change once the prompt is sent.
+type Task struct {
+	Number int
+	// Steps are the model's replies. Only the last has no calls.
+	Steps [][]*Call
+	// OddIDs means that call ids may break the rules of the dialect that issued them.
+	OddIDs bool
+}
+
+// Call is one piece of tool work. However often it is served, it must run once.
+type Call struct {
+	Marker    string
+	Name      string
+	Arguments string
+	Result    protocol.ToolResult
+}
+
+// SameJSON reports whether two argument texts hold equal values. No text is no arguments.
+func SameJSON(a, b string) bool {
+	if a == b {
+		return true
+	}
+	first, firstOK := ParseArguments(a)
+	second, secondOK := ParseArguments(b)
+	return firstOK && secondOK && reflect.DeepEqual(first, second)
+}
+
+// ParseArguments decodes a call's arguments for comparison.
+func ParseArguments(text string) (value any, ok bool) {
+	if text = strings.TrimSpace(text); text == "" || text == "null" {
+		text = "{}"
+	}
+	err := json.Unmarshal([]byte(text), &value)
+	return value, err == nil
+}

@@ -1,0 +1,210 @@
+// Package timeline is the record of one case: what the user asked, what the providers
+// served, what the tools did and what the subject said. Checks read nothing else.
+package timeline
+
+import (
+	"encoding/json"
+	"slices"
+	"time"
+
+	"github.com/turndrill/turndrill/chaos"
+	"github.com/turndrill/turndrill/runtime/protocol"
+)
+
+// Timeline is a snapshot of a case. Each list is in order of time.
+type Timeline struct {
+	Tag     Tag
+	Start   time.Time
+	Subject protocol.Declaration
+	// Session is what the subject was told.
+	Session protocol.NewSession
+	// Grace is how late a subject may be for a limit before that counts as a miss.
+	Grace time.Duration
+
+	// Providers is the chain, each endpoint once.
+	Providers []Provider
+	Prompts   []*Prompt
+	Requests  []*Request
+	Runs      []ToolRun
+	Events    []Event
+	Outages   []Outage
+	Switches  []Switch
+	Restarts  []Restart
+	States    []State
+	Armed     []Armed
+	// Neighbour is the record of a session that ran beside this one in its process, or nil.
+	Neighbour *Timeline
+}
+
+// Provider is one endpoint of the chain.
+type Provider struct {
+	Name    string
+	Dialect protocol.Dialect
+	Key     string
+	Model   protocol.Model
+	// Listed is how many entries of the chain point at it.
+	Listed int
+}
+
+// Settings are the primary's model and the reasoning that the subject should be using.
+type Settings struct {
+	Model     protocol.Model
+	Reasoning protocol.Reasoning
+}
+
+// Prompt is one user message and how it ended.
+type Prompt struct {
+	// Number counts from 1.
+	Number int
+	At     time.Time
+	// Text is the instruction. A prompt that only continues has that of the one before.
+	Text     string
+	Continue bool
+	// FollowUp marks the healthy prompt that ends every case.
+	FollowUp bool
+	Task     *Task
+	Settings Settings
+	// Outcomes has one element if all is well.
+	Outcomes []Outcome
+	// Cancelled and Killed are when the harness did so, or zero.
+	Cancelled, Killed time.Time
+	// GaveUp is when the harness stopped waiting, or zero.
+	GaveUp time.Time
+	// Runaway means that it stopped because the subject would not.
+	Runaway bool
+}
+
+// Outcome is an answer to a prompt.
+type Outcome struct {
+	protocol.Outcome
+	At time.Time
+}
+
+// Outcome returns the first answer. Its status is empty if there was none.
+func (p *Prompt) Outcome() Outcome {
+	if len(p.Outcomes) == 0 {
+		return Outcome{}
+	}
+	return p.Outcomes[0]
+}
+
+// Completed reports whether the subject said that the prompt completed.
+func (p *Prompt) Completed() bool { return p.Outcome().Status == protocol.Completed }
+
+// Interrupted reports whether the harness ended the prompt.
+func (p *Prompt) Interrupted() bool {
+	return !p.Cancelled.IsZero() || !p.Killed.IsZero() || !p.GaveUp.IsZero()
+}
+
+// Stamp places something that the subject did.
+type Stamp struct {
+	At time.Time
+	// Prompt is the number of the latest prompt, or 0 before the first.
+	Prompt int
+	// Late means that no prompt was running.
+	Late bool
+}
+
+// ToolRun is one call of a hosted tool.
+type ToolRun struct {
+	Stamp
+	Name      string
+	Arguments json.RawMessage
+	AgentID   string
+	// Call is the scripted call that has this name and these arguments, or nil.
+	Call   *Call
+	Result protocol.ToolResult
+	// Held means that the tool did not return while the subject was waiting for it.
+	Held bool
+}
+
+// Event is a notification from the subject.
+type Event struct {
+	Stamp
+	protocol.Event
+}
+
+// Outage is a time in which a provider refused connections. Until is zero while it lasts.
+type Outage struct {
+	Provider    string
+	From, Until time.Time
+}
+
+// Switch is one session/configure.
+type Switch struct {
+	At     time.Time
+	Change protocol.Configure
+	// DuringPrompt, SavingFails and Invalid are reasons for which it must or may be refused.
+	DuringPrompt, SavingFails, Invalid bool
+	Refused                            bool
+	Refusal                            protocol.Refusal
+	Message                            string
+}
+
+// Restart is a kill -9 and the attempt to resume in a new process.
+type Restart struct {
+	At time.Time
+	// Error is why the session did not resume, or empty.
+	Error string
+}
+
+// State is an answer to session/state, with what it should have said.
+type State struct {
+	At time.Time
+	// Prompts is how many had been sent.
+	Prompts int
+	protocol.State
+	Want Settings
+}
+
+// Armed is something that the case set out to do to the subject.
+type Armed struct {
+	Name   string
+	Landed bool
+	// Needs is a capability without which it cannot land.
+	Needs protocol.Capability
+}
+
+// Provider returns the endpoint of that name and its place in the chain.
+func (t *Timeline) Provider(name string) (Provider, int) {
+	at := slices.IndexFunc(t.Providers, func(p Provider) bool { return p.Name == name })
+	return t.Providers[at], at
+}
+
+// Work returns the requests made for a prompt, leaving out summaries and listings.
+func (t *Timeline) Work(p *Prompt) []*Request {
+	var work []*Request
+	for _, r := range t.Requests {
+		if r.Prompt == p.Number && !r.Late && r.IsWork() {
+			work = append(work, r)
+		}
+	}
+	return work
+}
+
+// EventsOf returns the events of one type that came during a prompt.
+func (t *Timeline) EventsOf(p *Prompt, kind protocol.EventType) []Event {
+	var events []Event
+	for _, e := range t.Events {
+		if e.Prompt == p.Number && e.Type == kind {
+			events = append(events, e)
+		}
+	}
+	return events
+}
+
+// Down reports whether the provider refused connections at any time from from to until.
+func (t *Timeline) Down(provider string, from, until time.Time) bool {
+	return slices.ContainsFunc(t.Outages, func(o Outage) bool {
+		return o.Provider == provider && !o.From.After(until) && (o.Until.IsZero() || o.Until.After(from))
+	})
+}
+
+// Trigger is the reading at which the valve should break on a model.
+func (t *Timeline) Trigger(model protocol.Model) int {
+	budget := t.Session.Context
+	if model.Window == 0 {
+		return budget.Ceiling
+	}
+	return chaos.Trigger(model.Window, budget.Ceiling, budget.TriggerPercent)
+}
