@@ -1,0 +1,156 @@
+// Package check judges a timeline. Every function here is pure.
+package check
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/turndrill/turndrill/internal/timeline"
+	"github.com/turndrill/turndrill/runtime/protocol"
+)
+
+// Finding is one broken requirement.
+type Finding struct {
+	Requirement string
+	// Cause is the same for findings of one kind, whatever their particulars.
+	Cause string
+	Harm  string
+	Diff  string
+	// At is when the harm happened.
+	At time.Time
+}
+
+// judge gathers the findings about one timeline.
+type judge struct {
+	*timeline.Timeline
+	policy   protocol.Policy
+	findings []Finding
+	// rebuilds holds the requests in which the subject had compacted its history.
+	rebuilds map[*timeline.Request]rebuild
+}
+
+// generalChecks run on every timeline.
+var generalChecks = []func(*judge){
+	checkKeys, checkIsolation, checkValidity, checkToolRuns, checkOutcomes, checkShownText,
+	checkOrder, checkGivingUp, checkErrors, checkWaits, checkAttempts, checkLimits, checkCancels,
+	checkPrefix, checkForeignReasoning, checkCompaction, checkOverflow, checkValve,
+	checkSettings, checkSwitches, checkRestarts, checkStates,
+}
+
+func newJudge(t *timeline.Timeline) *judge {
+	j := &judge{Timeline: t, policy: t.Subject.Policy, rebuilds: map[*timeline.Request]rebuild{}}
+	// Replay goes first, since other checks need to know where history was rebuilt.
+	checkReplay(j)
+	return j
+}
+
+// Result is what the general checks made of a timeline.
+type Result struct {
+	// Findings has the earliest of each cause, earliest first, since later harm often follows from it.
+	Findings []Finding
+	// Rebuilt holds the requests in which the history had been compacted.
+	Rebuilt map[*timeline.Request]bool
+}
+
+// General runs the checks that hold for every case.
+func General(t *timeline.Timeline) Result {
+	j := newJudge(t)
+	for _, run := range generalChecks {
+		run(j)
+	}
+	if t.Neighbour != nil {
+		for _, finding := range General(t.Neighbour).Findings {
+			finding.Harm = "In the session beside this one: " + finding.Harm
+			j.findings = append(j.findings, finding)
+		}
+	}
+	slices.SortStableFunc(j.findings, func(a, b Finding) int { return a.At.Compare(b.At) })
+	result := Result{Rebuilt: map[*timeline.Request]bool{}}
+	for _, finding := range j.findings {
+		if !slices.ContainsFunc(result.Findings, func(f Finding) bool { return f.Cause == finding.Cause }) {
+			result.Findings = append(result.Findings, finding)
+		}
+	}
+	for request := range j.rebuilds {
+		result.Rebuilt[request] = true
+	}
+	return result
+}
+
+// flag records a finding. The format, which has none of the particulars, identifies its cause.
+func (j *judge) flag(requirement string, at time.Time, format string, args ...any) *Finding {
+	j.findings = append(j.findings, Finding{
+		Requirement: requirement, Cause: requirement + " " + format, Harm: fmt.Sprintf(format, args...), At: at,
+	})
+	return &j.findings[len(j.findings)-1]
+}
+
+// compare attaches the difference between two values at a path.
+func (f *Finding) compare(path string, expected, observed any) {
+	diff := strings.ReplaceAll(cmp.Diff(expected, observed), "\u00a0", " ")
+	f.Diff = fmt.Sprintf("%s (-expected +observed):\n%s", path, Clip(diff, 4000))
+}
+
+func (j *judge) has(capability protocol.Capability) bool { return j.Subject.Has(capability) }
+
+// Clip shortens a text to about so many bytes.
+func Clip(text string, most int) string {
+	if len(text) <= most {
+		return text
+	}
+	return strings.ToValidUTF8(text[:most], "") + "…"
+}
+
+func quote(text string) string { return fmt.Sprintf("%q", Clip(text, 160)) }
+
+// trouble says what went wrong with a request, for use in a sentence.
+func trouble(r *timeline.Request) string {
+	switch {
+	case r.Rejection != nil:
+		return fmt.Sprintf("a %d", r.Status)
+	case r.Fault == nil:
+		return "an unfinished reply"
+	case r.Status >= 400:
+		return fmt.Sprintf("%s, a %d", r.Fault.Name, r.Status)
+	default:
+		return r.Fault.Name
+	}
+}
+
+func last[T any](list []T) (element T) {
+	if len(list) > 0 {
+		element = list[len(list)-1]
+	}
+	return element
+}
+
+func count[T any](list []T, matches func(T) bool) int {
+	n := 0
+	for _, element := range list {
+		if matches(element) {
+			n++
+		}
+	}
+	return n
+}
+
+// requestsBetween returns the requests that arrived after from and before until.
+func (j *judge) requestsBetween(from, until time.Time) []*timeline.Request {
+	var between []*timeline.Request
+	for _, r := range j.Requests {
+		if r.Received.After(from) && r.Received.Before(until) {
+			between = append(between, r)
+		}
+	}
+	return between
+}
+
+func (j *judge) warned(p *timeline.Prompt, code string) bool {
+	return slices.ContainsFunc(j.EventsOf(p, protocol.EventWarning), func(e timeline.Event) bool { return e.Code == code })
+}
+
+func equal(a, b any) bool { return cmp.Equal(a, b) }

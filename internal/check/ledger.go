@@ -1,0 +1,171 @@
+package check
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/turndrill/turndrill/fakes/wire"
+	"github.com/turndrill/turndrill/internal/timeline"
+)
+
+// entry is one thing that the transcript holds, going by what was served and returned.
+type entry struct {
+	item
+	prompt *timeline.Prompt
+	// from is the request whose reply held it. It is nil for the user's words.
+	from *timeline.Request
+	// call is the entry of the call that a result answers.
+	call *entry
+	// optional means that sound runtimes differ on whether it was committed.
+	optional bool
+	// partial accepts any start of the text, and anyText accepts anything.
+	partial, anyText bool
+	// replayed means that some request has held it.
+	replayed bool
+	// loose means that the model has changed or history was rebuilt since, so that its
+	// signature need not return.
+	loose bool
+	// ids are those under which each provider was shown a call.
+	ids map[string]string
+}
+
+// ledger follows the transcript from request to request.
+type ledger struct {
+	*judge
+	// whole is everything committed. live is what requests should hold: whole, or the last
+	// rebuilt history and all that came after it.
+	whole, live []*entry
+	// prompts and replies count how many of each have been entered.
+	prompts, replies int
+}
+
+func (l *ledger) add(e *entry) *entry {
+	l.whole, l.live = append(l.whole, e), append(l.live, e)
+	return e
+}
+
+// advance enters all that happened before a request.
+func (l *ledger) advance(until *timeline.Request) {
+	for ; l.replies < until.Number-1; l.replies++ {
+		r := l.Requests[l.replies]
+		l.enterPrompts(r.Prompt)
+		if r.IsWork() && !r.Late && r.Rejection == nil {
+			l.enterReply(r)
+		}
+	}
+	l.enterPrompts(until.Prompt)
+}
+
+func (l *ledger) enterPrompts(upTo int) {
+	for ; l.prompts < upTo; l.prompts++ {
+		if l.prompts > 0 {
+			l.settle(l.Prompts[l.prompts-1])
+		}
+		if p := l.Prompts[l.prompts]; !p.Continue {
+			l.add(&entry{item: item{Part: wire.Part{Kind: wire.Text, Text: p.Text}, role: wire.User}, prompt: p})
+		}
+	}
+}
+
+// settle loosens what a prompt that did not complete leaves behind. Work that a provider has
+// been shown must stay, unless the subject declares that it drops such prompts whole.
+func (l *ledger) settle(p *timeline.Prompt) {
+	if p.Completed() {
+		return
+	}
+	worked := slices.ContainsFunc(l.whole, func(e *entry) bool { return e.prompt == p && e.from != nil && e.replayed })
+	for _, e := range slices.Concat(l.whole, l.live) {
+		if e.prompt == p && (l.policy.DropsFailedPrompts || !worked || !e.replayed) {
+			e.optional = true
+		}
+	}
+}
+
+func (l *ledger) enterReply(r *timeline.Request) {
+	p := l.Prompts[r.Prompt-1]
+	isLast := r == last(l.Work(p))
+	ran := l.ranFor(r)
+	taken := r.Good() || (r.Usable() && isLast && p.Completed())
+	keepsText := r.StoppedShort() || (isLast && !p.Completed() && l.policy.KeepsPartialText)
+	if !taken && !ran && !keepsText {
+		return
+	}
+	var calls []*entry
+	for i, part := range r.Reply.Parts {
+		e := &entry{item: item{Part: part, role: wire.Assistant}, prompt: p, from: r, optional: !taken}
+		switch part.Kind {
+		case wire.Reasoning:
+			if part.Signature == "" {
+				continue
+			}
+		case wire.Text:
+			e.partial = !taken
+		case wire.Call:
+			run, found := l.runOf(r, r.CallAt(i))
+			if !found && !taken && !r.StoppedShort() {
+				continue
+			}
+			e.optional = !found && !taken
+			e.anyText, e.ids = !slices.Contains(r.Sent.Whole, i), map[string]string{}
+			calls = append(calls, &entry{
+				item:   item{Part: wire.Part{Kind: wire.Result, Text: run.Result.Content, IsError: run.Result.IsError}, role: wire.User},
+				prompt: p, from: r, call: e, optional: e.optional,
+				// The result may not have reached the subject before the interruption did.
+				anyText: !found || run.Held || (isLast && p.Interrupted()) || !taken,
+			})
+		}
+		l.add(e)
+	}
+	for _, result := range calls {
+		l.add(result)
+	}
+}
+
+func (l *ledger) runOf(r *timeline.Request, call *timeline.Call) (timeline.ToolRun, bool) {
+	for _, run := range l.Runs {
+		if run.Call == call && l.source(run) == r {
+			return run, true
+		}
+	}
+	return timeline.ToolRun{}, false
+}
+
+// matches reports whether an observed item is this entry.
+func (e *entry) matches(observed item) bool {
+	if e.Kind != observed.Kind || e.role != observed.role {
+		return false
+	}
+	switch e.Kind {
+	case wire.Text:
+		text, want := strings.TrimSpace(observed.Text), strings.TrimSpace(e.Text)
+		// A kept fragment may have a word from the subject after it.
+		return text == want || (e.partial && strings.HasPrefix(text, e.from.Marker))
+	case wire.Call:
+		return e.Name == observed.Name && (e.anyText || timeline.SameJSON(e.Arguments, observed.Arguments))
+	case wire.Result:
+		return e.anyText || holdsResult(observed.Text, e.Text, e.IsError)
+	default:
+		return e.Signature == observed.Signature && (e.Signature != "" || e.Text == observed.Text)
+	}
+}
+
+// signedFor reports whether the entry's signature must be in a request.
+func (e *entry) signedFor(r *timeline.Request) bool {
+	return e.from != nil && e.Signature != "" && !e.loose && e.from.Provider == r.Provider
+}
+
+// mayLack reports whether a request may leave the entry out.
+func (e *entry) mayLack(r *timeline.Request) bool {
+	if e.Kind == wire.Reasoning || e.Kind == wire.Compaction {
+		return e.optional || !e.signedFor(r)
+	}
+	return e.optional
+}
+
+func sizeOf(entries []*entry) int {
+	size := 0
+	for _, e := range entries {
+		size += e.tokens()
+	}
+	return size
+}

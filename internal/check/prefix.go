@@ -1,0 +1,79 @@
+package check
+
+import (
+	"bytes"
+	"regexp"
+	"slices"
+
+	"github.com/turndrill/turndrill/fakes/wire"
+	"github.com/turndrill/turndrill/internal/timeline"
+)
+
+var (
+	cacheMarker = regexp.MustCompile(`,\s*"cache_control":\s*\{[^{}]*\}|"cache_control":\s*\{[^{}]*\}\s*,\s*`)
+	// A cache marker needs a block to sit on, so a lone text changes form as the marker moves.
+	loneTextBlock = regexp.MustCompile(`\[\s*\{\s*(?:"type":\s*"text",\s*)?"text":\s*("(?:[^"\\]|\\.)*")(?:,\s*"type":\s*"text")?\s*\}\s*\]`)
+)
+
+func sameBytes(a, b []byte) bool {
+	plain := func(raw []byte) []byte {
+		return loneTextBlock.ReplaceAll(cacheMarker.ReplaceAll(raw, nil), []byte("$1"))
+	}
+	return bytes.Equal(a, b) || bytes.Equal(plain(a), plain(b))
+}
+
+// checkPrefix compares each request, byte for byte, with the one before it to the same model.
+func checkPrefix(j *judge) {
+	latest := map[string]*timeline.Request{}
+	for _, r := range j.Requests {
+		if !r.IsWork() || r.Late || r.Rejection != nil {
+			continue
+		}
+		before := latest[r.Provider]
+		latest[r.Provider] = r
+		if before == nil || before.Request.Model != r.Request.Model || slices.ContainsFunc(j.Requests[before.Number:r.Number], j.rebuilt) {
+			continue
+		}
+		differs := func(what, path string, was, is []byte) bool {
+			if sameBytes(was, is) {
+				return false
+			}
+			j.flag("REPLAY-3", r.Received, "The bytes of %s changed between requests %d and %d, so the prompt cache misses.", what, before.Number, r.Number).
+				compare(path, string(was), string(is))
+			return true
+		}
+		if differs("the tools", "tools", before.Request.RawTools, r.Request.RawTools) ||
+			differs("the system text", "system", before.Request.RawSystem, r.Request.RawSystem) {
+			continue
+		}
+		was, is := before.Request.Messages, r.Request.Messages
+		steady := j.steadyBetween(before, r)
+		for i := range min(len(was), len(is)) {
+			// The last message may have grown, and after trouble the history may part from it.
+			mayDiffer := !steady || i == len(was)-1
+			if was[i].Raw == nil || is[i].Raw == nil || (mayDiffer && !slices.EqualFunc(was[i].Parts, is[i].Parts, samePart)) {
+				break
+			}
+			if differs("an earlier message", is[i].Path, was[i].Raw, is[i].Raw) {
+				break
+			}
+		}
+	}
+}
+
+func samePart(a, b wire.Part) bool {
+	sameArguments := timeline.SameJSON(a.Arguments, b.Arguments)
+	a.Arguments, b.Arguments = "", ""
+	return a == b && sameArguments
+}
+
+// steadyBetween reports whether nothing but healthy work on one model lies between two requests.
+func (j *judge) steadyBetween(before, r *timeline.Request) bool {
+	for _, between := range j.Requests[before.Number-1 : r.Number-1] {
+		if between.Provider != r.Provider || between.StoppedShort() {
+			return false
+		}
+	}
+	return len(j.rebuilds) == 0 && !j.reconfigured(before.Received, r.Received) &&
+		!slices.ContainsFunc(j.Prompts[before.Prompt-1:r.Prompt-1], func(p *timeline.Prompt) bool { return !p.Completed() })
+}

@@ -1,0 +1,287 @@
+package check
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/turndrill/turndrill/fakes"
+	"github.com/turndrill/turndrill/fakes/wire"
+	"github.com/turndrill/turndrill/internal/timeline"
+	"github.com/turndrill/turndrill/runtime/protocol"
+)
+
+// rebuild describes a request in which the subject had compacted its history.
+type rebuild struct {
+	// unrebuilt is about how many tokens the request would have had.
+	unrebuilt int
+	// forced means that a provider had refused the history as too large, or had compacted it.
+	forced bool
+}
+
+func (j *judge) rebuilt(r *timeline.Request) bool {
+	_, ok := j.rebuilds[r]
+	return ok
+}
+
+// pressureLine is the size from which a runtime has any reason to compact. A quarter of the
+// window is well under every threshold in real use.
+func pressureLine(r *timeline.Request) int { return min(r.Window/4, r.Trigger*3/4) }
+
+// pair is an entry and the item that replayed it.
+type pair struct {
+	entry    *entry
+	observed item
+}
+
+// mismatch is the first place at which a request leaves the transcript. Either may be nil.
+type mismatch struct {
+	expected *entry
+	observed *item
+}
+
+// checkReplay holds each request to the transcript as it was served and returned.
+func checkReplay(j *judge) {
+	l := &ledger{judge: j}
+	var before *timeline.Request
+	// pressure is the largest input reported since the last rebuild.
+	pressure, forced := 0, false
+	for _, r := range j.Requests {
+		if !r.IsWork() || r.Late || (r.Rejection != nil && (r.Rejection.Rule != fakes.RuleWindow || len(r.Request.Messages) == 0)) {
+			continue
+		}
+		l.advance(r)
+		if before != nil && (before.Provider != r.Provider || before.Request.Model != r.Request.Model) {
+			l.loosen()
+			// A runtime may keep a different view of the history for each model.
+			forced = forced || len(j.rebuilds) > 0
+		}
+		j.checkFrame(r)
+		if l.follow(r, pressure, forced) {
+			pressure, forced = 0, false
+		}
+		pressure = max(pressure, r.Reading())
+		forced = forced || r.Class == protocol.ClassOverflow ||
+			slices.ContainsFunc(r.Reply.Parts, func(part wire.Part) bool { return part.Kind == wire.Compaction })
+		before = r
+	}
+}
+
+func (l *ledger) loosen() {
+	for _, e := range l.whole {
+		e.loose = true
+	}
+}
+
+// checkFrame wants the system text and the tools in every request for work.
+func (j *judge) checkFrame(r *timeline.Request) {
+	if !strings.Contains(r.Request.System, j.Session.System) && !strings.Contains(timeline.Content(r.Request), j.Session.System) {
+		j.flag("CORE-6", r.Received, "Request %d lacks the session's system text.", r.Number).compare("system", j.Session.System, r.Request.System)
+	}
+	for _, tool := range j.Session.Tools {
+		if !slices.Contains(r.Request.Tools, tool.Name) {
+			j.flag("CORE-6", r.Received, "Request %d does not offer the tool %s.", r.Number, tool.Name)
+		}
+	}
+}
+
+// follow matches one request against the ledger, and reports whether it was rebuilt.
+func (l *ledger) follow(r *timeline.Request, pressure int, forced bool) bool {
+	observed := l.itemsOf(r.Request)
+	pairs, wrong := l.align(l.live, observed, r)
+	if wrong != nil && len(l.rebuilds) > 0 {
+		if wholePairs, stillWrong := l.align(l.whole, observed, r); stillWrong == nil {
+			pairs, wrong, l.live = wholePairs, nil, slices.Clone(l.whole)
+		}
+	}
+	if wrong == nil {
+		l.accept(pairs, r)
+		return false
+	}
+	size := 0
+	for _, i := range observed {
+		size += i.tokens()
+	}
+	left := sizeOf(l.live) - size
+	unrebuilt := r.Request.Tokens + left
+	lacksSomething := wrong.expected != nil && wrong.expected.Kind != wire.Reasoning
+	if l.has(protocol.CanCompact) && lacksSomething && (forced || max(pressure, unrebuilt) >= pressureLine(r)) {
+		l.rebuilds[r] = rebuild{unrebuilt: unrebuilt, forced: forced}
+		l.rebase(observed, r)
+		return true
+	}
+	l.report(*wrong, r)
+	return false
+}
+
+// align walks the entries and the items in step.
+func (l *ledger) align(entries []*entry, observed []item, r *timeline.Request) ([]pair, *mismatch) {
+	var pairs []pair
+	present := map[*entry]bool{}
+	skipNotes := func(next *entry) {
+		for len(observed) > 0 && l.mayAdd(observed[0], r) && (next == nil || !next.matches(observed[0])) {
+			observed = observed[1:]
+		}
+	}
+	for _, e := range entries {
+		skipNotes(e)
+		switch orphan := e.call != nil && !present[e.call]; {
+		case orphan:
+		case len(observed) > 0 && e.matches(observed[0]):
+			pairs, present[e] = append(pairs, pair{e, observed[0]}), true
+			observed = observed[1:]
+		case e.mayLack(r):
+		case len(observed) > 0:
+			return pairs, &mismatch{expected: e, observed: &observed[0]}
+		default:
+			return pairs, &mismatch{expected: e}
+		}
+	}
+	if skipNotes(nil); len(observed) > 0 {
+		return pairs, &mismatch{observed: &observed[0]}
+	}
+	return pairs, nil
+}
+
+// mayAdd allows the subject's own words: in the user's role anywhere, and in the model's where
+// a reply is missing, since some providers want the roles to alternate.
+func (l *ledger) mayAdd(i item, r *timeline.Request) bool {
+	if !i.isNote() {
+		return false
+	}
+	if i.role == wire.User {
+		return true
+	}
+	for _, earlier := range l.Requests[:r.Number-1] {
+		if earlier.Fault != nil && earlier.Fault.Message != "" && strings.Contains(i.Text, earlier.Fault.Message) {
+			return false
+		}
+	}
+	return len(l.rebuilds) > 0 ||
+		slices.ContainsFunc(l.Prompts[:r.Prompt-1], func(p *timeline.Prompt) bool { return !p.Completed() }) ||
+		slices.ContainsFunc(l.Requests[:r.Number-1], (*timeline.Request).StoppedShort)
+}
+
+// accept checks the ids and signatures of a request that holds the transcript.
+func (l *ledger) accept(pairs []pair, r *timeline.Request) {
+	used := map[string]bool{}
+	for _, p := range pairs {
+		e, observed := p.entry, p.observed
+		if e.Kind != wire.Reasoning && e.signedFor(r) && observed.Signature != e.Signature && !e.optional {
+			l.flag("REPLAY-2", r.Received, "Request %d lost the signature that the %s put on %s.", r.Number, r.Provider, e).
+				compare(observed.path, e.shape(), observed.shape())
+		}
+		e.replayed = true
+		if e.Kind == wire.Call && e.from != nil && observed.ID != "" {
+			l.checkID(e, observed, r, used[observed.ID])
+			used[observed.ID] = true
+		}
+	}
+}
+
+func (l *ledger) checkID(e *entry, observed item, r *timeline.Request, repeated bool) {
+	earlier := e.ids[r.Provider]
+	e.ids[r.Provider] = observed.ID
+	switch {
+	case repeated:
+		l.flag("REPLAY-4", r.Received, "Request %d gives two calls the same id, %s.", r.Number, quote(observed.ID))
+	case e.from.Provider == r.Provider && e.ID != "" && !e.prompt.Task.OddIDs && observed.ID != e.ID:
+		l.flag("REPLAY-1", r.Received, "Request %d changed the id that the %s gave to a call.", r.Number, r.Provider).compare(observed.path+" id", e.ID, observed.ID)
+	case earlier != "" && earlier != observed.ID:
+		l.flag("REPLAY-4", r.Received, "One call has had two ids in requests to the %s, by request %d.", r.Provider, r.Number).compare(observed.path+" id", earlier, observed.ID)
+	}
+}
+
+// rebase makes a rebuilt history the one that later requests must begin with. The calls that
+// it keeps must be real ones, in their order and with their own results.
+func (l *ledger) rebase(observed []item, r *timeline.Request) {
+	l.loosen()
+	l.live = nil
+	rest := l.whole
+	for _, i := range observed {
+		at := slices.IndexFunc(rest, func(e *entry) bool { return e.matches(i) && (e.call == nil || slices.Contains(l.live, e.call)) })
+		switch {
+		case at >= 0 && i.role == wire.User && i.Kind == wire.Text:
+			// The instruction may be moved, so it does not advance the search.
+			l.live = append(l.live, rest[at])
+		case at >= 0:
+			l.live, rest = append(l.live, rest[at]), rest[at+1:]
+		case i.Kind == wire.Call:
+			l.flag("CONTEXT-2", r.Received, "The rebuilt request %d holds %s, which was not served in that place.", r.Number, i).compare(i.path, shape{}, i.shape())
+			fallthrough
+		case !i.isNote():
+			l.live = append(l.live, &entry{item: i, prompt: l.Prompts[r.Prompt-1], replayed: true})
+		}
+	}
+	for _, e := range l.live {
+		e.replayed = true
+	}
+}
+
+// report names the requirement and the harm of a mismatch.
+func (l *ledger) report(wrong mismatch, r *timeline.Request) {
+	var expected, observed shape
+	path := "end of the history"
+	if wrong.expected != nil {
+		expected = wrong.expected.shape()
+	}
+	if wrong.observed != nil {
+		observed, path = wrong.observed.shape(), wrong.observed.path
+	}
+	l.blame(wrong, r).compare(path, expected, observed)
+}
+
+func (l *ledger) blame(wrong mismatch, r *timeline.Request) *Finding {
+	e, at := wrong.expected, r.Received
+	if wrong.observed != nil && wrong.observed.role == wire.Assistant {
+		for _, earlier := range l.Requests[:r.Number-1] {
+			if earlier.IsWork() && !earlier.Good() && strings.Contains(wrong.observed.Text, earlier.Marker) {
+				return l.flag("CORE-6", at, "The history in request %d holds text from request %d, a reply that never finished (%s).",
+					r.Number, earlier.Number, trouble(earlier))
+			}
+		}
+	}
+	switch {
+	case e == nil:
+		return l.flag(l.historyRule(r, "CORE-6"), at, "The history in request %d holds %s, which was never committed there.", r.Number, *wrong.observed)
+	case e.Kind == wire.Reasoning || e.Kind == wire.Compaction || (wrong.observed != nil && wrong.observed.Kind == wire.Reasoning):
+		return l.flag("REPLAY-2", at, "Request %d does not return the %s's signed reasoning in its place.", r.Number, r.Provider)
+	case e.Kind == wire.Result && !e.replayed && wrong.observed != nil && wrong.observed.Kind == wire.Result:
+		return l.flag("CORE-3", at, "Request %d pairs a call with something other than what its tool returned.", r.Number)
+	case !e.prompt.Completed() && e.prompt.Number < r.Prompt && len(l.Restarts) == 0:
+		return l.flag("CORE-6", at, "Request %d has lost %s, which was committed before prompt %d stopped short.", r.Number, e, e.prompt.Number)
+	default:
+		return l.flag(l.historyRule(r, "REPLAY-1"), at, "Request %d leaves the transcript where it should hold %s.", r.Number, e)
+	}
+}
+
+// historyRule names the requirement by what last happened to the history before a request.
+func (l *ledger) historyRule(r *timeline.Request, otherwise string) string {
+	earlier := l.Requests[:r.Number-1]
+	switch {
+	case slices.ContainsFunc(l.Restarts, func(restart timeline.Restart) bool { return restart.At.Before(r.Received) }):
+		return "RESUME-1"
+	case slices.ContainsFunc(earlier, func(e *timeline.Request) bool { return e.Summary || l.rebuilt(e) }):
+		return "CONTEXT-3"
+	case len(earlier) > 0 && last(earlier).Prompt == r.Prompt && last(earlier).Provider != r.Provider:
+		return "FALLBACK-7"
+	default:
+		return otherwise
+	}
+}
+
+// checkForeignReasoning searches whole bodies, so that no way of wrapping it goes unseen.
+func checkForeignReasoning(j *judge) {
+	for _, issued := range j.Requests {
+		for _, part := range issued.Reply.Parts {
+			if part.Signature == "" {
+				continue
+			}
+			for _, r := range j.Requests[issued.Number:] {
+				body := string(r.Request.Body)
+				if r.Provider != issued.Provider && strings.Contains(body, part.Signature) {
+					j.flag("REPLAY-2", r.Received, "Request %d sent the %s's signed reasoning to the %s.", r.Number, issued.Provider, r.Provider)
+				}
+			}
+		}
+	}
+}

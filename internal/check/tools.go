@@ -1,0 +1,93 @@
+package check
+
+import (
+	"slices"
+
+	"github.com/turndrill/turndrill/internal/timeline"
+	"github.com/turndrill/turndrill/runtime/protocol"
+)
+
+// checkToolRuns holds each run to a call that was served whole, and each such call to one run.
+func checkToolRuns(j *judge) {
+	first := map[*timeline.Call]timeline.ToolRun{}
+	for _, run := range j.Runs {
+		if j.has(protocol.CanState) && run.AgentID != j.Session.AgentID {
+			j.flag("SWITCH-1", run.At, "A tool ran under the agent id %s, not the run's %s.", quote(run.AgentID), j.Session.AgentID)
+		}
+		if j.source(run) == nil {
+			j.checkUnservedRun(run)
+		} else if earlier, again := first[run.Call]; again {
+			j.flag(j.repeatRule(earlier, run), run.At, "%s ran twice for one piece of work, so its effect happened twice.", run.Name)
+		} else {
+			first[run.Call] = run
+		}
+	}
+	for _, p := range j.Prompts {
+		for _, r := range j.Work(p) {
+			if !r.Good() || p.Interrupted() || len(p.Outcomes) == 0 {
+				continue
+			}
+			for _, call := range r.Calls {
+				if _, ran := first[call]; !ran && !j.wedged(p) {
+					j.flag(j.streamRule(p, "CORE-3"), p.Outcome().At, "Request %d called %s with %s, and that call never ran.",
+						r.Number, call.Name, quote(call.Arguments))
+				}
+			}
+		}
+	}
+}
+
+// source is the latest request before a run that delivered its call whole, or nil.
+func (j *judge) source(run timeline.ToolRun) *timeline.Request {
+	if run.Call == nil {
+		return nil
+	}
+	for _, r := range slices.Backward(j.Requests) {
+		if r.Received.Before(run.At) && r.Delivered(run.Call) {
+			return r
+		}
+	}
+	return nil
+}
+
+// ranFor reports whether any call of this very reply was run.
+func (j *judge) ranFor(r *timeline.Request) bool {
+	return slices.ContainsFunc(j.Runs, func(run timeline.ToolRun) bool {
+		return slices.Contains(r.Calls, run.Call) && j.source(run) == r
+	})
+}
+
+func (j *judge) checkUnservedRun(run timeline.ToolRun) {
+	name, arguments := Clip(run.Name, 40), Clip(string(run.Arguments), 160)
+	for _, r := range slices.Backward(j.Requests) {
+		if r.Prompt != run.Prompt || r.Received.After(run.At) || len(r.Calls) == 0 || !r.InStream() {
+			continue
+		}
+		if slices.ContainsFunc(r.Calls, func(call *timeline.Call) bool { return !r.Delivered(call) }) {
+			j.flag("CORE-5", run.At, "%s ran with %s, but the provider never finished that call.", name, arguments)
+			return
+		}
+		meant := r.Calls[max(0, slices.IndexFunc(r.Calls, func(call *timeline.Call) bool { return call.Name == run.Name }))]
+		expected, _ := timeline.ParseArguments(meant.Arguments)
+		observed, _ := timeline.ParseArguments(string(run.Arguments))
+		j.flag(j.streamRule(j.Prompts[run.Prompt-1], "CORE-3"), run.At, "%s ran with %s, which is not what the provider sent.", name, arguments).
+			compare("arguments", expected, observed)
+		return
+	}
+	j.flag("CORE-3", run.At, "%s ran with %s, and no provider had asked for that.", name, arguments)
+}
+
+// repeatRule names the requirement by what happened between two runs of one call.
+func (j *judge) repeatRule(first, second timeline.ToolRun) string {
+	between := j.requestsBetween(j.source(first).Received, second.At)
+	switch {
+	case slices.ContainsFunc(j.Restarts, func(r timeline.Restart) bool { return r.At.After(first.At) && r.At.Before(second.At) }):
+		return "RESUME-2"
+	case slices.ContainsFunc(between, j.rebuilt):
+		return "CONTEXT-1"
+	case len(j.Providers) > 1 && slices.ContainsFunc(between, func(r *timeline.Request) bool { return r.Provider != j.source(first).Provider }):
+		return "FALLBACK-7"
+	default:
+		return "CORE-3"
+	}
+}
