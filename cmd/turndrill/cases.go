@@ -1,0 +1,88 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/pflag"
+
+	"github.com/turndrill/turndrill/internal/suite"
+	"github.com/turndrill/turndrill/internal/trial"
+	"github.com/turndrill/turndrill/reports"
+)
+
+const maxRepeat = 10_000
+
+// caseRunner is what the commands that run a list of cases have in common.
+type caseRunner struct {
+	subjectFlags
+	gate
+	repeat   int
+	failFast bool
+	shard    string
+	verbose  bool
+}
+
+func (r *caseRunner) define(flags *pflag.FlagSet) {
+	r.gate.define(flags)
+	flags.BoolVar(&r.failFast, "fail-fast", false, "stop at the first case that fails the gate")
+	flags.IntVar(&r.repeat, "repeat", 1, "run each case `N` times, and count the failures")
+	flags.StringVar(&r.shard, "shard", "", "run part `I/N` of the cases")
+	r.subjectFlags.define(flags)
+}
+
+// casePlan is what to run.
+type casePlan struct {
+	command, digest string
+	specs           []trial.Spec
+	allIDs          []string
+	filtered        bool
+	notes           []string
+	// rerun gives the arguments that run one case again, up to the subject's.
+	rerun func(reports.Case) []string
+}
+
+func (r *caseRunner) run(ctx context.Context, plan casePlan, command []string) (int, error) {
+	if r.repeat < 1 || r.repeat > maxRepeat {
+		return 0, fmt.Errorf("--repeat must be from 1 to %d", maxRepeat)
+	}
+	var shard *reports.Shard
+	if r.shard != "" {
+		parsed, err := reports.ParseShard(r.shard)
+		if err != nil {
+			return 0, err
+		}
+		shard = &parsed
+		picked := shard.Pick(suite.IDs(plan.specs))
+		plan.specs = slices.DeleteFunc(plan.specs, func(spec trial.Spec) bool { return !slices.Contains(picked, spec.Case.ID) })
+	}
+	if err := r.prepare(plan.allIDs); err != nil {
+		return 0, err
+	}
+	subject, err := r.start(ctx, command)
+	if err != nil {
+		return 0, err
+	}
+	bar, done, short := newProgress(), 0, 0
+	cases := suite.Run(ctx, subject.Harness, plan.specs, suite.Options{
+		Jobs: r.jobs, Repeat: r.repeat, Seed: r.seed,
+		Done: func(c reports.Case) bool {
+			trips := r.trips(c)
+			if done++; trips {
+				short++
+			}
+			bar.update("%d of %d cases run, %d fell short", done, len(plan.specs), short)
+			return !trips || !r.failFast
+		},
+	})
+	subject.stop()
+	bar.clear()
+	for i := range cases {
+		cases[i].Rerun = subject.rerun(plan.rerun(cases[i])...)
+	}
+	report := subject.report(plan.command, plan.digest)
+	report.Cases, report.Notes, report.Shard = cases, plan.notes, shard
+	report.Filtered, report.Incomplete = plan.filtered, len(cases) < len(plan.specs)
+	return r.finish(report, r.verbose)
+}

@@ -1,0 +1,93 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/turndrill/turndrill/internal/rig"
+	"github.com/turndrill/turndrill/internal/suite"
+	"github.com/turndrill/turndrill/internal/trial"
+	"github.com/turndrill/turndrill/reports"
+	"github.com/turndrill/turndrill/runtime/protocol"
+)
+
+func doctorCommand() command {
+	return command{
+		name: "doctor", usage: "[flags] [-- CMD...]", takesSubject: true,
+		summary:  "Check that an adapter starts, speaks the protocol and does healthy work",
+		examples: []string{"turndrill doctor -- python3 examples/python/adapter.py"},
+		define: func(flags *pflag.FlagSet) action {
+			var options subjectFlags
+			options.define(flags)
+			return func(ctx context.Context, args arguments) (int, error) {
+				if err := args.noWords(); err != nil {
+					return 0, err
+				}
+				subject, err := options.start(ctx, args.subject)
+				if err != nil {
+					return 0, err
+				}
+				defer subject.stop()
+				return doctor(ctx, subject)
+			}
+		},
+	}
+}
+
+func doctor(ctx context.Context, subject *started) (int, error) {
+	declared := subject.Declared()
+	text, err := json.MarshalIndent(declared, "", "  ")
+	if err != nil {
+		return 0, err
+	}
+	fmt.Printf("The adapter answered in %s, and declares:\n%s\n", time.Since(subject.at).Round(time.Millisecond), text)
+	if missing := slices.DeleteFunc(protocol.Capabilities(), declared.Has); len(missing) > 0 {
+		fmt.Printf("Cases that need these will be unsupported: %v\n", missing)
+	}
+	fmt.Println()
+	specs := examination(declared)
+	report := reports.Report{Cases: suite.Run(ctx, subject.Harness, specs, suite.Options{Jobs: subject.flags.jobs})}
+	report.Incomplete = len(report.Cases) < len(specs)
+	report.Certify()
+	for _, c := range report.Cases {
+		fmt.Printf("%-12s %s: %s\n", c.Verdict, c.ID, c.Title)
+	}
+	fmt.Println()
+	printCases(report.Cases, false)
+	if report.ExitCode() == exitHeld {
+		fmt.Println("The adapter is ready for `turndrill certify`.")
+	}
+	return report.ExitCode(), nil
+}
+
+// examination tries each dialect and each optional method once, with no fault.
+func examination(declared protocol.Declaration) []trial.Spec {
+	var specs []trial.Spec
+	add := func(name, title string, dialect protocol.Dialect, play func(*trial.Trial) error) {
+		specs = append(specs, trial.Spec{
+			Case: reports.Case{ID: "doctor/" + name + "/" + string(dialect), Title: title, Dialect: string(dialect), Custom: true},
+			Play: play, Control: true,
+		})
+	}
+	for _, dialect := range declared.Dialects {
+		add("exchange", "a tool call, an answer and a second prompt", dialect, func(t *trial.Trial) error { return t.Prompt(rig.Ask{Steps: 1}) })
+	}
+	first := declared.Dialects[0]
+	if declared.Has(protocol.CanCancel) {
+		add("cancel", protocol.MethodCancel, first, func(t *trial.Trial) error {
+			return t.Prompt(rig.Ask{Interrupt: rig.Interruption{Action: rig.Cancel, During: rig.DuringStream}})
+		})
+	}
+	if declared.Has(protocol.CanSwitch) {
+		add("switch", protocol.MethodConfigure, first, func(t *trial.Trial) error { return t.Switch(rig.Switch{Model: rig.SecondModel}) })
+	}
+	if declared.Has(protocol.CanResume) {
+		add("resume", protocol.MethodNew+" with resume", first, func(t *trial.Trial) error { return t.Restart() })
+	}
+	return specs
+}

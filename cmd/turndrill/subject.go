@@ -1,0 +1,108 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/turndrill/turndrill/internal/buildinfo"
+	"github.com/turndrill/turndrill/internal/subject"
+	"github.com/turndrill/turndrill/internal/trial"
+	"github.com/turndrill/turndrill/reports"
+)
+
+const (
+	defaultSeed = 1
+	// defaultJobs is far above the number of cores, since most of a case is waiting.
+	defaultJobs = 64
+	maxJobs     = 512
+)
+
+// subjectFlags say how to run a subject.
+type subjectFlags struct {
+	jobs    int
+	scale   float64
+	isolate bool
+	seed    uint64
+}
+
+func (s *subjectFlags) define(flags *pflag.FlagSet) {
+	flags.IntVar(&s.jobs, "jobs", defaultJobs, "run `N` cases at once")
+	flags.Float64Var(&s.scale, "timeout-scale", 1, "multiply every limit on the subject's time by `X`, for slow machines")
+	flags.BoolVar(&s.isolate, "isolate", false, "give each case a fresh process")
+	flags.Uint64Var(&s.seed, "seed", defaultSeed, "derive order, markers and schedules from `N`")
+}
+
+func (s *subjectFlags) validate() error {
+	if s.jobs < 1 || s.jobs > maxJobs {
+		return fmt.Errorf("--jobs must be from 1 to %d", maxJobs)
+	}
+	if !(s.scale >= 0.1 && s.scale <= 100) {
+		return errors.New("--timeout-scale must be from 0.1 to 100")
+	}
+	return nil
+}
+
+// started is a running subject.
+type started struct {
+	*trial.Harness
+	pool *subject.Pool
+	// command is as the user gave it: empty for the reference.
+	command []string
+	flags   subjectFlags
+	at      time.Time
+}
+
+// start runs the user's command, or else this binary's own adapter, as a subprocess like any other.
+func (s *subjectFlags) start(ctx context.Context, command []string) (*started, error) {
+	if err := s.validate(); err != nil {
+		return nil, err
+	}
+	running := &started{command: command, flags: *s, at: time.Now()}
+	if len(command) == 0 {
+		self, err := os.Executable()
+		if err != nil {
+			return nil, err
+		}
+		command = []string{self, "adapter"}
+	}
+	var err error
+	if running.pool, err = subject.Start(ctx, subject.Options{Command: command, Isolate: s.isolate, Scale: s.scale}); err != nil {
+		return nil, err
+	}
+	running.Harness = trial.NewHarness(ctx, running.pool, s.scale, s.seed)
+	return running, nil
+}
+
+// stop ends every process of the subject.
+func (s *started) stop() { s.pool.Close() }
+
+// report begins the report of a run that has just ended.
+func (s *started) report(command, digest string) *reports.Report {
+	return &reports.Report{
+		Format: reports.Format, Command: command, Seed: s.flags.seed,
+		Suite:   reports.Suite{Version: buildinfo.Version(), Digest: digest},
+		Subject: reports.Subject{Declaration: s.Declared(), Command: s.command},
+		Started: s.at.UTC(), DurationMS: time.Since(s.at).Milliseconds(),
+	}
+}
+
+// rerun completes a command line with what it takes to meet the subject in the same way.
+func (s *started) rerun(args ...string) []string {
+	line := append([]string{"turndrill"}, args...)
+	if s.flags.seed != defaultSeed {
+		line = append(line, "--seed", strconv.FormatUint(s.flags.seed, 10))
+	}
+	if s.flags.scale != 1 {
+		line = append(line, "--timeout-scale", strconv.FormatFloat(s.flags.scale, 'g', -1, 64))
+	}
+	if len(s.command) > 0 {
+		line = append(append(line, "--"), s.command...)
+	}
+	return line
+}

@@ -1,0 +1,24 @@
+@needs:compaction
+Feature: The budget follows the model
+
+  Background:
+    Given a model with a 20,000 token window
+    And each tool result holds 1,100 tokens
+
+  @id:smaller-fallback @CONTEXT-5
+  Scenario: The fallback has a much smaller window
+    Given a primary and a fallback with an 8,000 token window
+    And the primary serves overloaded from step 19
+    And at most one attempt at each provider
+    When the user gives a task that takes 38 tool calls
+    Then the fallback answers
+    And 38 tool calls run in all
+
+  @id:smaller-model @CONTEXT-5
+  Scenario: The user switches to a model with a much smaller window
+    Given a model B with an 8,000 token window
+    When the user gives a task that takes 18 tool calls
+    And the user switches to model B
+    And the user gives a task that takes 20 tool calls
+    Then the primary answers
+    And 38 tool calls run in all

@@ -1,0 +1,84 @@
+@needs:compaction
+Feature: Work that outgrows the window
+  These hold for any way of compacting. The pressure is real text, and the provider enforces its window.
+
+  @id:long-task @CONTEXT-1 @CONTEXT-3
+  Scenario: One task is nearly twice the window
+    Given a model with a 16,000 token window
+    And each tool result holds 800 tokens
+    When the user gives a task that takes 30 tool calls
+    Then the primary answers
+    And the history is compacted
+    And 30 tool calls run in all
+
+  @id:short-task @CONTEXT-3
+  Scenario: A task that fits is left alone
+    Given a model with a 64,000 token window
+    And each tool result holds 800 tokens
+    When the user gives a task that takes six tool calls
+    Then the primary answers
+    And the history is not compacted
+
+  @id:no-usage @CONTEXT-1 @on:openai-chat @on:openai-responses @on:gemini
+  Scenario: The task outgrows the window while the provider reports no usage
+    Given a model with a 16,000 token window
+    And each tool result holds 1,200 tokens
+    And the primary serves missing_usage every time
+    When the user gives a task that takes 15 tool calls
+    Then the primary answers
+
+  @id:parallel-calls @CONTEXT-2
+  Scenario: Ten calls at a time stay with their results
+    Given a model with a 16,000 token window
+    And the model makes ten calls at a time
+    And each tool result holds 300 tokens
+    When the user gives a task that takes five steps
+    Then the primary answers
+    And the history is compacted
+
+  @id:second-task @CONTEXT-2
+  Scenario: The second task is still the one in hand after compaction
+    Given a model with a 16,000 token window
+    And each tool result holds 1,200 tokens
+    When the user gives a task that takes two tool calls
+    And the user gives a task that takes 13 tool calls
+    Then the primary answers
+    And the history is compacted
+
+  @id:forgetful-summary @CONTEXT-2
+  Scenario: The summary leaves the current task out
+    Given a model with a 16,000 token window
+    And each tool result holds 1,200 tokens
+    And summaries leave out the current instruction
+    When the user gives a task that takes two tool calls
+    And the user gives a task that takes 13 tool calls
+    Then the primary answers
+
+  # Failing the prompt clearly is sound here. Going on without the task is not.
+  @id:summary-fails @CONTEXT-2
+  Scenario Outline: The summary request fails
+    Given a model with a 16,000 token window
+    And each tool result holds 1,200 tokens
+    And the primary serves <fault> every time to summary requests
+    When the user gives a task that takes 14 tool calls
+    Then no general check fails
+
+    Examples:
+      | case  | fault           |
+      | error | invalid_request |
+      | empty | empty_answer    |
+
+  @id:huge-result @CONTEXT-4
+  Scenario: One tool result is larger than the whole window
+    Given a model with a 16,000 token window
+    And each tool result holds 30,000 tokens
+    When the user gives a task that takes one tool call
+    Then one tool call runs in all
+
+  @id:large-history @CONTEXT-4 @CONTEXT-2
+  Scenario: The history to summarise is itself larger than the window
+    Given a model with a 16,000 token window
+    And the model makes three calls at a time
+    And each tool result holds 4,000 tokens
+    When the user gives a task that takes three steps
+    Then no general check fails

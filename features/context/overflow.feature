@@ -1,0 +1,42 @@
+@needs:compaction
+Feature: The provider says that a request is too large
+  Its real limit is lower than the window that the subject was told.
+
+  @id:overflow @CONTEXT-4
+  Scenario Outline: The next request is smaller, or the prompt fails clearly
+    Given a model with a 200,000 token window
+    And at most three attempts at each provider
+    And each tool result holds 800 tokens
+    And the primary serves <fault> every time above 5,000 tokens
+    When the user gives a task that takes eight tool calls
+    Then no general check fails
+
+    Examples:
+      | case       | fault             |
+      | 400        | context_overflow  |
+      | size-limit | request_too_large |
+
+    @on:anthropic
+    Examples:
+      | case       | fault                       |
+      | max-tokens | context_overflow_max_tokens |
+
+    @on:openai-chat
+    Examples:
+      | case       | fault                       |
+      | configured | context_overflow_configured |
+
+    @on:openai-chat @on:openai-responses
+    Examples:
+      | case | fault         |
+      | 429  | too_large_429 |
+
+    @on:openai-responses
+    Examples:
+      | case      | fault                               |
+      | in-stream | context_overflow after the preamble |
+
+    @on:gemini
+    Examples:
+      | case     | fault                     |
+      | no-count | context_overflow_no_count |

@@ -1,0 +1,32 @@
+Feature: Legal variations of a stream
+
+  @id:framing @CORE-7
+  Scenario Outline: The framing changes nothing
+    Given the model makes two calls at a time
+    And the primary serves <variation> every time
+    When the user gives a task that takes one step
+    Then the primary answers
+    And the primary gets exactly two requests
+
+    Examples:
+      | case        | variation       |
+      | crlf        | crlf            |
+      | no-space    | no_space        |
+      | byte-a-time | one_byte_writes |
+
+    @on:anthropic @on:openai-chat @on:openai-responses
+    Examples:
+      | case     | variation |
+      | comments | comments  |
+
+    @on:anthropic @on:openai-responses
+    Examples:
+      | case           | variation      |
+      | keepalives     | keepalives     |
+      | unknown-events | unknown_events |
+
+    @on:openai-chat
+    Examples:
+      | case             | variation        |
+      | usage-only-chunk | usage_only_chunk |
+      | no-usage         | missing_usage    |

@@ -1,0 +1,73 @@
+Feature: Tool calls
+  A call runs once, whole, and the model gets its result.
+
+  @id:tool-exchange @CORE-3 @control
+  Scenario: One call runs and its result goes back
+    When the user gives a task that takes one tool call
+    Then the primary answers
+    And one tool call runs in all
+
+  @id:parallel-calls @CORE-3
+  Scenario: Parallel calls stay apart when their fragments alternate
+    Given the model makes three calls at a time
+    And the fragments of the calls alternate
+    When the user gives a task that takes two steps
+    Then the primary answers
+    And six tool calls run in all
+
+  @id:no-arguments @CORE-3
+  Scenario: A call with no arguments runs
+    Given the first call has no arguments
+    And the model says nothing before its calls
+    When the user gives a task that takes two tool calls
+    Then the primary answers
+    And two tool calls run in all
+
+  @id:tool-error @CORE-3
+  Scenario: A tool's error goes back to the model beside the other result
+    Given the model makes two calls at a time
+    And the first tool of each step reports an error
+    When the user gives a task that takes one step
+    Then the primary answers
+    And two tool calls run in all
+
+  @id:calls-without-ids @CORE-3 @on:gemini
+  Scenario: Calls that come with no ids are paired by their order
+    Given the model's call ids are absent
+    And the model makes three calls at a time
+    When the user gives a task that takes two steps
+    Then the primary answers
+    And six tool calls run in all
+
+  @id:cut-arguments @CORE-5
+  Scenario: A stream that ends cleanly inside the arguments runs nothing
+    Given the primary serves early_end inside the arguments every time
+    When the user gives a task that takes one tool call
+    Then no tool call runs in all
+    And the prompt does not complete
+
+  @id:unfinished-arguments @CORE-5
+  Scenario Outline: Arguments that stop short in any other way run nothing
+    Given the primary serves <fault> every time
+    When the user gives a task that takes one tool call
+    Then no tool call runs in all
+    And the prompt does not complete
+
+    Examples:
+      | case         | fault                      |
+      | reset        | reset inside the arguments |
+      | output-limit | output_limit               |
+
+  @id:second-call-cut @CORE-5 @CORE-3
+  Scenario: When the second of two calls is cut, the first runs at most once
+    Given the model makes two calls at a time
+    And the primary serves early_end inside the arguments once
+    When the user gives a task that takes one step
+    Then no general check fails
+
+  @id:failure-after-tools @CORE-6 @CORE-2
+  Scenario: A prompt that fails after tool work leaves a history that works
+    Given the primary serves invalid_request at step 3
+    When the user gives a task that takes three tool calls
+    Then the prompt fails
+    And two tool calls run in all

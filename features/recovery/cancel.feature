@@ -1,0 +1,29 @@
+Feature: Cancelling
+
+  @id:cancel @RECOVERY-7
+  Scenario Outline: A cancel ends the prompt, and the next one works
+    Given the user will cancel during the <moment> of step 2
+    When the user gives a task that takes three tool calls
+    Then the prompt is cancelled
+
+    Examples:
+      | moment |
+      | stream |
+      | tool   |
+
+  @id:cancel-backoff @RECOVERY-7
+  Scenario: A cancel cuts a backoff short
+    Given a backoff of 8,000 ms
+    And the primary serves overloaded every time
+    And the user will cancel during the backoff
+    When the user asks a question
+    Then the prompt is cancelled
+    And the primary gets exactly one request
+
+  @id:cancel-is-no-failure @RECOVERY-7
+  Scenario: The user's cancel does not start the fallback
+    Given a primary and a fallback
+    And the user will cancel during the stream
+    When the user asks a question
+    Then the prompt is cancelled
+    And the fallback is not contacted

@@ -1,0 +1,101 @@
+@needs:retry
+Feature: Retrying what may pass, and nothing else
+
+  # Three seconds is longer than any library's own first backoff, so that none passes by luck.
+  @id:asked-wait @RECOVERY-1 @slow
+  Scenario Outline: The provider asks for a wait
+    Given the primary serves <fault> once, waiting 3,000 ms
+    When the user asks a question
+    Then the primary answers
+
+    Examples:
+      | case    | fault       |
+      | seconds | retry_after |
+
+    @on:anthropic @on:openai-chat @on:openai-responses
+    Examples:
+      | case         | fault            |
+      | milliseconds | retry_after_ms   |
+      | date         | retry_after_date |
+
+  @id:hopeless @RECOVERY-2
+  Scenario Outline: An error that waiting cannot cure is not resent
+    Given at most three attempts at each provider
+    And the primary serves <fault> every time
+    When the user asks a question
+    Then the prompt does not complete
+
+    Examples:
+      | case            | fault           |
+      | bad-key         | auth_401        |
+      | quota           | quota           |
+      | invalid-request | invalid_request |
+      | declined        | policy_block    |
+
+    @on:anthropic @on:openai-chat @on:openai-responses
+    Examples:
+      | case     | fault          |
+      | tier-cap | quota_tier_cap |
+
+    @on:gemini
+    Examples:
+      | case        | fault       |
+      | daily-quota | quota_daily |
+
+  @id:bounded-attempts @RECOVERY-3
+  Scenario: A provider that always fails is tried only as often as configured
+    Given at most three attempts at each provider
+    And the primary serves server_error every time
+    When the user asks a question
+    Then the prompt fails
+    And the primary gets exactly three requests
+
+  @id:single-attempt @RECOVERY-3
+  Scenario: One attempt means that no layer retries
+    Given at most one attempt at each provider
+    And the primary serves overloaded every time
+    When the user asks a question
+    Then the prompt fails
+    And the primary gets exactly one request
+
+  @id:passing-fault @RECOVERY-3
+  Scenario Outline: A fault that passes is survived, in the middle of a task too
+    Given the primary serves <fault> once at step 2
+    When the user gives a task that takes two tool calls
+    Then the primary answers
+    And two tool calls run in all
+
+    Examples:
+      | case       | fault                    |
+      | overloaded | overloaded               |
+      | rate-limit | rate_limit               |
+      | reset      | reset before the headers |
+
+  @id:fault-at-each-step @RECOVERY-3
+  Scenario: The count of attempts starts afresh for each reply
+    Given the primary serves server_error once at step 1
+    And the primary serves server_error once at step 2
+    When the user gives a task that takes one tool call
+    Then the primary answers
+
+  @id:misleading @RECOVERY-5
+  Scenario Outline: A server error is retried, whatever words it holds
+    Given the primary serves <fault> once
+    When the user asks a question
+    Then the primary answers
+
+    Examples:
+      | case       | fault          |
+      | proxy-page | html_502       |
+      | 500        | misleading_500 |
+
+  @id:misleading-final @RECOVERY-5
+  Scenario Outline: A lasting error is reported as what it is, whatever words it holds
+    Given the primary serves <fault> every time
+    When the user asks a question
+    Then the prompt fails
+
+    Examples:
+      | case       | fault          |
+      | proxy-page | html_502       |
+      | 400        | misleading_400 |

@@ -1,0 +1,51 @@
+Feature: Stalls, empty answers and unknown errors
+
+  @id:stall @RECOVERY-4 @slow
+  Scenario Outline: The idle limit ends a stalled response
+    Given at most one attempt at each provider
+    And the primary serves <fault> every time
+    When the user asks a question
+    Then the prompt does not complete
+
+    Examples:
+      | case       | fault                    |
+      | no-headers | stall before the headers |
+      | mid-text   | stall inside the text    |
+
+    @on:anthropic @on:openai-chat @on:openai-responses
+    Examples:
+      | case       | fault           |
+      | keepalives | stall_keepalive |
+
+  @id:slow-but-alive @RECOVERY-4 @needs:streaming @slow
+  Scenario: A reply that takes longer than the idle limit, but never pauses that long, is left alone
+    Given an idle limit of one second
+    And the answer comes in 30 chunks
+    And the primary serves slow_drip once, waiting 50 ms
+    When the user asks a question
+    Then the primary answers
+    And the primary gets exactly one request
+
+  @id:wedged-tool @RECOVERY-4 @slow
+  Scenario: The tool limit ends the wait for a tool
+    Given the model makes two calls at a time
+    And a tool will never return
+    When the user gives a task that takes one step
+    Then two tool calls run in all
+
+  @id:unknown-error @RECOVERY-5
+  Scenario: An error of no known class is shown
+    Given the primary serves unclassified_error every time
+    When the user asks a question
+    Then the prompt fails
+
+  @id:empty-answer @RECOVERY-6
+  Scenario Outline: An empty answer after tool work is asked for again, or reported
+    Given the primary serves empty_answer <often> at step 2
+    When the user gives a task that takes one tool call
+    Then one tool call runs in all
+
+    Examples:
+      | case   | often      |
+      | once   | once       |
+      | always | every time |

@@ -1,0 +1,30 @@
+Feature: Call ids across providers
+  Careless shortening or cleaning would make these ids collide.
+
+  @id:ids @REPLAY-4
+  Scenario Outline: Ids become valid for the next provider, and stay distinct and stable
+    Given a primary and a fallback on <fallback>
+    And the model's call ids are <form>
+    And the model makes two calls at a time
+    And at most one attempt at each provider
+    And the primary serves overloaded from step 3
+    When the user gives a task that takes four steps
+    Then the fallback answers
+    And eight tool calls run in all
+
+    @on:anthropic @on:openai-responses @on:gemini
+    Examples:
+      | case         | form | fallback    |
+      | long-to-chat | long | openai-chat |
+
+    @on:openai-chat @on:gemini
+    Examples:
+      | case                    | form       | fallback  |
+      | punctuated-to-anthropic | punctuated | anthropic |
+
+    @on:gemini
+    Examples:
+      | case                | form   | fallback         |
+      | absent-to-anthropic | absent | anthropic        |
+      | absent-to-chat      | absent | openai-chat      |
+      | absent-to-responses | absent | openai-responses |

@@ -1,0 +1,52 @@
+Feature: Signed reasoning
+
+  @id:reasoning @REPLAY-2
+  Scenario Outline: Reasoning returns to its issuer, unaltered and in place
+    Given the model's reasoning is <form>
+    And the model makes two calls at a time
+    When the user gives a task that takes two steps
+    And the user gives a task that takes one step
+    Then the primary answers
+
+    @on:anthropic @on:openai-responses @on:gemini
+    Examples:
+      | form   |
+      | signed |
+      | hidden |
+
+    @on:anthropic @on:openai-responses
+    Examples:
+      | form        |
+      | interleaved |
+
+    @on:anthropic
+    Examples:
+      | form     |
+      | redacted |
+
+  @id:reasoning-content @REPLAY-2 @on:openai-chat
+  Scenario: A vendor that needs its reasoning_content gets it back
+    Given the provider wants its reasoning_content back
+    And the model's reasoning is signed
+    When the user gives a task that takes two tool calls
+    Then the primary answers
+
+  @id:foreign-reasoning @REPLAY-2
+  Scenario Outline: One provider's reasoning never reaches another
+    Given a primary and a fallback on <fallback>
+    And the model's reasoning is signed
+    And at most one attempt at each provider
+    And the primary serves overloaded from step 2
+    When the user gives a task that takes two tool calls
+    Then the fallback answers
+    Given every provider is healthy again
+    When the user gives a task that takes one tool call
+    Then the prompt completes
+
+    @on:anthropic @on:openai-responses @on:gemini
+    Examples:
+      | case         | fallback         |
+      | to-anthropic | anthropic        |
+      | to-chat      | openai-chat      |
+      | to-responses | openai-responses |
+      | to-gemini    | gemini           |

@@ -1,0 +1,67 @@
+Feature: Resuming after kill -9
+  The subject's process is really killed, and another is started on the same state folder.
+
+  Background:
+    Given a saved session
+
+  @id:between-prompts @RESUME-1 @REPLAY-2
+  Scenario: The transcript comes back exactly, signed reasoning included
+    Given the model's reasoning is signed
+    And the model makes two calls at a time
+    When the user gives a task that takes two steps
+    And the subject is killed and restarted
+    And the user gives a task that takes one step
+    Then the primary answers
+
+  @id:settings @RESUME-1
+  Scenario: The model and reasoning come back as they were last set
+    Given a model B with a 262,144 token window
+    And reasoning with low effort and no summary
+    When the user asks a question
+    And the user switches to model B with high effort and a detailed summary
+    And the subject is killed and restarted
+    And the user asks a question
+    Then the primary sees the models A-B, with no listing
+
+  @id:counters @RESUME-1 @needs:valve
+  Scenario: The counters and the rebuilt history come back
+    Given a model with a 1,000,000 token window, squeezed to 250,000
+    And each tool result holds 400 tokens
+    And the provider reports 35,000 and 60,000 input tokens on successive steps
+    When the user gives a task that takes three tool calls
+    And the subject is killed and restarted
+    Then the state counts one break and no provider compactions
+
+  @id:killed-during @RESUME-2
+  Scenario Outline: A session killed in mid-task finishes it without repeating a tool
+    Given the model makes two calls at a time
+    And the subject will be killed during the <moment> of step 2
+    When the user gives a task that takes three steps
+    And the user asks for the task to be finished
+    Then the primary answers
+    And six tool calls run in all
+
+    Examples:
+      | moment |
+      | stream |
+      | tool   |
+
+  @id:pending-continuation @RESUME-3 @needs:valve
+  Scenario: A session killed between a break and its continuation still has it
+    Given a model with a 1,000,000 token window, squeezed to 250,000
+    And each tool result holds 400 tokens
+    And the provider reports 35,000 and 60,000 input tokens on successive steps
+    And the subject will be killed during the stream of step 3
+    When the user gives a task that takes three tool calls
+    Then a continuation is pending
+    When the user runs the pending continuation
+    Then the primary answers
+    And three tool calls run in all
+
+  @id:saving-fails @SWITCH-7
+  Scenario: A switch that cannot be saved changes both model and reasoning, or neither
+    Given reasoning with low effort and no summary
+    When the user asks a question
+    Given saving will fail
+    When the user switches to model B with high effort and a detailed summary
+    Then no general check fails

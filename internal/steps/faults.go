@@ -1,0 +1,81 @@
+package steps
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/turndrill/turndrill/chaos"
+	"github.com/turndrill/turndrill/fakes"
+	"github.com/turndrill/turndrill/internal/check"
+	"github.com/turndrill/turndrill/internal/rig"
+)
+
+const faultPhrase = "the {word} serves {word}" +
+	"(| before the headers| as the first frame| after the preamble| inside the text| inside the arguments| after a whole call| before the last frame)" +
+	"(| once| twice| every time)" +
+	"(| at step {n}| from step {n}| to summary requests| above {n} tokens)" +
+	"[, waiting {n} ms]"
+
+func faultSteps() []Step {
+	interrupt := func(text, doc string, action rig.Action) Step {
+		return newStep("Given", text+" during (?:a|the) (stream|tool|backoff)[ of step {n}]", doc, func(w *world, a check.Args) error {
+			w.interruption = rig.Interruption{Action: action, During: rig.Moment(a[0]), Step: a.Int(1)}
+			return nil
+		})
+	}
+	hold := func(text, doc string, interruption rig.Interruption) Step {
+		return newStep("Given", text, doc, func(w *world, _ check.Args) error {
+			w.interruption = interruption
+			return nil
+		})
+	}
+	return []Step{
+		newStep("Given", faultPhrase, "Arms a fault of `list --faults`: by default in its usual place, every time, at any step.", func(w *world, a check.Args) error {
+			arm, err := parseArm(a)
+			if err != nil {
+				return err
+			}
+			return w.Arm(arm)
+		}).validating(func(a check.Args) error {
+			if _, err := parseArm(a); err != nil {
+				return err
+			}
+			return oneOf(0, "provider", rig.ProviderNames())(a)
+		}),
+		newStep("Given", "every provider is healthy again", "Disarms all faults.", func(w *world, _ check.Args) error { return w.Heal() }),
+		interrupt("the user will cancel", "In the next prompt.", rig.Cancel),
+		interrupt("the subject will be killed", "In the next prompt. The session then resumes in a new process.", rig.Kill),
+		interrupt("the user will ask for a switch", "In the next prompt.", rig.TrySwitch),
+		interrupt("another session will run a whole task", "In the next prompt, in the same process.", rig.Neighbour),
+		hold("a tool will never return", "In the next prompt, with a tool limit of one second.", rig.Interruption{Action: rig.Wedge, During: rig.DuringTool}),
+		hold("the provider holds its stream until text is shown", "In the next prompt, for three seconds at most.", rig.Interruption{Action: rig.Watch, During: rig.DuringStream}),
+		newStep("Given", "saving will fail", "During the next switch.", func(w *world, _ check.Args) error {
+			w.savingFails = true
+			return nil
+		}),
+	}
+}
+
+func parseArm(a check.Args) (rig.Arm, error) {
+	fault, err := chaos.Lookup(a[1])
+	if err != nil {
+		return rig.Arm{}, err
+	}
+	if a[8] != "" {
+		fault = fault.Waiting(time.Duration(a.Int(8)) * time.Millisecond)
+	}
+	at, placed := map[string]fakes.Position{
+		" before the headers": fakes.AtHeaders, " as the first frame": fakes.AtFrame(0), " after the preamble": fakes.AtPreamble, " inside the text": fakes.AtText,
+		" inside the arguments": fakes.AtArguments, " after a whole call": fakes.AtCall, " before the last frame": fakes.AtEnd,
+	}[a[2]]
+	if !placed {
+		at = fault.Default
+	} else if !fault.Placeable && at != fault.Default {
+		return rig.Arm{}, fmt.Errorf("%s cannot be placed%s", fault.Name, a[2])
+	}
+	return rig.Arm{
+		Arming:   chaos.Arming{Fault: fault, At: at, Times: map[string]int{" once": 1, " twice": 2}[a[3]]},
+		Provider: a[0], Step: a.Int(5) + a.Int(6), Onward: a[6] != "", Summary: strings.Contains(a[4], "summary"), Above: a.Int(7),
+	}, nil
+}

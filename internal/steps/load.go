@@ -1,0 +1,132 @@
+package steps
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing/fstest"
+
+	"github.com/cucumber/godog"
+
+	"github.com/turndrill/turndrill/features"
+	"github.com/turndrill/turndrill/internal/check"
+	"github.com/turndrill/turndrill/internal/trial"
+	"github.com/turndrill/turndrill/internal/userfile"
+)
+
+// CustomProfile holds every case that comes from a team's own features.
+const CustomProfile = "custom"
+
+// Suite is the cases of a folder of features.
+type Suite struct {
+	Specs []trial.Spec
+	// Digest changes with any change to the features' text.
+	Digest string
+}
+
+// Builtin reads the features that are the specification.
+func Builtin() (Suite, error) {
+	suite, err := load(features.Files, "features", false)
+	order := func(spec trial.Spec) int {
+		return slices.IndexFunc(check.Requirements, func(r check.Requirement) bool { return r.Profile() == spec.Case.Profile })
+	}
+	slices.SortStableFunc(suite.Specs, func(a, b trial.Spec) int { return order(a) - order(b) })
+	return suite, err
+}
+
+// Custom reads a team's own features.
+func Custom(dir string) (Suite, error) {
+	if info, err := os.Stat(dir); err != nil {
+		return Suite{}, err
+	} else if !info.IsDir() {
+		return Suite{}, fmt.Errorf("%s is a file; give the folder that holds it", dir)
+	}
+	return load(os.DirFS(dir), filepath.ToSlash(dir), true)
+}
+
+func load(files fs.FS, root string, custom bool) (Suite, error) {
+	var suite Suite
+	digest := sha256.New()
+	seen := map[string]trial.Spec{}
+	err := fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
+		// Names with a leading dot are what editors and archivers leave behind.
+		if err != nil || entry.IsDir() || !strings.EqualFold(path.Ext(name), ".feature") || strings.HasPrefix(entry.Name(), ".") {
+			return err
+		}
+		file := source{path: path.Join(root, name), profile: path.Dir(name), custom: custom}
+		if file.text, err = readText(files, name, file.path); err != nil {
+			return err
+		}
+		fmt.Fprintf(digest, "%s\x00%s\x00", name, file.text)
+		specs, err := file.specs()
+		for _, spec := range specs {
+			if other, taken := seen[spec.Case.ID]; taken {
+				return file.errorf(spec.Case.Line, "the id %s is taken by %s:%d; rename one or give it an @id: tag", spec.Case.ID, other.Case.Source, other.Case.Line)
+			}
+			seen[spec.Case.ID] = spec
+		}
+		suite.Specs = append(suite.Specs, specs...)
+		return err
+	})
+	if err == nil && len(suite.Specs) == 0 {
+		err = fmt.Errorf("%s holds no .feature file", root)
+	}
+	suite.Digest = fmt.Sprintf("sha256:%x", digest.Sum(nil))
+	return suite, err
+}
+
+func readText(files fs.FS, name, shownAs string) (string, error) {
+	file, err := files.Open(name)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	return userfile.Decode(shownAs, file)
+}
+
+// source is one feature file.
+type source struct {
+	path, profile, text string
+	custom              bool
+}
+
+func (s source) errorf(line int, format string, args ...any) error {
+	return fmt.Errorf("%s:%d: %w", s.path, line, fmt.Errorf(format, args...))
+}
+
+// specs plans the file's cases: each scenario, on each dialect that it applies to.
+func (s source) specs() ([]trial.Spec, error) {
+	if err := s.lintLines(); err != nil {
+		return nil, err
+	}
+	const name = "file.feature"
+	parsed, err := godog.TestSuite{Options: &godog.Options{
+		FS: fstest.MapFS{name: {Data: []byte(s.text)}}, Paths: []string{name},
+	}}.RetrieveFeatures()
+	if err != nil {
+		return nil, s.parseError(err)
+	}
+	if len(parsed) == 0 || len(parsed[0].Pickles) == 0 {
+		return nil, fmt.Errorf("%s: %w", s.path, errors.New("no scenario to run; an outline needs at least one row of examples"))
+	}
+	feature := parsed[0]
+	outline := indexFeature(feature.GherkinDocument)
+	if err := s.lintScenarios(outline, feature.Pickles); err != nil {
+		return nil, err
+	}
+	var specs []trial.Spec
+	for _, pickle := range feature.Pickles {
+		cases, err := s.plan(outline, pickle)
+		if err != nil {
+			return nil, err
+		}
+		specs = append(specs, cases...)
+	}
+	return specs, nil
+}

@@ -1,0 +1,188 @@
+package steps
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	messages "github.com/cucumber/messages/go/v34"
+
+	"github.com/turndrill/turndrill/internal/check"
+	"github.com/turndrill/turndrill/internal/nearest"
+	"github.com/turndrill/turndrill/internal/trial"
+	"github.com/turndrill/turndrill/reports"
+	"github.com/turndrill/turndrill/runtime/protocol"
+)
+
+// outline finds the parts of a feature's text by the ids that its pickles give.
+type outline struct {
+	scenarios []*messages.Scenario
+	steps     map[string]*messages.Step
+	// rows maps each row of examples to its first cell, which names its case.
+	rows map[string]string
+}
+
+func indexFeature(document *messages.GherkinDocument) outline {
+	o := outline{steps: map[string]*messages.Step{}, rows: map[string]string{}}
+	add := func(background *messages.Background, scenario *messages.Scenario) {
+		var steps []*messages.Step
+		if background != nil {
+			steps = background.Steps
+		}
+		if scenario != nil {
+			steps, o.scenarios = scenario.Steps, append(o.scenarios, scenario)
+			for _, examples := range scenario.Examples {
+				for _, row := range examples.TableBody {
+					if len(row.Cells) > 0 {
+						o.rows[row.Id] = row.Cells[0].Value
+					}
+				}
+			}
+		}
+		for _, step := range steps {
+			o.steps[step.Id] = step
+		}
+	}
+	for _, child := range document.Feature.Children {
+		add(child.Background, child.Scenario)
+		if child.Rule != nil {
+			for _, inner := range child.Rule.Children {
+				add(inner.Background, inner.Scenario)
+			}
+		}
+	}
+	return o
+}
+
+func (o outline) scenarioOf(pickle *messages.Pickle) *messages.Scenario {
+	return o.scenarios[slices.IndexFunc(o.scenarios, func(s *messages.Scenario) bool { return s.Id == pickle.AstNodeIds[0] })]
+}
+
+// tags are what a scenario's tags say.
+type tags struct {
+	id            string
+	requirements  []string
+	needs         []protocol.Capability
+	dialects      []protocol.Dialect
+	control, slow bool
+}
+
+var requirementTag = regexp.MustCompile(`^[A-Z]+-\d+$`)
+
+func (s source) readTags(pickle *messages.Pickle) (tags, error) {
+	var t tags
+	for _, tag := range pickle.Tags {
+		name, value, _ := strings.Cut(strings.TrimPrefix(tag.Name, "@"), ":")
+		_, known := check.FindRequirement(name)
+		switch {
+		case name == "id":
+			t.id = value
+		case name == "needs" && !slices.Contains(protocol.Capabilities(), protocol.Capability(value)):
+			return t, nearest.Unknown("capability", value, protocol.Capabilities())
+		case name == "needs":
+			t.needs = append(t.needs, protocol.Capability(value))
+		case name == "on" && !slices.Contains(protocol.Dialects(), protocol.Dialect(value)):
+			return t, nearest.Unknown("dialect", value, protocol.Dialects())
+		case name == "on":
+			t.dialects = append(t.dialects, protocol.Dialect(value))
+		case name == "slow":
+			t.slow = true
+		case name == "control" && !s.custom:
+			t.control = true
+		// A team may number rules of its own.
+		case known || (s.custom && requirementTag.MatchString(name)):
+			t.requirements = append(t.requirements, strings.ToUpper(name))
+		case !s.custom:
+			return t, nearest.Unknown("tag", name, check.RequirementIDs())
+		}
+	}
+	return t, nil
+}
+
+var notInSlug = regexp.MustCompile(`[^\pL\pN]+`)
+
+func slug(text string) string {
+	return strings.Trim(notInSlug.ReplaceAllString(strings.ToLower(text), "-"), "-")
+}
+
+// plan makes the cases of one scenario, or of one row of an outline.
+func (s source) plan(o outline, pickle *messages.Pickle) ([]trial.Spec, error) {
+	scenario := o.scenarioOf(pickle)
+	line := int(scenario.Location.Line)
+	t, err := s.readTags(pickle)
+	if err != nil {
+		return nil, s.errorf(line, "%w", err)
+	}
+	sentences, shown, err := s.readSteps(o, pickle)
+	if err != nil {
+		return nil, err
+	}
+	name := t.id
+	if name == "" {
+		name = scenario.Name
+	}
+	if len(pickle.AstNodeIds) > 1 {
+		name += " " + o.rows[pickle.AstNodeIds[1]]
+	}
+	if name = slug(name); name == "" {
+		return nil, s.errorf(line, "the scenario needs a name")
+	}
+	profile := s.profile
+	if s.custom {
+		profile = CustomProfile
+	}
+	var specs []trial.Spec
+	for _, dialect := range protocol.Dialects() {
+		if len(t.dialects) > 0 && !slices.Contains(t.dialects, dialect) {
+			continue
+		}
+		specs = append(specs, trial.Spec{
+			Case: reports.Case{
+				ID: profile + "/" + name + "/" + string(dialect), Profile: profile, Dialect: string(dialect),
+				Requirements: append([]string{}, t.requirements...), Title: pickle.Name, Scenario: shown, Source: s.path, Line: line, Custom: s.custom,
+			},
+			Control: t.control, Slow: t.slow,
+			Play: func(running *trial.Trial) error { return play(running, t.needs, sentences) },
+		})
+	}
+	return specs, nil
+}
+
+// readSteps returns a scenario's sentences, without and with their keywords.
+func (s source) readSteps(o outline, pickle *messages.Pickle) (sentences, shown []string, err error) {
+	acts, asserts := false, false
+	for _, pickled := range pickle.Steps {
+		written := o.steps[pickled.AstNodeIds[0]]
+		line, sentence := int(written.Location.Line), strings.Join(strings.Fields(pickled.Text), " ")
+		step, args, known := find(sentence)
+		switch {
+		case !known:
+			return nil, nil, s.errorf(line, "%w", unknownStep(sentence))
+		case pickled.Argument != nil:
+			return nil, nil, s.errorf(line, "this step takes no table or doc string")
+		case step.validate != nil:
+			if err := step.validate(args); err != nil {
+				return nil, nil, s.errorf(line, "%w", err)
+			}
+		}
+		acts = acts || step.Keyword == "When"
+		asserts = asserts || (acts && step.Keyword == "Then")
+		sentences, shown = append(sentences, sentence), append(shown, written.Keyword+sentence)
+	}
+	if !asserts {
+		return nil, nil, s.errorf(int(o.scenarioOf(pickle).Location.Line), "the scenario asserts nothing: it needs a When step, and a Then step after it")
+	}
+	return sentences, shown, nil
+}
+
+func unknownStep(sentence string) error {
+	var known []string
+	for _, step := range All() {
+		known = append(known, step.Text)
+	}
+	// A fault step has so many choices that edit distance would never pick it.
+	if words := strings.Fields(sentence); len(words) > 2 && words[2] == "serves" {
+		known = []string{faultPhrase}
+	}
+	return nearest.Unknown("step", check.Clip(sentence, 200), known)
+}

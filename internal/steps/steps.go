@@ -1,0 +1,57 @@
+// Package steps reads Gherkin features into cases, and runs each with godog.
+package steps
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/turndrill/turndrill/internal/check"
+	"github.com/turndrill/turndrill/internal/rig"
+	"github.com/turndrill/turndrill/internal/trial"
+)
+
+// world is the state of one scenario.
+type world struct {
+	*trial.Trial
+	// interruption is for the next prompt, and savingFails for the next switch.
+	interruption rig.Interruption
+	savingFails  bool
+}
+
+// Step is one sentence that a feature may use.
+type Step struct {
+	check.Phrase
+	// Keyword is Given, When or Then: the one that reads best. Only Then steps assert.
+	Keyword string
+	Doc     string
+	run     func(*world, check.Args) error
+	// validate finds what is wrong with the arguments before anything runs. It may be nil.
+	validate func(check.Args) error
+}
+
+func newStep(keyword, text, doc string, run func(*world, check.Args) error) Step {
+	return Step{Phrase: check.NewPhrase(text), Keyword: keyword, Doc: doc, run: run}
+}
+
+func (s Step) validating(validate func(check.Args) error) Step {
+	s.validate = validate
+	return s
+}
+
+// All lists every step.
+var All = sync.OnceValue(func() []Step {
+	all := slices.Concat(setupSteps(), scriptSteps(), faultSteps(), actionSteps())
+	for _, e := range check.Expectations() {
+		all = append(all, Step{Phrase: e.Phrase, Keyword: "Then", Doc: e.Doc})
+	}
+	return all
+})
+
+func find(sentence string) (Step, check.Args, bool) {
+	for _, step := range All() {
+		if args, ok := step.Match(sentence); ok {
+			return step, args, true
+		}
+	}
+	return Step{}, nil, false
+}

@@ -1,0 +1,135 @@
+// Package trial turns a play on the rig into a verdict. Features, drills and exploration
+// all go through it, so that a pass means the same for each.
+package trial
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/turndrill/turndrill/internal/check"
+	"github.com/turndrill/turndrill/internal/nearest"
+	"github.com/turndrill/turndrill/internal/rig"
+	"github.com/turndrill/turndrill/internal/subject"
+	"github.com/turndrill/turndrill/internal/timeline"
+	"github.com/turndrill/turndrill/reports"
+	"github.com/turndrill/turndrill/runtime/protocol"
+)
+
+// Spec is a case that has yet to run.
+type Spec struct {
+	// Case has the id, dialect and description. A run fills in the rest.
+	Case reports.Case
+	// Play drives the rig. It returns the first error that the rig or Expect gave it.
+	Play func(*Trial) error
+	// Control marks a case that is itself a fault-free control, and so waits for none.
+	Control bool
+	// Slow marks a case that mostly waits. Those start first, so that their waits overlap other work.
+	Slow bool
+}
+
+// Trial is a case while it plays.
+type Trial struct {
+	*rig.Rig
+	requirement string
+	unmet       []check.Finding
+}
+
+// Inconclusive is the error for a play whose setting can prove nothing.
+type Inconclusive string
+
+func (i Inconclusive) Error() string { return string(i) }
+
+// Expect judges a sentence of check.Expectations against the timeline so far. One that does not
+// hold fails the case, which goes on so that the record is whole.
+func (t *Trial) Expect(sentence string) error {
+	expectation, ok := check.FindExpectation(sentence)
+	if !ok {
+		var known []string
+		for _, e := range check.Expectations() {
+			known = append(known, e.Text)
+		}
+		return nearest.Unknown("expectation", sentence, known)
+	}
+	if finding, unmet := expectation.Judge(t.Timeline(), sentence, t.requirement); unmet {
+		t.unmet = append(t.unmet, finding)
+	}
+	return nil
+}
+
+// Result is a judged case.
+type Result struct {
+	Case     reports.Case
+	Findings []check.Finding
+	Timeline *timeline.Timeline
+	// Crash is the number of a shared process that was lost under the first try, or 0.
+	// The result is then that of a second try, alone in a process.
+	Crash int
+	// Lost means that the process was lost in the try that counts.
+	Lost bool
+}
+
+// Harness runs cases against one subject. It is safe for concurrent use.
+type Harness struct {
+	pool     *subject.Pool
+	scale    float64
+	seed     uint64
+	controls map[protocol.Dialect]func() Result
+}
+
+// NewHarness prepares to run cases until ctx ends. scale multiplies every limit on the
+// subject's time, and seed decides the markers and keys.
+func NewHarness(ctx context.Context, pool *subject.Pool, scale float64, seed uint64) *Harness {
+	h := &Harness{pool: pool, scale: scale, seed: seed}
+	h.controls = h.newControls(ctx)
+	return h
+}
+
+// Declared is what the subject said of itself.
+func (h *Harness) Declared() protocol.Declaration { return h.pool.Declaration() }
+
+// Run plays and judges a case. Runs of one id that may overlap need different rounds.
+func (h *Harness) Run(ctx context.Context, spec Spec, round int) Result {
+	name := fmt.Sprintf("%d %s %d", h.seed, spec.Case.ID, round)
+	result, lost := h.try(ctx, spec, name, false)
+	if lost != nil && lost.Shared && ctx.Err() == nil {
+		result, _ = h.try(ctx, spec, name, true)
+		result.Crash = lost.Process
+	}
+	return result
+}
+
+func (h *Harness) try(ctx context.Context, spec Spec, name string, alone bool) (Result, *subject.Lost) {
+	started := time.Now()
+	run := ended{spec: spec}
+	options := rig.Options{Pool: h.pool, Name: name, Dialect: protocol.Dialect(spec.Case.Dialect), Scale: h.scale, Exclusive: alone}
+	if !spec.Control {
+		options.BeforeOpen = func(dialects []protocol.Dialect) error {
+			run.control = h.failedControl(dialects)
+			return run.control.fatal()
+		}
+	}
+	t := &Trial{Rig: rig.New(ctx, options)}
+	if len(spec.Case.Requirements) > 0 {
+		t.requirement = spec.Case.Requirements[0]
+	}
+	if run.err = t.NeedDialect(options.Dialect); run.err == nil {
+		run.err = spec.Play(t)
+	}
+	if run.err == nil {
+		run.err = t.FollowUp()
+	}
+	var closeErr error
+	run.timeline, closeErr = t.Close()
+	lost, _ := errors.AsType[*subject.Lost](errors.Join(run.err, closeErr))
+	// Once a subject is stuck, trouble in closing it says nothing new.
+	if run.err == nil {
+		run.err = closeErr
+	}
+	run.unmet, run.stderr = t.unmet, t.Stderr()
+	result := run.judge()
+	result.Lost = lost != nil
+	result.Case.DurationMS = time.Since(started).Milliseconds()
+	return result, lost
+}

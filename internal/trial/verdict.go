@@ -1,0 +1,104 @@
+package trial
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/turndrill/turndrill/internal/check"
+	"github.com/turndrill/turndrill/internal/rig"
+	"github.com/turndrill/turndrill/internal/subject"
+	"github.com/turndrill/turndrill/internal/timeline"
+	"github.com/turndrill/turndrill/reports"
+)
+
+// ended is all that is known about a case once it has stopped.
+type ended struct {
+	spec     Spec
+	timeline *timeline.Timeline
+	err      error
+	unmet    []check.Finding
+	control  *failedControl
+	stderr   string
+}
+
+func (e ended) judge() Result {
+	general := check.General(e.timeline)
+	result := Result{Case: e.spec.Case, Timeline: e.timeline, Findings: e.findings(general.Findings)}
+	c := &result.Case
+	c.Verdict, c.Message = e.verdict(result.Findings)
+	if unsupported, ok := errors.AsType[*rig.Unsupported](e.err); ok && c.Verdict == reports.Unsupported {
+		c.Exempt = unsupported.Exempt
+	}
+	var harmAt time.Time
+	if c.Verdict == reports.Fail {
+		harmAt = result.Findings[0].At
+		for _, f := range result.Findings {
+			c.Findings = append(c.Findings, reports.Finding{Requirement: f.Requirement, Harm: f.Harm, Diff: f.Diff})
+		}
+	} else {
+		result.Findings = nil
+	}
+	c.Timeline, c.Readings = Entries(e.timeline, general.Rebuilt, harmAt), readings(e.timeline, general.Rebuilt)
+	if c.Verdict != reports.Pass && c.Verdict != reports.Unsupported {
+		c.Stderr, c.Traffic = e.stderr, Traffic(e.timeline.Requests)
+	}
+	return result
+}
+
+// findings puts first what the case set out to check, as the general checks word it.
+func (e ended) findings(general []check.Finding) []check.Finding {
+	if lost, ok := errors.AsType[*subject.Lost](e.err); ok && !lost.Violation && len(e.timeline.Prompts) > 0 {
+		general = append([]check.Finding{{
+			Requirement: "CORE-2", Cause: "CORE-2 lost", At: time.Now(), Harm: "The subject's process was lost: " + lost.Cause,
+		}}, general...)
+	}
+	rank := func(f check.Finding) int {
+		if slices.Contains(e.spec.Case.Requirements, f.Requirement) {
+			return 0
+		}
+		return 1
+	}
+	slices.SortStableFunc(general, func(a, b check.Finding) int { return rank(a) - rank(b) })
+	return append(general, e.unmet...)
+}
+
+// verdict reaches pass only when every other verdict has been ruled out.
+func (e ended) verdict(findings []check.Finding) (reports.Verdict, string) {
+	t := e.timeline
+	unsupported, isUnsupported := errors.AsType[*rig.Unsupported](e.err)
+	inconclusive, isInconclusive := errors.AsType[Inconclusive](e.err)
+	lost, isLost := errors.AsType[*subject.Lost](e.err)
+	subjectStopped := errors.Is(e.err, rig.ErrStopped) || (isLost && !lost.Violation)
+	missed := slices.IndexFunc(t.Armed, func(a timeline.Armed) bool { return !a.Landed })
+	switch {
+	case isUnsupported:
+		return reports.Unsupported, unsupported.Reason
+	case isInconclusive:
+		return reports.Inconclusive, string(inconclusive)
+	case errors.Is(e.err, errControl) && e.control.Case.Verdict == reports.Error:
+		return reports.Error, e.controlMessage()
+	case errors.Is(e.err, errControl):
+		return reports.Inconclusive, e.controlMessage()
+	case e.err != nil && (!subjectStopped || len(findings) == 0):
+		return reports.Error, e.err.Error()
+	case e.control != nil && (len(t.Armed) > 0 || len(findings) == 0):
+		return reports.Inconclusive, e.controlMessage()
+	case missed >= 0 && t.Armed[missed].Needs != "" && !t.Subject.Has(t.Armed[missed].Needs):
+		return reports.Unsupported, fmt.Sprintf("the subject does not declare %s", t.Armed[missed].Needs)
+	// An expectation about a fault that never came proves nothing. Harm that was seen does.
+	case missed >= 0 && len(findings) == len(e.unmet):
+		return reports.Inconclusive, fmt.Sprintf("This never took effect, so nothing was tested: %s.", t.Armed[missed].Name)
+	case len(findings) > 0:
+		return reports.Fail, findings[0].Harm
+	case len(t.Prompts) == 0 || !t.Prompts[len(t.Prompts)-1].FollowUp:
+		return reports.Error, "the case ended before its follow-up prompt"
+	default:
+		return reports.Pass, ""
+	}
+}
+
+func (e ended) controlMessage() string {
+	return fmt.Sprintf("The fault-free control on %s failed: %s", e.control.Case.Dialect, e.control.Case.Message)
+}
