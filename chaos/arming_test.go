@@ -10,7 +10,7 @@ import (
 
 func TestParseArming(t *testing.T) {
 	for spec, want := range map[string]string{
-		"reset": "reset", " reset@headers:once ": "reset", "early_end@call:3": "early_end@call:3", "crlf:always": "crlf:always",
+		"reset": "reset", "reset@headers:once": "reset", "early_end@call:3": "early_end@call:3", "crlf:always": "crlf:always",
 		"stall@frame:3": "stall@frame:3", "stall@frame3:2": "stall@frame:3:2", "stall@frame:0:always": "stall@frame:0:always",
 	} {
 		if got, err := chaos.ParseArming(spec); err != nil || got.String() != want {

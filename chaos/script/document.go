@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -53,11 +54,27 @@ func syntaxCause(e *yaml.LoadError, text string) string {
 	if e.ContextMsg != "" && e.ContextMark.Line != e.Mark.Line {
 		cause += fmt.Sprintf(" (%s from line %d)", e.ContextMsg, e.ContextMark.Line)
 	}
-	if lines := strings.Split(text, "\n"); e.Mark.Line >= 1 && e.Mark.Line <= len(lines) &&
-		strings.HasPrefix(strings.TrimLeft(lines[e.Mark.Line-1], " "), "\t") {
-		cause += "; indent with spaces, not tabs"
+	// The parser may notice a mistake only a line or two after it.
+	lines := strings.Split(text, "\n")
+	end := max(0, min(e.Mark.Line, len(lines)))
+	near := strings.Join(lines[max(0, end-3):end], "\n")
+	for _, hint := range syntaxHints {
+		if hint.sign.MatchString(near) {
+			return hint.advice + " (" + cause + ")"
+		}
 	}
 	return cause
+}
+
+// syntaxHints name the mistakes that are hard to see, or that the parser's words do not explain.
+var syntaxHints = []struct {
+	sign   *regexp.Regexp
+	advice string
+}{
+	{regexp.MustCompile("(?m)^```"), "remove the Markdown fence"},
+	{regexp.MustCompile(`\x{a0}`), "a no-break space on or just above this line must be a plain space"},
+	{regexp.MustCompile(`(?m)^\s*/[/*]`), "comments start with #"},
+	{regexp.MustCompile(`(?m)^ *\t+[^\s"{}\[\]]`), "indent with spaces, not tabs"},
 }
 
 // respellJSON rewrites the strings of a JSON text in YAML's escapes, since YAML lacks the

@@ -110,6 +110,8 @@ var mistakes = map[string]string{
 	"{\"rules\": [\n{\"reply\": \"a\"}\n":                 "not valid YAML or JSON",
 	"keys: a\n---\nkeys: b":                               "s.yaml:3: a second YAML document",
 	"rules: &r [*r]":                                      "s.yaml:1:",
+	"```yaml\nrules: []":                                  "Markdown fence",
+	"rules:\n- reply:\u00a0a\n  times: 1":                 "no-break space",
 	aliasBomb():                                           "alias",
 }
 

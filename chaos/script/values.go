@@ -41,7 +41,7 @@ func (p *parser) expected(v value, what string) {
 	case v.Kind == yaml.SequenceNode:
 		got = "a list"
 	case isNull(v.Node):
-		got = "empty"
+		p.fail(v.Node, "%s has no value; give it %s", v.key, what)
 	}
 	p.fail(v.Node, "%s must be %s, but is %s", v.key, what, got)
 }
@@ -114,7 +114,7 @@ func (p *parser) text(v value) string {
 }
 
 func (p *parser) number(v value, least int) int {
-	n, err := strconv.ParseInt(strings.ReplaceAll(v.Value, "_", ""), 10, 32)
+	n, err := strconv.ParseInt(strings.TrimSuffix(strings.ReplaceAll(v.Value, "_", ""), ".0"), 10, 32)
 	if err != nil || int(n) < least {
 		p.expected(v, fmt.Sprintf("a whole number from %d", least))
 	}

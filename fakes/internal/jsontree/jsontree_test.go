@@ -35,7 +35,7 @@ func rebuild(v Value) any {
 func FuzzAgreesWithTheStandardLibrary(f *testing.F) {
 	for _, seed := range []string{
 		` {"a":[1,-2.5e3,true,false,null,{}],"\u0062\n":"é\"\\\/\ud83c\udf0d\ud800","a":[[]]} `, `"x"`, ``, `{"a"}`, `{"a":1,}`, `[1,]`,
-		`[1 2]`, `{1:2}`, `[}`, `{"a":1}}`, `{"a":1} x`, `[,]`, `01`, `"\x"`, "\"a\nb\"", `{"a"::1}`, `nul`,
+		`[1 2]`, `{1:2}`, `[}`, `{"a":1}}`, `{"a":1} x`, `[,]`, `01`, `"\x"`, "\"a\nb\"", `{"a"::1}`, `nul`, `"\ud800\u0041\b\f\r\t"`, `"\u+123"`, `"\u12"`,
 	} {
 		f.Add(seed)
 	}

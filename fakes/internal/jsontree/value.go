@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"unsafe"
-
-	"github.com/segmentio/encoding/json"
 )
 
 // Value is one JSON value. The zero Value is an absent one, and every method accepts it.
@@ -136,10 +134,11 @@ func (v Value) Stranger(known ...string) (name string, found bool) {
 }
 
 func (t *tree) unquote(s span, escaped bool) string {
+	inside := t.text[s.start+1 : s.end-1]
 	if escaped {
-		return view(json.AppendUnescape(make([]byte, 0, s.end-s.start), t.text[s.start:s.end], 0))
+		inside = unescape(inside)
 	}
-	return view(t.text[s.start+1 : s.end-1])
+	return view(inside)
 }
 
 // view shares b's memory, which spares a copy of nearly all of a long history.
