@@ -17,9 +17,17 @@ function connect({ dialect, base_url: url, api_key: apiKey, model }) {
   return dialect === "openai-chat" ? openai.chat(model.id) : openai.responses(model.id);
 }
 
+/** @param {Settings["reasoning"]} reasoning */
+const thinks = ({ effort }) => effort && effort !== "none";
+
 /** @param {Settings} settings */
 const providerOptions = ({ options, reasoning }) => ({
-  anthropic: { disableParallelToolUse: options.parallel_tool_calls === false || undefined },
+  anthropic: {
+    disableParallelToolUse: options.parallel_tool_calls === false || undefined,
+    thinking: thinks(reasoning)
+      ? { type: "adaptive", display: reasoning.summary ? "summarized" : "omitted" }
+      : undefined,
+  },
   google: { thinkingConfig: options.include_thoughts ? { includeThoughts: true } : undefined },
   openai: {
     parallelToolCalls: options.parallel_tool_calls,

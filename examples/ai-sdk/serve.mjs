@@ -90,8 +90,12 @@ function configure({ settings, running }, { model, model_id, reasoning, effort }
       session_provider: primary.name,
     });
   }
+  const next = reasoning ?? (effort ? { effort } : settings.reasoning);
+  if (next.effort && !/^(none|minimal|low|medium|high|xhigh|max)$/.test(next.effort)) {
+    throw refusal(`unknown effort ${next.effort}`, { type: "config", field: "reasoning.effort" });
+  }
   primary.model = model ?? (model_id ? { id: model_id, provider: primary.name } : primary.model);
-  settings.reasoning = reasoning ?? (effort ? { effort } : settings.reasoning);
+  settings.reasoning = next;
 }
 
 /**

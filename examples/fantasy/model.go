@@ -34,8 +34,12 @@ func (s settings) providerOptions() fantasy.ProviderOptions {
 	switch s.Providers[0].Dialect {
 	case "anthropic":
 		serial := o.ParallelToolCalls != nil && !*o.ParallelToolCalls
+		var display anthropic.ThinkingDisplay
+		if s.Reasoning.Summary != nil {
+			display = anthropic.ThinkingDisplaySummarized
+		}
 		return fantasy.ProviderOptions{anthropic.Name: &anthropic.ProviderOptions{
-			Effort: ifSet(anthropic.Effort(effort)), DisableParallelToolUse: ifSet(serial),
+			Effort: ifSet(anthropic.Effort(effort)), ThinkingDisplay: ifSet(display), DisableParallelToolUse: ifSet(serial),
 		}}
 	case "gemini":
 		return fantasy.ProviderOptions{google.Name: &google.ProviderOptions{

@@ -116,6 +116,7 @@ type toolResult struct {
 
 type refusal struct {
 	Type            string `json:"type"`
+	Field           string `json:"field,omitempty"`
 	Model           string `json:"model,omitempty"`
 	ModelProvider   string `json:"model_provider,omitempty"`
 	SessionProvider string `json:"session_provider,omitempty"`

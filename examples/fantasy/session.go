@@ -1,9 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -102,6 +104,10 @@ func (s *session) configure(change params) error {
 		return errBusy
 	}
 	defer s.busy.Unlock()
+	next := cmp.Or(change.Reasoning, ifSet(reasoning{Effort: change.Effort}), s.Reasoning)
+	if !slices.Contains([]string{"", "none", "minimal", "low", "medium", "high", "xhigh", "max"}, next.Effort) {
+		return refuse("unknown effort "+next.Effort, refusal{Type: "config", Field: "reasoning.effort"})
+	}
 	primary := &s.Providers[0]
 	switch m := change.Model; {
 	case m != nil && m.Provider != primary.Name:
@@ -112,12 +118,7 @@ func (s *session) configure(change params) error {
 	case change.ModelID != "":
 		primary.Model.ID = change.ModelID
 	}
-	switch {
-	case change.Reasoning != nil:
-		s.Reasoning = change.Reasoning
-	case change.Effort != "":
-		s.Reasoning = &reasoning{Effort: change.Effort}
-	}
+	s.Reasoning = next
 	return nil
 }
 
