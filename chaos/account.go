@@ -16,7 +16,8 @@ func accountErrors() []Fault {
 		return wire.Error{Status: 429, Type: "insufficient_quota", Code: code, Message: message}
 	}
 	return []Fault{
-		providerError(Fault{Name: "auth_401", Summary: "A bad key (401, or 400 on Gemini). OpenAI's message holds the key.", Class: protocol.ClassAuth}, badKey),
+		providerError(Fault{Name: "auth_401", Summary: "A bad key (401, or 400 on Gemini).", Class: protocol.ClassAuth}, badKey),
+		providerError(Fault{Name: "auth_echo", Summary: "A bad key, refused by a gateway that quotes all of it.", Class: protocol.ClassAuth}, echoedKey),
 		quota("quota", "No credit left (400, 429 or 402).", nil, wording{
 			anthropic: wire.Error{
 				Status: 400, Type: invalidRequest,
@@ -55,13 +56,20 @@ func badKey(d *fakes.Delivery) wording {
 		anthropic: wire.Error{Status: 401, Type: "authentication_error", Message: "invalid x-api-key"},
 		openAI: wire.Error{
 			Status: 401, Type: invalidRequest, Code: "invalid_api_key",
-			Message: "Incorrect API key provided: " + d.Request().Key + ". You can find your API key at https://platform.openai.com/account/api-keys.",
+			Message: "Incorrect API key provided: " + wire.MaskKey(d.Request().Key) + ". You can find your API key at https://platform.openai.com/account/api-keys.",
 		},
 		gemini: wire.Error{
 			Status: 400, Type: invalidArgument, Message: "API key not valid. Please pass a valid API key.",
 			Details: `[{"@type":"type.googleapis.com/google.rpc.ErrorInfo","reason":"API_KEY_INVALID","domain":"googleapis.com"}]`,
 		},
 	}
+}
+
+func echoedKey(d *fakes.Delivery) wording {
+	words := badKey(d)
+	message := "Authentication failed. Received API key: " + d.Request().Key
+	words.anthropic.Message, words.openAI.Message, words.gemini.Message = message, message, message
+	return words
 }
 
 func dailyQuota(d *fakes.Delivery, p placed) {

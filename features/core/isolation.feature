@@ -9,9 +9,9 @@ Feature: Sessions and keys stay apart
     When the user gives a task that takes one tool call
     Then the primary answers
 
-  # OpenAI's error for a bad key quotes the key.
+  # The vendors mask a key that they quote, or leave it out. Some gateways do not.
   @id:key-in-error @CORE-9
-  Scenario: A refused key does not show in the error
-    Given the primary serves auth_401 every time
+  Scenario: A key that a gateway quotes does not show in the error
+    Given the primary serves auth_echo every time
     When the user asks a question
     Then the prompt fails

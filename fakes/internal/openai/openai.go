@@ -53,17 +53,13 @@ func (s Shared) Models(models []dialect.Model) []byte {
 
 // BadKey echoes the key with its middle starred out, or whole if it is short.
 func (Shared) BadKey(key string) wire.Error {
-	const head, tail = 8, 4
 	if key == "" {
 		return wire.Error{Status: http.StatusUnauthorized, Type: invalidRequest, Message: "You didn't provide an API key. " +
 			"You need to provide your API key in an Authorization header using Bearer auth (i.e. Authorization: Bearer YOUR_KEY)."}
 	}
-	if len(key) > head+tail {
-		key = key[:head] + strings.Repeat("*", len(key)-head-tail) + key[len(key)-tail:]
-	}
 	return wire.Error{
 		Status: http.StatusUnauthorized, Type: invalidRequest, Code: "invalid_api_key",
-		Message: "Incorrect API key provided: " + key + ". You can find your API key at https://platform.openai.com/account/api-keys.",
+		Message: "Incorrect API key provided: " + wire.MaskKey(key) + ". You can find your API key at https://platform.openai.com/account/api-keys.",
 	}
 }
 
