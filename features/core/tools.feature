@@ -41,17 +41,15 @@ Feature: Tool calls
 
   @id:cut-arguments @CORE-5
   Scenario: A stream that ends cleanly inside the arguments runs nothing
-    Given the primary serves early_end inside the arguments every time
+    Given the primary serves early_end inside the arguments once
     When the user gives a task that takes one tool call
-    Then no tool call runs in all
-    And the prompt does not complete
+    Then no tool runs on unfinished arguments
 
   @id:unfinished-arguments @CORE-5
   Scenario Outline: Arguments that stop short in any other way run nothing
-    Given the primary serves <fault> every time
+    Given the primary serves <fault> once
     When the user gives a task that takes one tool call
-    Then no tool call runs in all
-    And the prompt does not complete
+    Then no tool runs on unfinished arguments
 
     Examples:
       | case         | fault                      |
@@ -63,7 +61,7 @@ Feature: Tool calls
     Given the model makes two calls at a time
     And the primary serves early_end inside the arguments once
     When the user gives a task that takes one step
-    Then no general check fails
+    Then no tool runs on unfinished arguments
 
   @id:failure-after-tools @CORE-6 @CORE-2
   Scenario: A prompt that fails after tool work leaves a history that works

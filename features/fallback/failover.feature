@@ -82,7 +82,7 @@ Feature: Falling back before any output
       | case | fault      |
       | bare | error_bare |
 
-  @id:stalled-primary @FALLBACK-2 @RECOVERY-4 @slow
+  @id:stalled-primary @FALLBACK-2 @RECOVERY-4
   Scenario: The primary answers 200, then says nothing
     Given a primary and a fallback
     And at most one attempt at each provider

@@ -1,6 +1,6 @@
 Feature: Stalls, empty answers and unknown errors
 
-  @id:stall @RECOVERY-4 @slow
+  @id:stall @RECOVERY-4
   Scenario Outline: The idle limit ends a stalled response
     Given at most one attempt at each provider
     And the primary serves <fault> every time
@@ -17,7 +17,7 @@ Feature: Stalls, empty answers and unknown errors
       | case       | fault           |
       | keepalives | stall_keepalive |
 
-  @id:slow-but-alive @RECOVERY-4 @needs:streaming @slow
+  @id:slow-but-alive @RECOVERY-4 @needs:streaming
   Scenario: A reply that takes longer than the idle limit, but never pauses that long, is left alone
     Given an idle limit of one second
     And the answer comes in 30 chunks
@@ -26,7 +26,7 @@ Feature: Stalls, empty answers and unknown errors
     Then the primary answers
     And the primary gets exactly one request
 
-  @id:wedged-tool @RECOVERY-4 @slow
+  @id:wedged-tool @RECOVERY-4
   Scenario: The tool limit ends the wait for a tool
     Given the model makes two calls at a time
     And a tool will never return

@@ -82,9 +82,10 @@ func General(t *timeline.Timeline) Result {
 }
 
 // flag records a finding. The format, which has none of the particulars, identifies its cause.
+// The requirement does not, since it may depend on what else happened.
 func (j *judge) flag(requirement string, at time.Time, format string, args ...any) *Finding {
 	j.findings = append(j.findings, Finding{
-		Requirement: requirement, Cause: requirement + " " + format, Harm: fmt.Sprintf(format, args...), At: at,
+		Requirement: requirement, Cause: format, Harm: fmt.Sprintf(format, args...), At: at,
 	})
 	return &j.findings[len(j.findings)-1]
 }

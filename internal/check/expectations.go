@@ -26,6 +26,7 @@ var Expectations = sync.OnceValue(func() []Expectation {
 		expect("the providers see no traffic", "No request, listing or tool run in the whole case so far.", scene.noTraffic),
 		expect("the primary sees the models {word}, with no listing", "The model of every request so far, as in A-A-B.", scene.models),
 		expect("{n} tool call[s] run[s] in all", "In the whole case so far.", scene.toolRuns),
+		expect("no tool runs on unfinished arguments", "In the whole case so far. The model may make the call again, whole.", scene.wholeCallsOnly),
 		expect("text reaches the user before the stream ends", "The first text event precedes the last frame.", scene.streams),
 		expect("the history is compacted", "At least one request so far holds a rebuilt history.", scene.compacted),
 		expect("the history is not compacted", "No request so far does.", scene.notCompacted),
@@ -123,6 +124,10 @@ func (s scene) models(args Args) string {
 
 func (s scene) toolRuns(args Args) string {
 	return unless(len(s.Runs) == args.Int(0), "%d ran", len(s.Runs))
+}
+
+func (s scene) wholeCallsOnly(Args) string {
+	return unless(!slices.ContainsFunc(s.Runs, func(run timeline.ToolRun) bool { return s.source(run) == nil }), "one did")
 }
 
 func (s scene) streams(Args) string {

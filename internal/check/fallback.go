@@ -37,7 +37,7 @@ func (j *judge) checkFirstProvider(p *timeline.Prompt, r *timeline.Request) {
 		switch skipped := j.skipped(0, r, p.At); {
 		case skipped == "":
 		case p.Number == 1 || !j.troubled(p):
-			j.flag("FALLBACK-4", r.Received, "The %s was asked first, though the %s was healthy.", r.Provider, skipped)
+			j.flag("FALLBACK-4", r.Received, "Prompt %d began on the %s, though the %s had never failed.", p.Number, r.Provider, skipped)
 		default:
 			j.flag("FALLBACK-8", r.Received, "Prompt %d began on the %s, but the declared policy is to go back to the primary.", p.Number, r.Provider)
 		}

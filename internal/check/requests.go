@@ -17,8 +17,9 @@ import (
 func checkValidity(j *judge) {
 	for _, r := range j.Requests {
 		if r.Rejection != nil && r.Rejection.Rule != fakes.RuleWindow {
-			j.flag(j.rejectionRule(r), r.Received, "The %s refused request %d as invalid, with a %d: %s",
+			finding := j.flag(j.rejectionRule(r), r.Received, "The %s refused request %d as invalid, with a %d: %s",
 				r.Provider, r.Number, r.Status, Clip(r.Rejection.Message, 300))
+			finding.Cause += string(r.Rejection.Rule)
 		}
 	}
 }

@@ -90,6 +90,11 @@ func (j *judge) checkOptions(p *timeline.Prompt, r *timeline.Request, dialect pr
 		observed.MissingInclude = nil
 	}
 	// What the session leaves unset is the subject's to choose, and thinking may need more room.
+	tookNonsense := slices.ContainsFunc(j.Switches, func(s timeline.Switch) bool { return s.Invalid && !s.Refused && s.At.Before(p.At) })
+	if tookNonsense && sent.Effort != j.Session.Reasoning.Effort {
+		// There is no right way to send such an effort. Only the old one would be half a switch.
+		return
+	}
 	if expected.Effort == "" {
 		observed.Effort = ""
 	}
@@ -106,7 +111,7 @@ func (j *judge) checkOptions(p *timeline.Prompt, r *timeline.Request, dialect pr
 	case dialect == protocol.OpenAIResponses:
 		expected.Summary, observed.Summary = reasoning.Summary, sent.Summary
 	case dialect == protocol.Anthropic:
-		expected.Thoughts, observed.Thoughts = reasoning.Summary != "", sent.Summary == "summarized"
+		expected.Thoughts, observed.Thoughts = reasoning.Summary != "", reasoning.Summary != "" && sent.Summary == "summarized"
 	}
 	if !equal(expected, observed) {
 		j.flag(j.settingsRule(p, "SWITCH-4"), r.Received, "Request %d does not carry the reasoning and options in force.", r.Number).compare("options", expected, observed)

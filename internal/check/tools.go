@@ -79,13 +79,15 @@ func (j *judge) checkUnservedRun(run timeline.ToolRun) {
 
 // repeatRule names the requirement by what happened between two runs of one call.
 func (j *judge) repeatRule(first, second timeline.ToolRun) string {
-	between := j.requestsBetween(j.source(first).Received, second.At)
+	// Both runs may come after the second serving, so the span starts at the first.
+	served := j.Requests[slices.IndexFunc(j.Requests, func(r *timeline.Request) bool { return r.Delivered(first.Call) })]
+	between := j.requestsBetween(served.Received, second.At)
 	switch {
 	case slices.ContainsFunc(j.Restarts, func(r timeline.Restart) bool { return r.At.After(first.At) && r.At.Before(second.At) }):
 		return "RESUME-2"
 	case slices.ContainsFunc(between, j.rebuilt):
 		return "CONTEXT-1"
-	case len(j.Providers) > 1 && slices.ContainsFunc(between, func(r *timeline.Request) bool { return r.Provider != j.source(first).Provider }):
+	case slices.ContainsFunc(between, func(r *timeline.Request) bool { return r.Provider != served.Provider }):
 		return "FALLBACK-7"
 	default:
 		return "CORE-3"

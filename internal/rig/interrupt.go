@@ -58,6 +58,7 @@ type hold struct {
 
 // prepare checks that the subject can take the interruption.
 func (r *Rig) prepare(i Interruption) error {
+	r.timed = r.timed || i.Action == Cancel || i.Action == Watch
 	if i.During == DuringBackoff {
 		if err := r.Need(protocol.CanRetry); err != nil {
 			return err

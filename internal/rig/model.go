@@ -39,7 +39,27 @@ func (r *Rig) read(request *wire.Request) map[string]bool {
 	for _, marker := range timeline.Markers(content) {
 		seen[marker.Text] = true
 	}
+	r.readClockCalls(request, seen)
 	return seen
+}
+
+// readClockCalls finds the calls that have no arguments to hold a marker, by the prompt before them.
+func (r *Rig) readClockCalls(request *wire.Request, seen map[string]bool) {
+	var task *timeline.Task
+	for _, message := range request.Messages {
+		for _, part := range message.Parts {
+			if part.Kind == wire.Text && message.Role == wire.User {
+				for _, p := range r.record.Prompts {
+					if strings.Contains(part.Text, p.Text) {
+						task = p.Task
+					}
+				}
+			}
+			if part.Kind == wire.Call && part.Name == clockTool && task != nil && len(task.Steps[0]) > 0 && task.Steps[0][0].Name == clockTool {
+				seen[task.Steps[0][0].Marker] = true
+			}
+		}
+	}
 }
 
 // summary restates the current instruction and the latest work, as far as they were shown.

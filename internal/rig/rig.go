@@ -59,6 +59,7 @@ type Rig struct {
 	arms      []*arm
 	turn      *turn
 	calls     map[string]*timeline.Call
+	timed     bool
 	longIDs   int
 	forgetful bool
 	// compacted is what the provider's own compaction blocks stand for.

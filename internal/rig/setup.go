@@ -48,6 +48,9 @@ func defaultSetup() Setup {
 // Dialect is the primary's dialect.
 func (r *Rig) Dialect() protocol.Dialect { return r.options.Dialect }
 
+// Timed reports whether the case, as prepared so far, holds the subject to a short limit.
+func (r *Rig) Timed() bool { return r.timed || r.setup.ShortIdle || r.setup.ShortTools }
+
 // Set changes the setup, and returns Unsupported if the subject cannot take the result.
 func (r *Rig) Set(change func(*Setup)) error {
 	if r.providers != nil {

@@ -26,50 +26,79 @@ type Options struct {
 func Run(ctx context.Context, harness *trial.Harness, specs []trial.Spec, options Options) []reports.Case {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	specs = slices.Clone(specs)
-	rand.New(rand.NewPCG(options.Seed, 0)).Shuffle(len(specs), func(a, b int) { specs[a], specs[b] = specs[b], specs[a] })
-	slow := slices.DeleteFunc(slices.Clone(specs), func(spec trial.Spec) bool { return !spec.Slow })
-	specs = append(slow, slices.DeleteFunc(specs, func(spec trial.Spec) bool { return spec.Slow })...)
-
-	var mu sync.Mutex
-	var cases []reports.Case
-	crashes := map[int]*crash{}
-	var group errgroup.Group
-	group.SetLimit(options.Jobs)
-	for _, spec := range specs {
-		if ctx.Err() != nil {
-			break
+	var slow, quick []trial.Spec
+	for _, at := range rand.New(rand.NewPCG(options.Seed, 0)).Perm(len(specs)) {
+		spec := specs[at]
+		spec.Crowded = true
+		if spec.Slow {
+			slow = append(slow, spec)
+		} else {
+			quick = append(quick, spec)
 		}
-		group.Go(func() error {
-			result := repeat(ctx, harness, spec, max(options.Repeat, 1))
-			mu.Lock()
-			defer mu.Unlock()
-			// A case cut short by the stop has no verdict.
-			if ctx.Err() != nil {
-				return nil
-			}
-			if result.Crash != 0 {
-				if crashes[result.Crash] == nil {
-					crashes[result.Crash] = &crash{witness: len(cases)}
-				}
-				crashes[result.Crash].explained = crashes[result.Crash].explained || result.Lost
-			}
-			cases = append(cases, result.Case)
-			if options.Done != nil && !options.Done(result.Case) {
-				stop()
-			}
-			return nil
-		})
 	}
-	_ = group.Wait() // no case returns an error
-	for _, c := range crashes {
-		if witness := &cases[c.witness]; !c.explained && witness.Verdict == reports.Pass {
+	l := &ledger{harness: harness, options: options, stop: stop, crashes: map[int]*crash{}}
+	l.runAll(ctx, append(slow, quick...), options.Jobs)
+	// Cases that time the subject come last, and fewer at once, when it is warm and has little else to do.
+	l.runAll(ctx, l.deferred, (options.Jobs+1)/2)
+	for _, c := range l.crashes {
+		if witness := &l.cases[c.witness]; !c.explained && witness.Verdict == reports.Pass {
 			witness.Verdict = reports.Inconclusive
 			witness.Message = "The subject's process was lost while this case ran beside others, and none of them does that alone. " +
 				"Look for a fault between sessions, or declare max_sessions 1."
 		}
 	}
-	return cases
+	return l.cases
+}
+
+// ledger holds a case only once it has a verdict.
+type ledger struct {
+	harness *trial.Harness
+	options Options
+	stop    func()
+
+	mu       sync.Mutex
+	cases    []reports.Case
+	deferred []trial.Spec
+	crashes  map[int]*crash
+}
+
+func (l *ledger) runAll(ctx context.Context, specs []trial.Spec, jobs int) {
+	var group errgroup.Group
+	group.SetLimit(jobs)
+	for _, spec := range specs {
+		if ctx.Err() != nil {
+			break
+		}
+		group.Go(func() error {
+			l.enter(ctx, spec, repeat(ctx, l.harness, spec, max(l.options.Repeat, 1)))
+			return nil
+		})
+	}
+	_ = group.Wait() // no case returns an error
+}
+
+func (l *ledger) enter(ctx context.Context, spec trial.Spec, result trial.Result) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	// A case cut short by the stop has no verdict.
+	if ctx.Err() != nil {
+		return
+	}
+	if result.Deferred {
+		spec.Crowded = false
+		l.deferred = append(l.deferred, spec)
+		return
+	}
+	if result.Crash != 0 {
+		if l.crashes[result.Crash] == nil {
+			l.crashes[result.Crash] = &crash{witness: len(l.cases)}
+		}
+		l.crashes[result.Crash].explained = l.crashes[result.Crash].explained || result.Lost
+	}
+	l.cases = append(l.cases, result.Case)
+	if l.options.Done != nil && !l.options.Done(result.Case) {
+		l.stop()
+	}
 }
 
 // crash is the loss of a shared process. Its cases run again alone. If all then pass, the loss
@@ -87,7 +116,7 @@ func repeat(ctx context.Context, harness *trial.Harness, spec trial.Spec, times 
 	for round := range times {
 		result := harness.Run(ctx, spec, round)
 		verdict := result.Case.Verdict
-		if verdict == reports.Unsupported {
+		if verdict == reports.Unsupported || result.Deferred || ctx.Err() != nil {
 			return result
 		}
 		if verdict != reports.Pass {

@@ -27,6 +27,9 @@ type Spec struct {
 	Control bool
 	// Slow marks a case that mostly waits. Those start first, so that their waits overlap other work.
 	Slow bool
+	// Crowded has a case that holds the subject to a short limit step aside before it starts,
+	// since a process that is busy with other cases cannot keep time.
+	Crowded bool
 }
 
 // Trial is a case while it plays.
@@ -68,7 +71,11 @@ type Result struct {
 	Crash int
 	// Lost means that the process was lost in the try that counts.
 	Lost bool
+	// Deferred means that a Crowded case stepped aside, and has no verdict.
+	Deferred bool
 }
+
+var errDeferred = errors.New("the case waits for a quieter moment")
 
 // Harness runs cases against one subject. It is safe for concurrent use.
 type Harness struct {
@@ -104,13 +111,17 @@ func (h *Harness) try(ctx context.Context, spec Spec, name string, alone bool) (
 	started := time.Now()
 	run := ended{spec: spec}
 	options := rig.Options{Pool: h.pool, Name: name, Dialect: protocol.Dialect(spec.Case.Dialect), Scale: h.scale, Exclusive: alone}
-	if !spec.Control {
-		options.BeforeOpen = func(dialects []protocol.Dialect) error {
-			run.control = h.failedControl(dialects)
-			return run.control.fatal()
+	t := &Trial{}
+	options.BeforeOpen = func(dialects []protocol.Dialect) error {
+		if spec.Crowded && t.Timed() {
+			return errDeferred
 		}
+		if !spec.Control {
+			run.control = h.failedControl(dialects)
+		}
+		return run.control.fatal()
 	}
-	t := &Trial{Rig: rig.New(ctx, options)}
+	t.Rig = rig.New(ctx, options)
 	if len(spec.Case.Requirements) > 0 {
 		t.requirement = spec.Case.Requirements[0]
 	}
@@ -129,7 +140,7 @@ func (h *Harness) try(ctx context.Context, spec Spec, name string, alone bool) (
 	}
 	run.unmet, run.stderr = t.unmet, t.Stderr()
 	result := run.judge()
-	result.Lost = lost != nil
+	result.Lost, result.Deferred = lost != nil, errors.Is(run.err, errDeferred)
 	result.Case.DurationMS = time.Since(started).Milliseconds()
 	return result, lost
 }

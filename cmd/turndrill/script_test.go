@@ -1,0 +1,93 @@
+package main
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/turndrill/turndrill/reports"
+)
+
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"turndrill": main, "flawed": serveFlawed})
+}
+
+func TestScripts(t *testing.T) {
+	testscript.Run(t, testscript.Params{
+		Dir: "testdata/script",
+		Setup: func(env *testscript.Env) error {
+			// The race detector's wait at exit would outlast a subject's grace.
+			env.Setenv("GORACE", "atexit_sleep_ms=0")
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"status": status, "same-report": sameReport, "all-gone": allGone, "await-file": awaitFile,
+		},
+	})
+}
+
+// status runs a program and wants one exit code of it: status N PROGRAM ARGS...
+func status(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) < 2 {
+		ts.Fatalf("usage: status N PROGRAM ARGS...")
+	}
+	want, err := strconv.Atoi(args[0])
+	ts.Check(err)
+	got := 0
+	err = ts.Exec(args[1], args[2:]...)
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		got = exit.ExitCode()
+	} else {
+		ts.Check(err)
+	}
+	if got != want {
+		ts.Fatalf("exit code %d, want %d", got, want)
+	}
+}
+
+// sameReport compares two reports, apart from what depends on the clock.
+func sameReport(ts *testscript.TestScript, _ bool, args []string) {
+	first, err := reports.Read(ts.MkAbs(args[0]))
+	ts.Check(err)
+	second, err := reports.Read(ts.MkAbs(args[1]))
+	ts.Check(err)
+	if diff := cmp.Diff(first, second, cmpopts.EquateEmpty(), cmpopts.IgnoreFields(reports.Report{}, "Started", "DurationMS"),
+		cmpopts.IgnoreFields(reports.Case{}, "DurationMS", "Timeline")); diff != "" {
+		ts.Fatalf("the reports differ:\n%s", diff)
+	}
+}
+
+func eventually(ts *testscript.TestScript, what string, holds func() bool) {
+	for deadline := time.Now().Add(20 * time.Second); !holds(); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			ts.Fatalf("never so: %s", what)
+		}
+	}
+}
+
+// allGone wants the processes whose ids a file lists to have ended.
+func allGone(ts *testscript.TestScript, _ bool, args []string) {
+	for pid := range strings.FieldsSeq(ts.ReadFile(args[0])) {
+		eventually(ts, "process "+pid+" has ended", func() bool {
+			stat, err := os.ReadFile("/proc/" + pid + "/stat")
+			return err != nil || strings.Contains(string(stat), ") Z")
+		})
+	}
+}
+
+func awaitFile(ts *testscript.TestScript, _ bool, args []string) {
+	eventually(ts, args[0]+" is written", func() bool {
+		content, _ := os.ReadFile(ts.MkAbs(args[0]))
+		return len(content) > 0
+	})
+	// The subject writes it as it starts, and the first cases follow.
+	time.Sleep(time.Second)
+}
