@@ -10,6 +10,7 @@ import (
 	"github.com/turndrill/turndrill/internal/suite"
 	"github.com/turndrill/turndrill/internal/trial"
 	"github.com/turndrill/turndrill/reports"
+	"github.com/turndrill/turndrill/runtime/protocol"
 )
 
 const maxRepeat = 10_000
@@ -41,6 +42,10 @@ type casePlan struct {
 	notes           []string
 	// rerun gives the arguments that run one case again, up to the subject's.
 	rerun func(reports.Case) []string
+	// specsFor, if set, gives the specs once the subject has declared itself.
+	specsFor func(protocol.Declaration) []trial.Spec
+	// annotate, if set, adds to each finished case.
+	annotate func(*reports.Case, *trial.Harness)
 }
 
 func (r *caseRunner) run(ctx context.Context, plan casePlan, command []string) (int, error) {
@@ -54,8 +59,6 @@ func (r *caseRunner) run(ctx context.Context, plan casePlan, command []string) (
 			return 0, err
 		}
 		shard = &parsed
-		picked := shard.Pick(suite.IDs(plan.specs))
-		plan.specs = slices.DeleteFunc(plan.specs, func(spec trial.Spec) bool { return !slices.Contains(picked, spec.Case.ID) })
 	}
 	if err := r.prepare(plan.allIDs); err != nil {
 		return 0, err
@@ -63,6 +66,13 @@ func (r *caseRunner) run(ctx context.Context, plan casePlan, command []string) (
 	subject, err := r.start(ctx, command)
 	if err != nil {
 		return 0, err
+	}
+	if plan.specsFor != nil {
+		plan.specs = plan.specsFor(subject.Declared())
+	}
+	if shard != nil {
+		picked := shard.Pick(suite.IDs(plan.specs))
+		plan.specs = slices.DeleteFunc(plan.specs, func(spec trial.Spec) bool { return !slices.Contains(picked, spec.Case.ID) })
 	}
 	bar, done, short := newProgress(), 0, 0
 	cases := suite.Run(ctx, subject.Harness, plan.specs, suite.Options{
@@ -80,6 +90,9 @@ func (r *caseRunner) run(ctx context.Context, plan casePlan, command []string) (
 	bar.clear()
 	for i := range cases {
 		cases[i].Rerun = subject.rerun(plan.rerun(cases[i])...)
+		if plan.annotate != nil {
+			plan.annotate(&cases[i], subject.Harness)
+		}
 	}
 	report := subject.report(plan.command, plan.digest)
 	report.Cases, report.Notes, report.Shard = cases, plan.notes, shard

@@ -46,6 +46,7 @@ type arguments struct {
 func commands() []command {
 	return []command{
 		certifyCommand(),
+		drillCommand(),
 		serveCommand(),
 		reportCommand(),
 		listCommand(),

@@ -1,0 +1,231 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"text/tabwriter"
+
+	"github.com/spf13/pflag"
+
+	"github.com/turndrill/turndrill/chaos"
+	"github.com/turndrill/turndrill/internal/drill"
+	"github.com/turndrill/turndrill/internal/nearest"
+	"github.com/turndrill/turndrill/internal/trial"
+	"github.com/turndrill/turndrill/reports"
+	"github.com/turndrill/turndrill/runtime/protocol"
+)
+
+func drillCommand() command {
+	return command{
+		name: "drill", usage: "NAME... | FILE... | --all | --list [flags] [-- CMD...]", takesSubject: true,
+		summary: "Run named chaos drills, or your own, and see whether each guard fires",
+		examples: []string{
+			"turndrill drill dead_lane -- node adapter.mjs",
+			"turndrill drill context_squeeze --window 450000",
+			"turndrill drill --fault reset@arguments:2",
+		},
+		define: func(flags *pflag.FlagSet) action {
+			var choice drillChoice
+			var runner caseRunner
+			flags.BoolVar(&choice.all, "all", false, "run every built-in drill on every dialect")
+			list := flags.Bool("list", false, "list the built-in drills")
+			flags.StringArrayVar(&choice.dialects, "dialect", nil, "run on the dialect `D`, not the first that the subject declares (repeatable)")
+			armed := defineFaults(flags)
+			runner.define(flags)
+			flags.BoolVarP(&runner.verbose, "verbose", "v", false, "with --all, print the drills that pass too")
+			return func(ctx context.Context, args arguments) (int, error) {
+				var err error
+				if choice.armed, err = armed(); err != nil {
+					return 0, err
+				}
+				if choice.builtin, err = drill.Builtin(); err != nil {
+					return 0, err
+				}
+				if *list {
+					if choice.all || len(args.words)+len(args.subject) > 0 {
+						return 0, errors.New("--list runs nothing, so it takes no drill, --all or subject")
+					}
+					return exitHeld, listDrills(choice.builtin)
+				}
+				plan, err := choice.plan(args.words)
+				if err != nil {
+					return 0, err
+				}
+				runner.verbose = runner.verbose || !choice.all
+				return runner.run(ctx, plan, args.subject)
+			}
+		},
+	}
+}
+
+func listDrills(drills []drill.Drill) error {
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	for _, d := range drills {
+		fmt.Fprintf(table, "%s\t%s\n", d.Name, d.Title)
+	}
+	return table.Flush()
+}
+
+// drillChoice is what the command line asks to drill.
+type drillChoice struct {
+	all      bool
+	dialects []string
+	armed    chaos.Armed
+	builtin  []drill.Drill
+}
+
+// chosenDrill is a drill with what the run arms for it.
+type chosenDrill struct {
+	drill.Drill
+	armed chaos.Armed
+	// words ask for it again.
+	words []string
+}
+
+func (c drillChoice) plan(words []string) (casePlan, error) {
+	for _, dialect := range c.dialects {
+		if !slices.Contains(protocol.Dialects(), protocol.Dialect(dialect)) {
+			return casePlan{}, nearest.Unknown("dialect", dialect, protocol.Dialects())
+		}
+	}
+	chosen, err := c.choose(words)
+	if err != nil {
+		return casePlan{}, err
+	}
+	if err := c.arm(chosen); err != nil {
+		return casePlan{}, err
+	}
+	var drills []drill.Drill
+	for _, d := range chosen {
+		drills = append(drills, d.Drill)
+	}
+	var prefaces drill.Prefaces
+	byID := map[string]chosenDrill{}
+	return casePlan{
+		command: "drill", digest: drill.Digest(drills), allIDs: drillIDs(slices.Concat(c.builtin, drills)),
+		filtered: !c.all || len(c.dialects) > 0, notes: c.notes(chosen),
+		specsFor: func(declared protocol.Declaration) (specs []trial.Spec) {
+			for _, d := range chosen {
+				for _, dialect := range c.dialectsOf(d, declared) {
+					byID[d.ID(dialect)], specs = d, append(specs, prefaces.Spec(d.Drill, dialect, d.armed))
+				}
+			}
+			return specs
+		},
+		annotate: prefaces.Add,
+		rerun:    func(c reports.Case) []string { return byID[c.ID].rerun(c.Dialect) },
+	}, nil
+}
+
+func (c drillChoice) choose(words []string) ([]chosenDrill, error) {
+	switch {
+	case c.all:
+		var names []string
+		for _, d := range c.builtin {
+			names = append(names, d.Name)
+		}
+		words = append(names, words...)
+	case len(words) > 0:
+	case len(c.armed.Faults) > 0:
+		standard, err := drill.Standard(len(c.armed.Faults))
+		return []chosenDrill{{Drill: standard}}, err
+	// A standard task would never reach the trigger, and so would pass with the squeeze untested.
+	case c.armed.Squeeze.Window > 0:
+		words = []string{chaos.SqueezeName}
+	default:
+		return nil, errors.New("name a drill or a file, or give --all or --fault; `turndrill drill --list` shows the drills")
+	}
+	var chosen []chosenDrill
+	for _, word := range words {
+		d, err := drill.Find(word, c.builtin)
+		if err != nil {
+			return nil, err
+		}
+		switch at := slices.IndexFunc(chosen, func(other chosenDrill) bool { return other.Name == d.Name }); {
+		case at < 0:
+			chosen = append(chosen, chosenDrill{Drill: d, words: []string{word}})
+		case chosen[at].Text != d.Text:
+			return nil, fmt.Errorf("%s and %s are both called %q; rename one", chosen[at].Source, d.Source, d.Name)
+		}
+	}
+	return chosen, nil
+}
+
+// arm gives each drill the run's faults. A drill's squeeze line arms the squeeze as --fault does,
+// so for those drills alone the window's variable counts too.
+func (c drillChoice) arm(chosen []chosenDrill) error {
+	squeezing := c.armed
+	if squeezing.Squeeze.Window == 0 && os.Getenv("TURNDRILL_FAULT_WINDOW") != "" && slices.ContainsFunc(chosen, chosenDrill.Squeezes) {
+		variable, err := chaos.Arm([]string{chaos.SqueezeName}, 0, os.Getenv)
+		if err != nil {
+			return err
+		}
+		squeezing.Squeeze, squeezing.Warnings = variable.Squeeze, variable.Warnings
+	}
+	for _, warning := range squeezing.Warnings {
+		fmt.Fprintln(os.Stderr, "warning:", warning)
+	}
+	for i, d := range chosen {
+		if chosen[i].armed = c.armed; d.Squeezes() {
+			chosen[i].armed = squeezing
+		}
+	}
+	return nil
+}
+
+// notes announce what came from outside the drills' own text, since --all prints no drill that passes.
+func (c drillChoice) notes(chosen []chosenDrill) []string {
+	var notes []string
+	for _, arming := range c.armed.Faults {
+		notes = append(notes, fmt.Sprintf("armed: %s on the primary", arming))
+	}
+	for _, d := range chosen {
+		for _, line := range d.AnnounceSqueeze(d.armed) {
+			if d.armed.Squeeze.Window > 0 && !slices.Contains(notes, line) {
+				notes = append(notes, line)
+			}
+		}
+	}
+	return notes
+}
+
+func (c drillChoice) dialectsOf(d chosenDrill, declared protocol.Declaration) []protocol.Dialect {
+	if !c.all && len(c.dialects) == 0 {
+		return []protocol.Dialect{d.DefaultDialect(declared.Dialects, d.armed)}
+	}
+	// A drill that was named for a dialect it does not run on is still a case, which says so.
+	candidates := protocol.Dialects()
+	if c.all {
+		candidates = d.Dialects()
+	}
+	return slices.DeleteFunc(candidates, func(dialect protocol.Dialect) bool {
+		return len(c.dialects) > 0 && !slices.Contains(c.dialects, string(dialect))
+	})
+}
+
+// rerun spells out what the variables armed, since they may not be set where it is pasted.
+func (d chosenDrill) rerun(dialect string) []string {
+	args := slices.Concat([]string{"drill"}, d.words, []string{"--dialect", dialect})
+	for _, arming := range d.armed.Faults {
+		args = append(args, "--fault", arming.String())
+	}
+	if window := d.armed.Squeeze.Window; window > 0 {
+		args = append(args, "--window", strconv.Itoa(window))
+	}
+	return args
+}
+
+func drillIDs(drills []drill.Drill) []string {
+	var ids []string
+	for _, d := range drills {
+		for _, dialect := range d.Dialects() {
+			ids = append(ids, d.ID(dialect))
+		}
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids)
+}

@@ -1,0 +1,107 @@
+package drill
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/turndrill/turndrill/internal/check"
+	"github.com/turndrill/turndrill/internal/nearest"
+	"github.com/turndrill/turndrill/internal/rig"
+	"github.com/turndrill/turndrill/internal/trial"
+	"github.com/turndrill/turndrill/runtime/protocol"
+)
+
+// player is a drill while it plays.
+type player struct {
+	*trial.Trial
+	// interruption and readings are for the next prompt.
+	interruption rig.Interruption
+	readings     []reading
+}
+
+func (p *parser) prompt(words []string) (step, error) {
+	var ask rig.Ask
+	err := options{"steps": number(&ask.Steps, 0, maxNumber), "again": flag(&ask.Again), "continue": flag(&ask.Continue)}.read(words)
+	goesOn := ask.Again || ask.Continue
+	switch {
+	case err != nil:
+		return nil, err
+	case (ask.Again && ask.Continue) || (goesOn && ask.Steps > 0):
+		return nil, errors.New("give one of steps, again and continue")
+	case goesOn && p.prompted == 0:
+		return nil, errors.New("there is no earlier task to go on with")
+	}
+	p.open()
+	p.prompted, p.prepared, p.oneOffSet = p.number, 0, 0
+	return func(p *player) error { return p.ask(ask) }, nil
+}
+
+func (p *player) ask(ask rig.Ask) error {
+	if len(p.readings) > 0 {
+		trigger, err := p.trigger()
+		if err != nil {
+			return err
+		}
+		for _, r := range p.readings {
+			p.Script.Readings = append(p.Script.Readings, r.tokens(trigger))
+		}
+	}
+	ask.Interrupt = p.interruption
+	p.interruption, p.readings = rig.Interruption{}, nil
+	return p.Prompt(ask)
+}
+
+// trigger is that of the primary's current model, as the subject was told it.
+func (p *player) trigger() (int, error) {
+	if err := p.Open(); err != nil {
+		return 0, err
+	}
+	t := p.Timeline()
+	model := t.Providers[0].Model
+	for _, s := range t.Switches {
+		switch {
+		case s.Refused:
+		case s.Change.Model != nil:
+			model = *s.Change.Model
+		case s.Change.ModelID != "":
+			model.Window = 0
+		}
+	}
+	return t.Trigger(model), nil
+}
+
+func (p *parser) change(words []string) (step, error) {
+	var change rig.Switch
+	var reasoning protocol.Reasoning
+	known := options{"effort": text(&reasoning.Effort), "summary": text(&reasoning.Summary), "short": flag(&change.Short)}
+	model, rest := cutBare(words, known)
+	if model != "" {
+		if err := choice(&change.Model, "model", []rig.ModelChoice{rig.FirstModel, rig.SecondModel}).set(strings.ToUpper(model)); err != nil {
+			return nil, err
+		}
+	}
+	if err := known.read(rest); err != nil {
+		return nil, err
+	}
+	if reasoning != (protocol.Reasoning{}) {
+		change.Reasoning = &reasoning
+	} else if model == "" {
+		return nil, errors.New("a model, an effort or a summary must follow")
+	}
+	p.open()
+	return func(p *player) error { return p.Switch(change) }, nil
+}
+
+func (p *parser) expect(words []string) (step, error) {
+	sentence := strings.TrimSuffix(strings.Join(words, " "), ".")
+	if _, known := check.FindExpectation(sentence); !known {
+		var phrases []string
+		for _, e := range check.Expectations() {
+			phrases = append(phrases, e.Shown())
+		}
+		return nil, nearest.Unknown("expectation", clip(sentence), phrases)
+	}
+	p.asserted = p.asserted || p.prompted > 0
+	p.valve = p.valve || strings.HasPrefix(sentence, "the turn ")
+	return func(p *player) error { return p.Expect(sentence) }, nil
+}

@@ -1,0 +1,40 @@
+package drill
+
+// Command is one word of the drill language.
+type Command struct {
+	Name string
+	// Usage is what may follow the name.
+	Usage string
+	// Setup means that it must come before the session opens.
+	Setup bool
+	// read lints a line's arguments, and returns what the line does.
+	read func(*parser, []string) (step, error)
+}
+
+// step is what a line does when the drill plays.
+type step func(*player) error
+
+// declared is the step of a line that the drill as a whole has already taken in.
+func declared(*player) error { return nil }
+
+// Commands lists the language.
+func Commands() []Command {
+	return []Command{
+		{"requirement", "ID...", true, (*parser).requirement},
+		{"needs", "CAPABILITY...", true, (*parser).need},
+		{"dialect", "DIALECT...", true, (*parser).dialect},
+		{"providers", "primary [fallback[=DIALECT|same]] [third[=...]] [fourth[=...]]", true, (*parser).providers},
+		{"window", "[N] [fallback=N] [third=N] [fourth=N] [b=N]", true, (*parser).windows},
+		{"squeeze", "[N|off]", true, (*parser).squeezeTo},
+		{"set", "OPTION...", true, (*parser).set},
+		{"script", "[OPTION...]", false, (*parser).script},
+		{"arm", "FAULT [on=PROVIDER] [step=N|from=N] [summary] [above=N] [wait=MS]", false, (*parser).arm},
+		{"heal", "", false, (*parser).heal},
+		{"cancel", "stream|tool|backoff [step=N]", false, (*parser).cancel},
+		{"kill", "[stream|tool [step=N]]", false, (*parser).kill},
+		{"wedge", "[step=N]", false, (*parser).wedge},
+		{"switch", "[A|B] [effort=E] [summary=S] [short]", false, (*parser).change},
+		{"prompt", "[steps=N|again|continue]", false, (*parser).prompt},
+		{"expect", "SENTENCE", false, (*parser).expect},
+	}
+}

@@ -1,0 +1,73 @@
+package drill
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/turndrill/turndrill/internal/nearest"
+	"github.com/turndrill/turndrill/internal/userfile"
+	"github.com/turndrill/turndrill/scripts"
+)
+
+// Builtin reads the drills in the binary, in order of name.
+func Builtin() ([]Drill, error) {
+	entries, err := fs.ReadDir(scripts.Files, ".")
+	if err != nil {
+		return nil, err
+	}
+	var drills []Drill
+	for _, entry := range entries {
+		raw, err := fs.ReadFile(scripts.Files, entry.Name())
+		if err != nil {
+			return nil, err
+		}
+		// A checkout on Windows may have given them CRLF.
+		d, err := Parse(path.Join("scripts", entry.Name()), strings.ReplaceAll(string(raw), "\r\n", "\n"))
+		if err != nil {
+			return nil, err
+		}
+		drills = append(drills, d)
+	}
+	return drills, nil
+}
+
+// Find reads the drill that a word of the command line means: a file if it has a dot or a folder
+// in it, and otherwise one of the built-in drills.
+func Find(word string, builtin []Drill) (Drill, error) {
+	if strings.ContainsAny(word, "./"+string(filepath.Separator)) {
+		text, err := userfile.Read(word)
+		if err != nil {
+			return Drill{}, err
+		}
+		return Parse(word, text)
+	}
+	var names []string
+	for _, d := range builtin {
+		names = append(names, d.Name)
+	}
+	if at := slices.Index(names, word); at >= 0 {
+		return builtin[at], nil
+	}
+	return Drill{}, fmt.Errorf("%w (a file needs an extension or a ./ before it)", nearest.Unknown("drill", clip(word), names))
+}
+
+// Standard is the task that runs under faults which come with no drill. It has a prompt for each
+// of them, since one fault may end a prompt before the next has had its chance.
+func Standard(faults int) (Drill, error) {
+	return Parse("standard_task", "# A task of two tool calls, under the faults given\n"+
+		strings.Repeat("prompt steps=2\n", faults)+"expect no general check fails\n")
+}
+
+// Digest changes with any change to the drills' names or text.
+func Digest(drills []Drill) string {
+	sum := sha256.New()
+	for _, d := range drills {
+		fmt.Fprintf(sum, "%s\x00%s\x00", d.Name, d.Text)
+	}
+	return fmt.Sprintf("sha256:%x", sum.Sum(nil))
+}

@@ -1,0 +1,157 @@
+package drill
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/turndrill/turndrill/chaos"
+	"github.com/turndrill/turndrill/internal/check"
+	"github.com/turndrill/turndrill/internal/nearest"
+	"github.com/turndrill/turndrill/internal/rig"
+)
+
+// maxCommands is far above any drill that a person writes, and keeps the judging quick.
+const maxCommands = 1000
+
+// parser is what the lint knows of a drill at one of its lines.
+type parser struct {
+	Drill
+	// number is the current line's. The others are lines seen earlier, or 0.
+	number                            int
+	opened, prompted, chained         int
+	prepared, unusedScript, oneOffSet int
+	asserted                          bool
+	// chain has the providers' names, and repeats those that are the primary's backend again.
+	chain, repeats []string
+}
+
+var notInName = regexp.MustCompile(`[^\pL\pN_.-]+`)
+
+// Parse lints a whole drill. name is its path, or any name for it. text has LF line ends and no
+// byte-order mark, as userfile gives it.
+func Parse(name, text string) (Drill, error) {
+	base := filepath.Base(name)
+	p := parser{chain: rig.ProviderNames()[:1], Drill: Drill{
+		Name:   cmp.Or(notInName.ReplaceAllString(strings.TrimSuffix(base, filepath.Ext(base)), "-"), profile),
+		Source: filepath.ToSlash(name), Text: text, window: chaos.DefaultWindow,
+	}}
+	archive := txtar.Parse([]byte(text))
+	script := string(archive.Comment)
+	if len(archive.Files) > 0 {
+		return Drill{}, p.at(strings.Count(script, "\n")+1, refuseEntries(archive.Files))
+	}
+	for raw := range strings.Lines(script) {
+		p.number++
+		if err := p.read(raw); err != nil {
+			return Drill{}, p.at(p.number, err)
+		}
+	}
+	if err := p.finish(); err != nil {
+		return Drill{}, err
+	}
+	return p.Drill, nil
+}
+
+func (p *parser) at(number int, err error) error {
+	return fmt.Errorf("%s:%d: %w", p.Source, number, err)
+}
+
+// refuseEntries refuses every entry: no command reads one, and commands below one would never run.
+func refuseEntries(files []txtar.File) error {
+	for _, file := range files {
+		if !filepath.IsLocal(strings.ReplaceAll(file.Name, `\`, "/")) {
+			return fmt.Errorf("the archive entry %q is outside the work folder, and a drill takes no entries", clip(file.Name))
+		}
+	}
+	return fmt.Errorf("a drill takes no archive entries, and nothing below %q would run; a remark needs a # before it", "-- "+clip(files[0].Name)+" --")
+}
+
+func clip(text string) string { return check.Clip(text, 200) }
+
+func (p *parser) read(raw string) error {
+	code, remark, _ := strings.Cut(raw, "#")
+	words := splitWords(code)
+	if len(words) == 0 {
+		if len(p.lines) == 0 && p.Title == "" {
+			p.Title = clip(strings.TrimSpace(strings.TrimLeft(remark, "#")))
+		}
+		return nil
+	}
+	if len(p.lines) == maxCommands {
+		return fmt.Errorf("a drill has at most %d commands", maxCommands)
+	}
+	c, err := findCommand(words[0])
+	if err != nil {
+		return err
+	}
+	if c.Setup && p.opened > 0 {
+		return fmt.Errorf("%s must come before line %d, which opens the session", c.Name, p.opened)
+	}
+	run, err := c.read(p, words[1:])
+	if err != nil {
+		return fmt.Errorf("%s: %w", c.Name, err)
+	}
+	p.lines = append(p.lines, line{number: p.number, words: words, run: run})
+	return nil
+}
+
+// splitWords drops quotes, which change nothing since no argument holds a space.
+func splitWords(code string) []string {
+	var words []string
+	for _, word := range strings.Fields(code) {
+		if word = strings.Trim(word, `'"‘’“”`); word != "" {
+			words = append(words, word)
+		}
+	}
+	return words
+}
+
+// withheld are testscript's own commands. Between them they can end a script early, pass on a
+// program that does not exist, and leave a process behind, and none can see the timeline.
+var withheld = strings.Fields("cd chmod cmp cmpenv cp env exec exists grep mkdir mv rm skip stderr stdin stdout stop symlink ttyin ttyout unix2dos unquote wait")
+
+func findCommand(name string) (Command, error) {
+	var names []string
+	for _, c := range Commands() {
+		if c.Name == name {
+			return c, nil
+		}
+		names = append(names, c.Name)
+	}
+	switch {
+	case strings.HasPrefix(name, "["):
+		return Command{}, fmt.Errorf("a drill takes no condition such as %q, since every line must run; use needs or dialect", clip(name))
+	case strings.HasPrefix(name, "!"):
+		return Command{}, errors.New(`a drill takes no "!"; state what should happen, as in "expect the prompt fails"`)
+	case slices.Contains(withheld, name):
+		return Command{}, fmt.Errorf("testscript's %s is not available in a drill; the commands are %s", name, strings.Join(names, ", "))
+	}
+	return Command{}, nearest.Unknown("command", clip(name), names)
+}
+
+// finish finds what could only pass by testing less than the file says.
+func (p *parser) finish() error {
+	switch {
+	case p.prepared > 0:
+		return p.at(p.prepared, errors.New("this acts during the next prompt, and none follows"))
+	case p.oneOffSet > 0:
+		return p.at(p.oneOffSet, errors.New("readings and compact_at are for the next prompt, and none follows"))
+	case p.prompted == 0:
+		return fmt.Errorf("%s: the drill asserts nothing: it needs a prompt, and an expect after it", p.Source)
+	case !p.asserted:
+		return p.at(p.prompted, errors.New("the drill asserts nothing: no expect follows this prompt"))
+	}
+	return nil
+}
+
+// open notes a line that opens the session, if no earlier one did.
+func (p *parser) open() {
+	p.opened, p.unusedScript = cmp.Or(p.opened, p.number), 0
+}

@@ -1,0 +1,76 @@
+package drill
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/turndrill/turndrill/internal/rig"
+)
+
+// maxPercent lets a reading be far over any window.
+const maxPercent = 10_000
+
+// reading is a number of tokens, or a share of the trigger.
+type reading struct {
+	value   int
+	percent bool
+}
+
+func parseReading(word string) (reading, error) {
+	digits, percent := strings.CutSuffix(word, "%")
+	most := maxNumber
+	if percent {
+		most = maxPercent
+	}
+	value, err := parseNumber(digits, 0, most)
+	return reading{value, percent}, err
+}
+
+func (r reading) tokens(trigger int) int {
+	if r.percent {
+		return trigger * r.value / 100
+	}
+	return r.value
+}
+
+func scriptOptions(s *rig.Script, readings *[]reading) options {
+	return options{
+		"parallel":      number(&s.Parallel, 0, maxNumber),
+		"interleave":    flag(&s.Interleave),
+		"no_arguments":  flag(&s.NoArguments),
+		"tool_errors":   flag(&s.ToolErrors),
+		"quiet":         flag(&s.Quiet),
+		"result_tokens": number(&s.ResultTokens, 0, maxNumber),
+		"chunks":        number(&s.AnswerChunks, 0, maxNumber),
+		"reasoning":     choice(&s.Reasoning, "form of reasoning", rig.ReasoningForms()),
+		"ids":           choice(&s.CallIDs, "form of id", rig.IDForms()),
+		"cached":        flag(&s.Cached),
+		"forgetful":     flag(&s.Forgetful),
+		"readings":      list(readings, parseReading),
+		"compact_at":    list(&s.CompactAt, func(word string) (int, error) { return parseNumber(word, 1, maxNumber) }),
+	}
+}
+
+func (p *parser) script(words []string) (step, error) {
+	var script rig.Script
+	var readings []reading
+	if err := scriptOptions(&script, &readings).read(words); err != nil {
+		return nil, err
+	}
+	if lost := max(p.unusedScript, p.oneOffSet); lost > 0 {
+		return nil, fmt.Errorf("this replaces the script of line %d before any prompt has used it; put both on one line", lost)
+	}
+	if len(words) > 0 {
+		p.unusedScript = p.number
+	}
+	if len(readings)+len(script.CompactAt) > 0 {
+		p.oneOffSet = p.number
+	}
+	return func(p *player) error {
+		p.Script, p.readings = script, readings
+		if script.Forgetful {
+			return p.NeedSummaries()
+		}
+		return nil
+	}, nil
+}
