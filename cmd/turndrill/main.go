@@ -47,6 +47,8 @@ func commands() []command {
 	return []command{
 		certifyCommand(),
 		drillCommand(),
+		probeCommand(),
+		exploreCommand(),
 		serveCommand(),
 		reportCommand(),
 		listCommand(),

@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/turndrill/turndrill/chaos"
 	"github.com/turndrill/turndrill/fakes"
 	"github.com/turndrill/turndrill/fakes/wire"
 	"github.com/turndrill/turndrill/internal/timeline"
@@ -108,26 +107,4 @@ func (r *Rig) ended(p *provider, exchange fakes.Exchange) {
 		// The pause lets the subject read the error and begin to wait.
 		r.holds <- hold{after: r.scaled(2 * digest), release: make(chan struct{}, 1)}
 	}
-}
-
-// classOf is how an exchange failed, or empty.
-func classOf(exchange fakes.Exchange) protocol.ErrorClass {
-	if rejection := exchange.Rejection; rejection != nil {
-		switch rejection.Rule {
-		case fakes.RuleWindow:
-			return protocol.ClassOverflow
-		case fakes.RuleKey:
-			return protocol.ClassAuth
-		default:
-			return protocol.ClassInvalidRequest
-		}
-	}
-	if exchange.Fault == nil {
-		return ""
-	}
-	fault, _ := chaos.Lookup(exchange.Fault.Name)
-	if fault.Class == protocol.ClassBrokenStream && exchange.Status == 0 {
-		return protocol.ClassConnection
-	}
-	return fault.Class
 }

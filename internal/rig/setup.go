@@ -94,18 +94,23 @@ func (s Setup) needs() []protocol.Capability {
 
 // Dialects gives the dialect of each entry of the chain.
 func (r *Rig) Dialects() []protocol.Dialect {
-	spoken := slices.DeleteFunc(protocol.Dialects(), func(d protocol.Dialect) bool { return r.NeedDialect(d) != nil })
 	chain := []protocol.Dialect{r.options.Dialect}
 	for _, fallback := range r.setup.Fallbacks {
 		dialect := fallback.Dialect
 		if fallback.SameBackend {
 			dialect = r.options.Dialect
 		} else if dialect == "" {
-			dialect = spoken[(slices.Index(spoken, chain[len(chain)-1])+1)%len(spoken)]
+			dialect = NextDialect(r.declared, chain[len(chain)-1])
 		}
 		chain = append(chain, dialect)
 	}
 	return chain
+}
+
+// NextDialect is the one after the given dialect among those that a subject declares.
+func NextDialect(declared protocol.Declaration, after protocol.Dialect) protocol.Dialect {
+	spoken := slices.DeleteFunc(protocol.Dialects(), func(d protocol.Dialect) bool { return !slices.Contains(declared.Dialects, d) })
+	return spoken[(slices.Index(spoken, after)+1)%len(spoken)]
 }
 
 // modelIDs are real names, since libraries choose features by them.

@@ -26,7 +26,7 @@ func (r *Rig) Timeline() *timeline.Timeline {
 		t.Providers = append(t.Providers, p.Provider)
 		for _, exchange := range journals[i] {
 			request := *r.servedRecord(p, exchange)
-			request.Exchange, request.Class = exchange, classOf(exchange)
+			request.Exchange, request.Class = exchange, timeline.ClassOf(exchange)
 			t.Requests = append(t.Requests, &request)
 		}
 	}

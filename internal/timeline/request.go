@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/turndrill/turndrill/chaos"
 	"github.com/turndrill/turndrill/fakes"
 	"github.com/turndrill/turndrill/fakes/wire"
 	"github.com/turndrill/turndrill/runtime/protocol"
@@ -104,4 +105,26 @@ func Content(request *wire.Request) string {
 		}
 	}
 	return content.String()
+}
+
+// ClassOf is how an exchange failed, or empty.
+func ClassOf(exchange fakes.Exchange) protocol.ErrorClass {
+	if rejection := exchange.Rejection; rejection != nil {
+		switch rejection.Rule {
+		case fakes.RuleWindow:
+			return protocol.ClassOverflow
+		case fakes.RuleKey:
+			return protocol.ClassAuth
+		default:
+			return protocol.ClassInvalidRequest
+		}
+	}
+	if exchange.Fault == nil {
+		return ""
+	}
+	fault, _ := chaos.Lookup(exchange.Fault.Name)
+	if fault.Class == protocol.ClassBrokenStream && exchange.Status == 0 {
+		return protocol.ClassConnection
+	}
+	return fault.Class
 }
