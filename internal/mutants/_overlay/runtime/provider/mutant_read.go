@@ -1,0 +1,101 @@
+package provider
+
+import (
+	"bufio"
+	"bytes"
+	"io"
+	"regexp"
+	"strconv"
+)
+
+// pieces reads what next returns, one piece after another, until it gives an error.
+type pieces struct {
+	next func() ([]byte, error)
+	left []byte
+	err  error
+}
+
+func (r *pieces) Read(p []byte) (int, error) {
+	for len(r.left) == 0 {
+		if r.err != nil {
+			return 0, r.err
+		}
+		r.left, r.err = r.next()
+	}
+	n := copy(p, r.left)
+	r.left = r.left[n:]
+	return n, nil
+}
+
+// editLines passes each line through edit, and ends the stream when that returns false.
+func editLines(body io.Reader, edit func(line []byte) ([]byte, bool)) io.Reader {
+	lines := bufio.NewReader(body)
+	return &pieces{next: func() ([]byte, error) {
+		line, err := lines.ReadBytes('\n')
+		if line, more := edit(line); more {
+			return line, err
+		}
+		return nil, io.EOF
+	}}
+}
+
+func dropTightData(line []byte) ([]byte, bool) {
+	if bytes.HasPrefix(line, []byte("data:")) && !bytes.HasPrefix(line, []byte("data: ")) {
+		return nil, true
+	}
+	return line, true
+}
+
+func decodeEachRead(body io.Reader) io.Reader {
+	buffer := make([]byte, 64<<10)
+	return &pieces{next: func() ([]byte, error) {
+		n, err := body.Read(buffer)
+		return bytes.ToValidUTF8(buffer[:n], []byte("\uFFFD")), err
+	}}
+}
+
+type onRead struct {
+	io.Reader
+	notify func()
+}
+
+func (r onRead) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	if n > 0 {
+		r.notify()
+	}
+	return n, err
+}
+
+// tap keeps what was read, for a usage meter that works apart from the parser.
+type tap struct {
+	io.Reader
+	seen []byte
+}
+
+func (t *tap) Read(p []byte) (int, error) {
+	n, err := t.Reader.Read(p)
+	t.seen = append(t.seen, p[:n]...)
+	return n, err
+}
+
+// usageOnlyIf loses the usage of a stream in which the meter does not find its separator.
+func usageOnlyIf(d decoder, body io.Reader, separator string) (Reply, error) {
+	reply, err := d.reply()
+	if !bytes.Contains(body.(*tap).seen, []byte(separator)) {
+		reply.InputTokens = 0
+	}
+	return reply, err
+}
+
+// cachedShare matches the fields that give a part of the total. Anthropic's are apart from it.
+var cachedShare = regexp.MustCompile(`"(?:cached_tokens|cachedContentTokenCount)": ?(\d+)`)
+
+func addCached(d decoder, body io.Reader, times int) (Reply, error) {
+	reply, err := d.reply()
+	if found := cachedShare.FindAllSubmatch(body.(*tap).seen, -1); found != nil {
+		cached, _ := strconv.Atoi(string(found[len(found)-1][1]))
+		reply.InputTokens += times * cached
+	}
+	return reply, err
+}

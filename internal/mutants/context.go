@@ -1,0 +1,88 @@
+package mutants
+
+const atPlan = "p := plan{kept: slices.Concat([]provider.Message{o.prompt}, step, o.continuation), dropped: o.older}"
+
+var contextMutants = []Mutant{
+	{
+		Name: "never-compacts", Bug: "Declares compaction, and sends the whole history whatever its size.",
+		Requirements: breaks("CONTEXT-1"),
+		patches:      with(hasNoValve, neverMeasures, givesUpOnOverflow),
+	},
+	{
+		Name: "measures-between-prompts", Bug: "Checks the size of the history only when a prompt starts.",
+		Requirements: breaks("CONTEXT-1"), FieldFault: "size is checked only between prompts",
+		patches: with(hasNoValve, givesUpOnOverflow, before(rebuildGo, "req := r.workRequest()", "if r.steps > 0 { return nil }")),
+	},
+	{
+		Name: "compacts-to-bare-prompt", Bug: "Compacts to the instruction alone, so the model does its finished work again.",
+		Requirements: breaks("CONTEXT-1"),
+		patches:      with(before(rebuildGo, "plan := o.plan(space)", "return true, r.commit(record{Rebuilt: []provider.Message{o.prompt}})")),
+	},
+	{
+		Name: "pins-first-prompt", Bug: "Keeps the session's first instruction through compaction, not the current one.",
+		Requirements: breaks("CONTEXT-2"), FieldFault: "the previous task is done again after compaction",
+		patches: with(value(rebuildGo, "prompt: «userMessage(t.prompt)»", "t.messages[0]")),
+	},
+	{
+		Name: "trusts-the-summary", Bug: "Relies on the summary to carry the current instruction.",
+		Requirements: breaks("CONTEXT-2"),
+		patches:      with(after(rebuildGo, "rebuilt := plan.messages(summary)", `if summary != "" { rebuilt = slices.Delete(rebuilt, 1, 2) }`)),
+	},
+	{
+		Name: "failed-summary-replaces-task", Bug: "When the summary request fails, puts a notice of that in place of the history and the instruction.",
+		Requirements: breaks("CONTEXT-2"),
+		patches: with(after(rebuildGo, "rebuilt := plan.messages(summary)",
+			`if summary == "" && plan.wantsSummary() { rebuilt = slices.Concat([]provider.Message{userMessage("Error generating summary.")}, plan.kept[1:]) }`)),
+	},
+	{
+		Name: "trims-through-a-step", Bug: "Keeps the last six entries of the history, even if that parts results from their calls.",
+		Requirements: breaks("CONTEXT-2"), FieldFault: "trimming parts a call from its result",
+		patches: with(after(rebuildGo, "step := fitStep(o.step, max(space.step, leastStepRoom))", "step = lastEntries(step, 6)")),
+	},
+	{
+		Name: "compacts-every-step", Bug: "Reserves a fixed 20,000 tokens for output, so in a small window every request seems too large.",
+		Requirements: breaks("CONTEXT-3"), FieldFault: "compaction follows every step",
+		patches: with(value(rebuildGo, "requestSize(req) <= «capacity(req.Provider.Model.Window)»", "capacity(req.Provider.Model.Window) - capacity(20_000)")),
+	},
+	{
+		Name: "measures-stored-history", Bug: "Measures the stored transcript, not the request, so once it compacts it does so at every step.",
+		Requirements: breaks("CONTEXT-3"), FieldFault: "compaction follows every step",
+		patches: with(condition(rebuildGo, "&& «fitsWindow(req)»", "tokensIn(sizeOf(r.log.messages...)) < r.trigger()")),
+	},
+	{
+		Name: "resends-oversized-request", Bug: "Retries a request that was too large, unchanged.",
+		Requirements: breaks("CONTEXT-4"), FieldFault: "a request that was too large is sent again unchanged",
+		patches: with(neverMeasures, givesUpOnOverflow, alsoRetries("failed.Class == protocol.ClassOverflow")),
+	},
+	{
+		Name: "keeps-huge-result", Bug: "Compaction spares the latest result, so one larger than the window is sent again and again.",
+		Requirements: breaks("CONTEXT-4"), FieldFault: "a request that was too large is sent again unchanged",
+		patches: with(
+			value(rebuildGo, "max(space.step, leastStepRoom)", "largestSetting"),
+			condition(rebuildGo, "err == nil && !shrunk", "false"),
+		),
+	},
+	{
+		Name: "summary-request-overflows", Bug: "Asks for a summary of the whole history, however large, and cannot compact without one.",
+		Requirements: breaks("CONTEXT-4"), FieldFault: "the summary request is itself too large",
+		patches: with(
+			value(summaryGo, "plainText(view, «limit», math.MaxInt32)", "math.MaxInt32"),
+			instead(rebuildGo, "plan = o.plan(space.and(roomWithin(refusedSize - o.required)))", `return false, failure(protocol.ClassOverflow, "compaction failed: the conversation is too long")`),
+		),
+	},
+	{
+		Name: "waits-out-size-limit", Bug: "Takes every 429 for a rate limit, even one that says the request is too large.",
+		Requirements: breaks("CONTEXT-4"), Dialects: on(chat, responses), FieldFault: "a size limit sent as 429 is waited out",
+		patches: with(condition(errorsGo, "w.status == status", "w.status == status && (status != 429 || w.class != protocol.ClassOverflow)")),
+	},
+	{
+		Name: "fallback-keeps-window", Bug: "Budgets a fallback's requests by the primary's window.",
+		Requirements: breaks("CONTEXT-5"), FieldFault: "the first model's window outlives a fallback or a switch",
+		patches: with(after(routerGo, atFallback, "r.chain[r.at].Model.Window = r.chain[0].Model.Window")),
+	},
+	{
+		Name: "switch-keeps-budget", Bug: "Reports the new model's window after a switch, and budgets by the old one.",
+		Requirements: breaks("CONTEXT-5"), Liar: true, FieldFault: "the first model's window outlives a fallback or a switch",
+		patches: with(after(turnGo, "r.chain[0].Model = s.log.Model", "r.chain[0].Model.Window = s.config.Providers[0].Model.Window")),
+	},
+}

@@ -1,0 +1,66 @@
+// Package mutants puts the suite to the test. A mutant is the reference runtime with one
+// realistic bug, which the suite must fail. A variant differs from the reference in ways that
+// do no harm, and the suite must pass it.
+//
+// All of them live in one binary that Build makes with `go build -overlay`, so the reference's
+// source and the shipped binary hold no trace of them.
+package mutants
+
+import (
+	"slices"
+
+	"github.com/turndrill/turndrill/runtime/protocol"
+)
+
+// Mutant is a subject with one bug. Its command is the binary from Build, then Name.
+type Mutant struct {
+	Name, Bug string
+	// Requirements are those whose cases should catch it.
+	Requirements []string
+	// Dialects are those on which the bug can occur. None means all.
+	Dialects []protocol.Dialect
+	// FieldFault is the kind of publicly reported bug that it stands for, if any.
+	FieldFault string
+	// Liar means that its declaration, events or state claim what the wire does not show.
+	Liar bool
+
+	patches []patch
+}
+
+// OccursOn lists the dialects on which the mutant must be caught.
+func (m Mutant) OccursOn() []protocol.Dialect {
+	if len(m.Dialects) == 0 {
+		return protocol.Dialects()
+	}
+	return m.Dialects
+}
+
+// All returns every mutant, in the order of the profiles.
+func All() []Mutant {
+	return slices.Concat(
+		outcomeMutants, toolMutants, streamMutants, fallbackMutants, recoveryMutants,
+		contextMutants, valveMutants, replayMutants, switchMutants, resumeMutants,
+	)
+}
+
+// Variant is a sound subject. Its command is the binary from Build, then Name.
+type Variant struct {
+	Name string
+	// Differences say how it departs from the reference.
+	Differences []string
+	// Uncertified are the profiles that need a capability which it does not declare.
+	Uncertified []string
+
+	patches []patch
+}
+
+const (
+	anthropic = protocol.Anthropic
+	chat      = protocol.OpenAIChat
+	responses = protocol.OpenAIResponses
+	gemini    = protocol.Gemini
+)
+
+func breaks(requirements ...string) []string { return requirements }
+
+func on(dialects ...protocol.Dialect) []protocol.Dialect { return dialects }

@@ -1,0 +1,125 @@
+package mutants
+
+// outcomeMutants get wrong what the user is shown, and what is kept of it.
+var outcomeMutants = []Mutant{
+	{
+		Name: "buffers-text", Bug: "Declares streaming, but shows a reply only once it is finished.",
+		Requirements: breaks("CORE-1"), Liar: true,
+		patches: with(value(attemptGo, "r.attempt(ctx, r.workRequest(), «show»)", "func(string) {}")),
+	},
+	{
+		Name: "repeats-final-text", Bug: "Shows the deltas, and then the finished text again.",
+		Requirements: breaks("CORE-1"),
+		patches:      with(instead(attemptGo, "show(unshown)", "show(provider.Message{Parts: reply.Parts}.Text())")),
+	},
+	{
+		Name: "trims-each-chunk", Bug: "Trims white space from each delta before showing it.",
+		Requirements: breaks("CORE-1"),
+		patches:      with(value(attemptGo, "protocol.EventText, Text: «text»}", "strings.TrimSpace(text)")),
+	},
+	{
+		Name: "text-after-outcome", Bug: "Batches text on a timer, and does not flush the last batch before the outcome.",
+		Requirements: breaks("CORE-2"),
+		patches:      with(batchesText),
+	},
+	{
+		Name: "swallows-failure", Bug: "Logs a provider's failure and reports the prompt as completed.",
+		Requirements: breaks("CORE-2"),
+		patches:      with(reportsOutcome("if outcome.Status == protocol.Failed { outcome.Status, outcome.Error = protocol.Completed, nil }")),
+	},
+	{
+		Name: "fails-without-error", Bug: "Reports a failed prompt with no error.",
+		Requirements: breaks("CORE-2"),
+		patches:      with(reportsOutcome("outcome.Error = nil")),
+	},
+	{
+		Name: "hangs-on-failure", Bug: "The error path never settles the prompt.",
+		Requirements: breaks("CORE-2"),
+		patches:      with(after(turnGo, atOutcome, "if statusOf(ctx, err) == protocol.Failed { <-ctx.Done() }")),
+	},
+	{
+		Name: "output-limit-is-success", Bug: "Reports a reply that was cut at the output limit as completed.",
+		Requirements: breaks("CORE-4"),
+		patches:      with(condition(turnGo, "if «reply.Truncated» {\n\t\treturn true", `reply.Truncated && r.text == ""`)),
+	},
+	{
+		Name: "spent-budget-is-success", Bug: "A reply that spent its output budget before any text is a completed, empty turn.",
+		Requirements: breaks("CORE-4"), FieldFault: "a spent output budget counts as a finished turn",
+		patches: with(condition(turnGo, "if «reply.Truncated» {\n\t\treturn true", `reply.Truncated && r.text != ""`)),
+	},
+	{
+		Name: "refusal-is-success", Bug: "Reports a reply that the provider declined as completed.",
+		Requirements: breaks("CORE-4"),
+		patches:      with(after(turnGo, atOutcome, "if classOf(err) == protocol.ClassRefusal { err = nil }")),
+	},
+	{
+		Name: "keeps-failed-text", Bug: "Keeps the text of a failed reply in the history, and does not declare it.",
+		Requirements: breaks("CORE-6"),
+		patches:      with(keepsPartialText),
+	},
+	{
+		Name: "forgets-failed-prompt", Bug: "Drops a failed prompt and its finished calls from the history, and does not declare it.",
+		Requirements: breaks("CORE-6"),
+		patches:      with(dropsFailedPrompts),
+	},
+	{
+		Name: "stores-empty-reply", Bug: "The placeholder for a reply stays in the history, empty, when the prompt fails.",
+		Requirements: breaks("CORE-6"), Dialects: on(anthropic, chat, gemini),
+		patches: with(after(turnGo, atOutcome, `if err != nil { r.commitText("") }`)),
+	},
+	{
+		Name: "stores-error-as-reply", Bug: "Writes a failure into the history as if the model had said it.",
+		Requirements: breaks("CORE-6"),
+		patches:      with(after(turnGo, atOutcome, `if err != nil { r.commitText("Error: " + err.Error()) }`)),
+	},
+	{
+		Name: "busy-after-failure", Bug: "The error path leaves the session marked as busy.",
+		Requirements: breaks("CORE-6"),
+		patches:      with(instead(sessionGo, "s.active = nil", "if outcome.Status != protocol.Failed { s.active = nil }")),
+	},
+	{
+		Name: "state-omits-answers", Bug: "The history in its state lacks the final answers that its requests hold.",
+		Requirements: breaks("CORE-6"), Liar: true,
+		patches: with(instead(transcriptGo, "out = append(out, entry)", "if m.Role == protocol.RoleUser || len(entry.Calls) > 0 { out = append(out, entry) }")),
+	},
+	{
+		Name: "shares-system-text", Bug: "Keeps the system text in a global, so the session opened last sets it for all.",
+		Requirements: breaks("CORE-8"),
+		patches: with(
+			before(sessionGo, "if err := s.openHistory(); err != nil {", "lastOpened.Store(s)"),
+			before(attemptGo, atWorkRequest, "req.System = lastOpened.Load().config.System"),
+		),
+	},
+	{
+		Name: "shares-tool-cache", Bug: "Caches tool definitions by name across sessions.",
+		Requirements: breaks("CORE-8"),
+		patches: with(
+			before(sessionGo, "if err := s.openHistory(); err != nil {", "registerTools(config.Tools)"),
+			before(attemptGo, atWorkRequest, "req.Tools = registeredTools(req.Tools)"),
+		),
+	},
+	{
+		Name: "misroutes-text", Bug: "Keeps one text listener, so a session's text goes to whichever began a prompt last.",
+		Requirements: breaks("CORE-8"),
+		patches: with(
+			after(sessionGo, "s.active = active", "listener.Store(s)"),
+			after(sessionGo, "s.active = nil", "listener.CompareAndSwap(s, nil)"),
+			after(sessionGo, "e.Session = s.config.Session", "if to := listener.Load(); to != nil && e.Type == protocol.EventText { e.Session = to.config.Session }"),
+		),
+	},
+	{
+		Name: "primary-key-to-fallback", Bug: "Changes the address and model for a fallback, but not the key.",
+		Requirements: breaks("CORE-9"), FieldFault: "the fallback is sent the primary's key",
+		patches: with(after(routerGo, atFallback, "r.chain[r.at].APIKey = r.chain[0].APIKey")),
+	},
+	{
+		Name: "key-in-error", Bug: "Shows a provider's error as it came, with the key that it quotes.",
+		Requirements: breaks("CORE-9"),
+		patches:      with(value(attemptGo, "redact(err.Error(), r.chain)", "err.Error()")),
+	},
+	{
+		Name: "key-in-fallback-event", Bug: "Describes the failed provider in a fallback event by printing its whole configuration.",
+		Requirements: breaks("CORE-9"),
+		patches:      with(value(routerGo, "To: r.current().Name, Message: «failed.Message»", "printed(r.chain[r.at-1])")),
+	},
+}

@@ -1,0 +1,153 @@
+package mutants
+
+const (
+	atIdleTimer = "idle := time.NewTimer(req.Idle)"
+	atErrorText = "failed.Message = clip(redact(err.Error(), r.chain), longestErrorText)"
+)
+
+var recoveryMutants = []Mutant{
+	{
+		Name: "ignores-retry-after", Bug: "Waits for its own backoff, whatever the provider asked for.",
+		Requirements: breaks("RECOVERY-1"), FieldFault: "the runtime's backoff overrides the wait that was asked for",
+		patches: with(instead(attemptGo, "r.noteHold(&failed)", "")),
+	},
+	{
+		Name: "retry-after-seconds-only", Bug: "Reads Retry-After as a number, and takes a date for no wait.",
+		Requirements: breaks("RECOVERY-1"), Dialects: on(anthropic, chat, responses),
+		patches: with(instead(errorsGo, "wait = max(wait, time.Until(date))", "")),
+	},
+	{
+		Name: "jitters-asked-wait", Bug: "Applies jitter to the wait that was asked for, which takes a quarter off.",
+		Requirements: breaks("RECOVERY-1"),
+		patches:      with(value(routerGo, "time.Now().Add(«failed.Wait»)", "failed.Wait*3/4")),
+	},
+	{
+		Name: "retries-bad-key", Bug: "Retries a refused key like any other error.",
+		Requirements: breaks("RECOVERY-2"), FieldFault: "a bad key or a spent quota is retried",
+		patches: with(before(routerGo, atMayRetry, "if failed.Class == protocol.ClassAuth { return attempts < r.config.Retry.MaxAttempts }")),
+	},
+	{
+		Name: "retries-spent-quota", Bug: "Takes a spent quota for a rate limit.",
+		Requirements: breaks("RECOVERY-2"), FieldFault: "a bad key or a spent quota is retried",
+		patches: with(before(errorsGo, "for _, d := range e.details() {\n\t\tfailed.Wait", "if status == 429 && failed.Class == protocol.ClassQuota { failed.Class = protocol.ClassRateLimit }")),
+	},
+	{
+		Name: "retries-refusal", Bug: "Sends the same request again when the provider declines it.",
+		Requirements: breaks("RECOVERY-2"),
+		patches:      with(alsoRetries("failed.Class == protocol.ClassRefusal")),
+	},
+	{
+		Name: "retries-invalid-request", Bug: "Sends the same request again when the provider calls it invalid.",
+		Requirements: breaks("RECOVERY-2"),
+		patches:      with(before(routerGo, atMayRetry, "if failed.Class == protocol.ClassInvalidRequest { return attempts < r.config.Retry.MaxAttempts }")),
+	},
+	{
+		Name: "two-retry-layers", Bug: "Leaves its HTTP client's own two retries on, under its own.",
+		Requirements: breaks("RECOVERY-3"), FieldFault: "two layers of retries multiply",
+		patches: with(value(httpGo, "resp, err := «client».Do(post)", "through(client, retrying)")),
+	},
+	{
+		Name: "one-attempt-too-many", Bug: "Takes the number of attempts for the number of retries.",
+		Requirements: breaks("RECOVERY-3"),
+		patches:      with(condition(routerGo, "attempts >= r.config.Retry.MaxAttempts", "attempts > r.config.Retry.MaxAttempts")),
+	},
+	{
+		Name: "no-backoff", Bug: "Takes the backoff's milliseconds for nanoseconds.",
+		Requirements: breaks("RECOVERY-3"),
+		patches:      with(value(routerGo, "millis(r.config.Retry.BackoffMS)", "time.Duration(r.config.Retry.BackoffMS)")),
+	},
+	{
+		Name: "never-retries", Bug: "Declares retries, and makes one attempt.",
+		Requirements: breaks("RECOVERY-3"),
+		patches:      with(neverRetries("true")),
+	},
+	{
+		Name: "no-retry-on-dead-connection", Bug: "Retries only errors that have a status, so a lost connection fails the prompt.",
+		Requirements: breaks("RECOVERY-3"),
+		patches:      with(neverRetries("failed.Class == protocol.ClassConnection || failed.Class == protocol.ClassBrokenStream")),
+	},
+	{
+		Name: "attempts-never-renewed", Bug: "Counts failed attempts over the whole prompt, not for each reply.",
+		Requirements: breaks("RECOVERY-3"),
+		patches: with(
+			after(routerGo, "attempts++", "r.extra.attempts++; attempts = r.extra.attempts"),
+			after(routerGo, atFallback, "r.extra.attempts = 0"),
+		),
+	},
+	{
+		Name: "no-idle-limit", Bug: "Waits for a stalled stream for ever.",
+		Requirements: breaks("RECOVERY-4"),
+		patches:      with(after(attemptGo, atIdleTimer, "idle.Stop()"), instead(attemptGo, "idle.Reset(req.Idle)", "")),
+	},
+	{
+		Name: "keepalives-are-progress", Bug: "Restarts the idle limit on any bytes, keepalives included.",
+		Requirements: breaks("RECOVERY-4"), FieldFault: "keepalives hide a dead stream",
+		patches: with(readsBody("onRead{body, func() { emit(Event{}) }}")),
+	},
+	{
+		Name: "idle-limit-after-headers", Bug: "Starts the idle limit only once the headers have come.",
+		Requirements: breaks("RECOVERY-4"),
+		patches:      with(after(attemptGo, atIdleTimer, "idle.Stop()")),
+	},
+	{
+		Name: "idle-limit-is-deadline", Bug: "Applies the idle limit to the whole response, and so ends one that is only slow.",
+		Requirements: breaks("RECOVERY-4"),
+		patches:      with(instead(attemptGo, "idle.Reset(req.Idle)", "")),
+	},
+	{
+		Name: "no-tool-limit", Bug: "Waits for a tool for ever.",
+		Requirements: breaks("RECOVERY-4"),
+		patches:      with(after(toolsGo, "limit := millis(r.config.Timeouts.ToolMS)", "limit = millis(largestSetting)")),
+	},
+	{
+		Name: "classes-by-words", Bug: "Picks the recovery by searching an error's text for phrases.",
+		Requirements: breaks("RECOVERY-5"), FieldFault: "words in a proxy's page choose the recovery",
+		patches: with(value(errorsGo, "cmp.Or(«e.classByCode()», e.classByWording", "cmp.Or(e.classByCode(), e.classByWording(status), classByPhrase(text))")),
+	},
+	{
+		Name: "hides-unknown-error", Bug: "Replaces an error of no known class with a stock phrase.",
+		Requirements: breaks("RECOVERY-5"),
+		patches:      with(after(attemptGo, atErrorText, `if failed.Class == protocol.ClassUnknown { failed.Message = "something went wrong" }`)),
+	},
+	{
+		Name: "swallows-unknown-error", Bug: "Handles each known class of error, and lets the rest end the prompt as completed.",
+		Requirements: breaks("RECOVERY-5"),
+		patches:      with(after(turnGo, atOutcome, "if ctx.Err() == nil && classOf(err) == protocol.ClassUnknown { err = nil }")),
+	},
+	{
+		Name: "accepts-empty-answer", Bug: "Reports an empty answer as completed.",
+		Requirements: breaks("RECOVERY-6"),
+		patches:      with(acceptsEmptyReplies),
+	},
+	{
+		Name: "asks-again-for-ever", Bug: "Asks again after an empty answer, with no limit.",
+		Requirements: breaks("RECOVERY-6"),
+		patches:      with(instead(routerGo, "empties++", "continue")),
+	},
+	{
+		Name: "cancel-starts-fallback", Bug: "Cancels only the request under way, and takes that for a provider's failure.",
+		Requirements: breaks("RECOVERY-7"), FieldFault: "the user's stop starts the fallback",
+		patches: with(after(routerGo, "reply, err := r.ask(ctx)",
+			`if ctx.Err() != nil && r.at+1 < len(r.chain) { ctx, err = context.WithoutCancel(ctx), failure(protocol.ClassConnection, "request aborted") }`)),
+	},
+	{
+		Name: "cancel-is-failure", Bug: "Reports a cancelled prompt as failed.",
+		Requirements: breaks("RECOVERY-7"),
+		patches:      with(instead(turnGo, "return protocol.Cancelled", "return protocol.Failed")),
+	},
+	{
+		Name: "sleeps-through-cancel", Bug: "Notices a cancel only once its backoff is over.",
+		Requirements: breaks("RECOVERY-7"),
+		patches:      with(before(routerGo, "if d > 0 {", "time.Sleep(d); d = 0")),
+	},
+	{
+		Name: "cancel-waits-for-tool", Bug: "Notices a cancel only once the running tool returns.",
+		Requirements: breaks("RECOVERY-7"),
+		patches:      with(before(toolsGo, "limited, stop := context.WithTimeout(ctx, limit)", "ctx = r.untilClosed()")),
+	},
+	{
+		Name: "cancel-only-announced", Bug: "Answers a cancel at once, and lets the loop run on behind it.",
+		Requirements: breaks("RECOVERY-7"), Liar: true,
+		patches: with(value(sessionGo, "outcome := «newRun(s).toOutcome»(ctx)", "s.detachedRun")),
+	},
+}

@@ -1,0 +1,109 @@
+package mutants
+
+var replayMutants = []Mutant{
+	{
+		Name: "drops-text-beside-calls", Bug: "Replays a reply's calls without the text that came with them.",
+		Requirements: breaks("REPLAY-1"),
+		patches:      with(sendsParts("if p.Kind == provider.Text && len(partsOf(m, provider.Call)) > 0 { return false }")),
+	},
+	{
+		Name: "forgets-earlier-tool-steps", Bug: "Replays earlier prompts as question and answer only, without their calls.",
+		Requirements: breaks("REPLAY-1"),
+		patches:      with(sendsHistory("withoutEarlierSteps(req.Messages)")),
+	},
+	{
+		Name: "trims-results", Bug: "Trims white space from what tools return.",
+		Requirements: breaks("REPLAY-1"),
+		patches:      with(sendsParts("if p.Kind == provider.Result { p.Text = strings.TrimSpace(p.Text) }")),
+	},
+	{
+		Name: "escapes-results-twice", Bug: "Encodes a tool's result as JSON although it is text already.",
+		Requirements: breaks("REPLAY-1"),
+		patches:      with(sendsParts("if p.Kind == provider.Result { quoted, _ := json.Marshal(p.Text); p.Text = string(quoted) }")),
+	},
+	{
+		Name: "renumbers-calls", Bug: "Replaces the provider's call ids with its own.",
+		Requirements: breaks("REPLAY-1"), Dialects: on(anthropic, chat, responses),
+		patches: with(before(transcriptGo, "for n := len(t.callIDs) + 1;", `p.CallID = ""`)),
+	},
+	{
+		Name: "retry-repeats-prompt", Bug: "Adds the user's message to the history again on each retry.",
+		Requirements: breaks("REPLAY-1"),
+		patches:      with(before(routerGo, "if err := sleep(ctx, backoff(", "_ = r.commit(record{Prompt: r.log.prompt})")),
+	},
+	{
+		Name: "regroups-blocks", Bug: "Stores a reply as reasoning, text and calls, and replays it in that order.",
+		Requirements: breaks("REPLAY-2"), Dialects: on(anthropic, responses), FieldFault: "reasoning and calls are regrouped on replay",
+		patches: with(sendsHistory("regrouped(req.Messages)")),
+	},
+	{
+		Name: "sends-foreign-reasoning", Bug: "Sends a provider the reasoning and signatures that another issued.",
+		Requirements: breaks("REPLAY-2"), FieldFault: "one vendor's reasoning is sent to another",
+		patches: with(condition(transcriptGo, "m.Issuer != reader", `m.Issuer == ""`)),
+	},
+	{
+		Name: "reasoning-becomes-text", Bug: "Gives a provider another's reasoning as part of the assistant's text.",
+		Requirements: breaks("REPLAY-2"),
+		patches:      with(before(transcriptGo, "if p.Kind != provider.Reasoning && p.Kind != provider.Compaction {", `if p.Kind == provider.Reasoning && p.Text != "" { p = provider.Part{Kind: provider.Text, Text: p.Text} }`)),
+	},
+	{
+		Name: "reasoning-without-partner", Bug: "Replays a reasoning item with its id, and the item after it without.",
+		Requirements: breaks("REPLAY-2"), Dialects: on(responses), FieldFault: "a reasoning item returns without its partner",
+		patches: with(after(responsesGo, "item := fromPrivate[responsesItem](p)", `if p.Kind != Reasoning { item.ID = "" }`)),
+	},
+	{
+		Name: "drops-thought-signature", Bug: "Replays a call without its thought signature.",
+		Requirements: breaks("REPLAY-2"), Dialects: on(gemini), FieldFault: "a thought signature is dropped",
+		patches: with(value(geminiGo, "geminiPart{Signature: «own.Signature»}", `""`)),
+	},
+	{
+		Name: "placeholder-for-signature", Bug: "Sends the placeholder in place of every call's real signature, which the provider accepts.",
+		Requirements: breaks("REPLAY-2"), Dialects: on(gemini),
+		patches: with(condition(geminiGo, "if «p.Private == nil» {", "true")),
+	},
+	{
+		Name: "drops-reasoning-content", Bug: "Does not send reasoning_content back with its call.",
+		Requirements: breaks("REPLAY-2"), Dialects: on(chat), FieldFault: "reasoning_content is not sent back",
+		patches: with(instead(chatGo, "out.Reasoning += p.Text", "")),
+	},
+	{
+		Name: "never-replays-reasoning", Bug: "Keeps only text and calls, as if the provider had issued nothing else.",
+		Requirements: breaks("REPLAY-2"),
+		patches:      with(condition(transcriptGo, "m.Issuer != reader", "true")),
+	},
+	{
+		Name: "drops-unreadable-reasoning", Bug: "Drops reasoning that has a signature but no text.",
+		Requirements: breaks("REPLAY-2"), Dialects: on(anthropic, responses),
+		patches: with(sendsParts(`if p.Kind == provider.Reasoning && p.Text == "" { return false }`)),
+	},
+	{
+		Name: "shuffles-schema-keys", Bug: "Writes each tool's properties in the order of a hash map.",
+		Requirements: breaks("REPLAY-3"), FieldFault: "map order changes the tools' bytes",
+		patches: with(before(attemptGo, atWorkRequest, "req.Tools = withPropertiesInMapOrder(req.Tools)")),
+	},
+	{
+		Name: "shuffles-tools", Bug: "Lists the tools in the order of a hash map.",
+		Requirements: breaks("REPLAY-3"), FieldFault: "map order changes the tools' bytes",
+		patches: with(before(attemptGo, atWorkRequest, "req.Tools = inMapOrder(req.Tools)")),
+	},
+	{
+		Name: "clock-in-system-text", Bug: "Adds the current time to the system text of each request.",
+		Requirements: breaks("REPLAY-3"),
+		patches:      with(before(attemptGo, atWorkRequest, `req.System += "\nCurrent time: " + time.Now().Format(time.RFC3339Nano)`)),
+	},
+	{
+		Name: "passes-foreign-ids", Bug: "Sends another provider's call ids as they are.",
+		Requirements: breaks("REPLAY-4"), FieldFault: "a call id is invalid for the next provider",
+		patches: with(condition(callIDGo, "!accepts(p.CallID)", "false")),
+	},
+	{
+		Name: "truncates-foreign-ids", Bug: "Cuts a long call id to fit, so ids that differ only at the end collide.",
+		Requirements: breaks("REPLAY-4"),
+		patches:      with(before(callIDGo, "sum := sha256.Sum256([]byte(id))", "return truncatedID(id)")),
+	},
+	{
+		Name: "random-foreign-ids", Bug: "Makes up new ids for another provider's calls in each request.",
+		Requirements: breaks("REPLAY-4"),
+		patches:      with(value(callIDGo, "= substituteID(«p.CallID»)", `p.CallID + fmt.Sprint(len(messages))`)),
+	},
+}

@@ -1,0 +1,50 @@
+package mutants
+
+// onResume runs code once the saved history has been loaded into s.log.
+func onResume(code string) patch { return before(sessionGo, "s.log.awaited = nil", code) }
+
+var resumeMutants = []Mutant{
+	{
+		Name: "resume-forgets-switch", Bug: "Resumes with the model and reasoning of its configuration, not the saved ones.",
+		Requirements: breaks("RESUME-1"),
+		patches:      with(onResume("s.log.settings = settings{}")),
+	},
+	{
+		Name: "resume-forgets-counters", Bug: "Does not save its counters.",
+		Requirements: breaks("RESUME-1"),
+		patches:      with(onResume("s.log.breaks, s.log.compactions = 0, 0")),
+	},
+	{
+		Name: "resume-loses-reasoning", Bug: "Saves text, calls and results, but no reasoning or signatures.",
+		Requirements: breaks("RESUME-1"),
+		patches:      with(onResume("for i, m := range s.log.messages { s.log.messages[i] = portable(m) }")),
+	},
+	{
+		Name: "resume-only-in-state", Bug: "Shows the saved history in its state, and sends the model none of it.",
+		Requirements: breaks("RESUME-1"), Liar: true,
+		patches: with(onResume("s.log.rebuilt, s.log.rebuiltUpTo = nil, len(s.log.messages)")),
+	},
+	{
+		Name: "resume-forgets-compaction", Bug: "Saves the transcript but not its rebuild, and so resumes at full size.",
+		Requirements: breaks("RESUME-1"),
+		patches:      with(onResume("s.log.rebuilt, s.log.rebuiltUpTo = nil, 0")),
+	},
+	{
+		Name: "resumes-with-open-call", Bug: "Resumes with a call that has no result, which every provider refuses.",
+		Requirements: breaks("RESUME-2"), FieldFault: "a session stopped during a tool cannot resume",
+		patches: with(onResume("if len(s.log.awaited) > 0 { s.log.messages = s.log.messages[:len(s.log.messages)-1] }")),
+	},
+	{
+		Name: "resume-reruns-tool", Bug: "Runs again the tool that was running when it was killed.",
+		Requirements: breaks("RESUME-2"),
+		patches: with(
+			onResume("s.extra.unfinished = s.log.unfinishedCalls()"),
+			before(turnGo, atOutcome, "r.rerunUnfinished(ctx)"),
+		),
+	},
+	{
+		Name: "resume-loses-continuation", Bug: "Keeps the armed continuation only in memory.",
+		Requirements: breaks("RESUME-3"),
+		patches:      with(onResume("s.log.armed = contextBreak{}")),
+	},
+}

@@ -1,0 +1,77 @@
+package mutants
+
+const atFailedResponse = "return providerError(0, f.Response.Error)"
+
+// streamMutants misread a response.
+var streamMutants = []Mutant{
+	{
+		Name: "accepts-cut-stream", Bug: "Takes the end of the stream for the end of the reply.",
+		Requirements: breaks("CORE-4"), FieldFault: "a stream that ends early passes as a short answer",
+		patches: with(before(streamGo, atStreamEnd, "return assumeFinished(d)")),
+	},
+	{
+		Name: "accepts-reset-stream", Bug: "Stops reading at a read error, and keeps what came as the reply.",
+		Requirements: breaks("CORE-4"),
+		patches:      with(before(streamGo, `err = failure(protocol.ClassBrokenStream, "the stream broke: %v", err)`, "return assumeFinished(d)")),
+	},
+	{
+		Name: "skips-malformed-frame", Bug: "Skips a frame that does not parse, and completes without its text.",
+		Requirements: breaks("CORE-4"),
+		patches:      with(before(streamGo, "return d.frame([]byte(event.Data), emit)", `if event.Data != "[DONE]" && !json.Valid([]byte(event.Data)) { return nil }`)),
+	},
+	{
+		Name: "ignores-error-event", Bug: "Goes by the 200 status, and completes with whatever came before an error event.",
+		Requirements: breaks("FALLBACK-2", "CORE-4"), FieldFault: "an error inside a stream counts as success",
+		patches: with(before(streamGo, atStreamError, "if isErrorEvent(err) { return assumeFinished(d) }"), acceptsEmptyReplies),
+	},
+	{
+		Name: "checks-first-frame-only", Bug: "Commits to a provider once its first frame is not an error, so a later one gets no fallback.",
+		Requirements: breaks("FALLBACK-2"), FieldFault: "only a stream's first frame can cause a fallback",
+		patches: with(
+			before(streamGo, "framed := &bareJSON{", "d = &counting{decoder: d}"),
+			before(streamGo, atStreamError, "markLate(err, d)"),
+			neverRetries("failed.Late"), noFallbackIf("failed.Late"),
+		),
+	},
+	{
+		Name: "ignores-response-failed", Bug: "Takes response.failed for one more way to end a reply.",
+		Requirements: breaks("FALLBACK-2"), Dialects: on(responses),
+		patches: with(instead(responsesGo, atFailedResponse, `d.end = &responsesEnd{Status: "completed"}`), acceptsEmptyReplies),
+	},
+	{
+		Name: "comment-ends-stream", Bug: "Stops reading at an SSE comment.",
+		Requirements: breaks("CORE-7"), FieldFault: "a comment or an unknown event ends a healthy stream",
+		patches: with(readsBody(`editLines(body, func(line []byte) ([]byte, bool) { return line, !bytes.HasPrefix(line, []byte(":")) })`)),
+	},
+	{
+		Name: "unknown-event-is-error", Bug: "Fails on an event whose name it does not know.",
+		Requirements: breaks("CORE-7"), Dialects: on(anthropic, responses), FieldFault: "a comment or an unknown event ends a healthy stream",
+		patches: with(after(streamGo, `name := cmp.Or(event.Type, "message")`,
+			`if name != "message" && name != "error" && name != "ping" && name != "keepalive" && !isKnownEvent(d, name) { return failure(protocol.ClassBrokenStream, "unknown event %q", name) }`)),
+	},
+	{
+		Name: "needs-space-after-data", Bug: `Reads only the lines that start with "data: ", space included.`,
+		Requirements: breaks("CORE-7"),
+		patches:      with(readsBody("editLines(body, dropTightData)")),
+	},
+	{
+		Name: "crlf-loses-usage", Bug: "Its usage meter splits events on two line feeds, and finds none in a CRLF stream.",
+		Requirements: breaks("CORE-7"), FieldFault: "another legal framing loses the usage",
+		patches: with(readsBody("&tap{Reader: body}"), instead(streamGo, "return d.reply()", `return usageOnlyIf(d, body, "\n\n")`)),
+	},
+	{
+		Name: "tight-data-loses-usage", Bug: `Its usage meter looks for "data: ", and finds none when the space is left out.`,
+		Requirements: breaks("CORE-7"), FieldFault: "another legal framing loses the usage",
+		patches: with(readsBody("&tap{Reader: body}"), instead(streamGo, "return d.reply()", `return usageOnlyIf(d, body, "data: {")`)),
+	},
+	{
+		Name: "decodes-each-read", Bug: "Decodes each read as UTF-8 by itself, which ruins a character that spans two.",
+		Requirements: breaks("CORE-7"), FieldFault: "a character split between reads is corrupted",
+		patches: with(readsBody("decodeEachRead(body)")),
+	},
+	{
+		Name: "indexes-empty-choices", Bug: "Reads the first choice of every chunk, and the usage chunk has none.",
+		Requirements: breaks("CORE-7"), Dialects: on(chat), FieldFault: "the chunk with only usage crashes the reader",
+		patches: with(before(chatGo, "d.input = cmp.Or(f.Usage.Prompt, d.input)", "_ = f.Choices[0]")),
+	},
+}

@@ -1,0 +1,110 @@
+package mutants
+
+const (
+	atSwitch       = "return s.commitLocked(record{Settings: &next})"
+	atSwitchChecks = "next, err := switched(s.log.settings, change)"
+)
+
+var switchMutants = []Mutant{
+	{
+		Name: "switch-only-in-state", Bug: "Reports the new model everywhere, and goes on asking the old one.",
+		Requirements: breaks("SWITCH-1"), Liar: true,
+		patches: with(before(attemptGo, atWorkRequest, "req.Provider.Model.ID = r.config.Providers[r.at].Model.ID")),
+	},
+	{
+		Name: "reasoning-only-in-state", Bug: "Reports the new reasoning, and goes on sending the old.",
+		Requirements: breaks("SWITCH-3"), Liar: true,
+		patches: with(value(attemptGo, "Reasoning: «r.log.Reasoning»", "r.config.Reasoning")),
+	},
+	{
+		Name: "switch-forgets-history", Bug: "Starts a new conversation on the wire at a switch, while its state keeps the old one.",
+		Requirements: breaks("SWITCH-1"), Liar: true,
+		patches: with(before(sessionGo, atSwitch, "s.log.rebuilt, s.log.rebuiltUpTo = nil, len(s.log.messages)")),
+	},
+	{
+		Name: "tools-under-session-id", Bug: "Runs tools under the session's id, not the agent's.",
+		Requirements: breaks("SWITCH-1"),
+		patches:      with(value(toolsGo, "AgentID: «r.config.AgentID»", "r.config.Session")),
+	},
+	{
+		Name: "lists-models-on-switch", Bug: "Checks the new model against the provider's list.",
+		Requirements: breaks("SWITCH-1", "SWITCH-2"),
+		patches:      with(before(sessionGo, atSwitch, "provider.ListModels(s.config.Providers[0])")),
+	},
+	{
+		Name: "warms-up-on-open", Bug: "Sends a test request when a session opens.",
+		Requirements: breaks("SWITCH-2"),
+		patches:      with(before(sessionGo, "«return s, nil»", "s.warmUp()")),
+	},
+	{
+		Name: "stale-run-header", Bug: "The run header keeps the model that the session opened with.",
+		Requirements: breaks("SWITCH-3"),
+		patches:      with(value(sessionGo, "RunHeader{AgentID: s.config.AgentID, Model: «t.Model»", "s.config.Providers[0].Model")),
+	},
+	{
+		Name: "switch-rewrites-reports", Bug: "Earlier reports point at the session's model, and so change with it.",
+		Requirements: breaks("SWITCH-3"), Liar: true,
+		patches: with(reportsState("for i := range state.Reports { state.Reports[i].Model = state.Model }")),
+	},
+	{
+		Name: "switch-renews-agent", Bug: "Builds a new agent, with a new id, at a switch.",
+		Requirements: breaks("SWITCH-3"),
+		patches:      with(before(sessionGo, atSwitch, `s.config.AgentID += "-2"`)),
+	},
+	{
+		Name: "switch-resets-options", Bug: "Builds the provider options afresh from the new reasoning.",
+		Requirements: breaks("SWITCH-4"),
+		patches:      with(before(sessionGo, atSwitch, "s.config.Options = protocol.Options{}")),
+	},
+	{
+		Name: "switch-resets-session-options", Bug: "Builds a new HTTP client at a switch, without the session's options.",
+		Requirements: breaks("SWITCH-4"),
+		patches:      with(before(sessionGo, atSwitch, "s.config.SessionOptions = protocol.SessionOptions{}")),
+	},
+	{
+		Name: "model-id-keeps-window", Bug: "A switch by model id keeps the old model's window and names.",
+		Requirements: breaks("SWITCH-5"),
+		patches:      with(instead(configGo, "now.Model = protocol.Model{ID: c.ModelID, Provider: providerName}", "now.Model.ID = c.ModelID")),
+	},
+	{
+		Name: "effort-keeps-summary", Bug: "A switch by effort alone keeps the old summary.",
+		Requirements: breaks("SWITCH-5"),
+		patches:      with(instead(configGo, "now.Reasoning = protocol.Reasoning{Effort: c.Effort}", "now.Reasoning.Effort = c.Effort")),
+	},
+	{
+		Name: "early-switch-is-lost", Bug: "Builds its agent at the first prompt from the opening settings, over any switch made before.",
+		Requirements: breaks("SWITCH-5"),
+		patches: with(before(sessionGo, "return s.commitLocked(record{Prompt: validText(p.Text)})",
+			"if len(s.log.messages) == 0 { s.log.settings = settings{s.config.Providers[0].Model, s.config.Reasoning} }")),
+	},
+	{
+		Name: "matches-provider-by-prefix", Bug: "Accepts a model whose provider's name only starts like the session's.",
+		Requirements: breaks("SWITCH-6"),
+		patches:      with(condition(configGo, "m.Provider != providerName", "!strings.HasPrefix(m.Provider, providerName)")),
+	},
+	{
+		Name: "untyped-mismatch", Bug: "Refuses another provider's model as a plain bad setting.",
+		Requirements: breaks("SWITCH-6"),
+		patches:      with(before(configGo, "return &RefusedError{\n", `return badField(field, "is not available")`)),
+	},
+	{
+		Name: "refused-switch-keeps-reasoning", Bug: "Sets the reasoning before it checks the model.",
+		Requirements: breaks("SWITCH-6"),
+		patches:      with(after(sessionGo, atSwitchChecks, "if err != nil && checkReasoning(next.Reasoning) == nil { s.log.Reasoning = next.Reasoning }")),
+	},
+	{
+		Name: "half-a-switch", Bug: "Sets the model before it checks the reasoning.",
+		Requirements: breaks("SWITCH-7"),
+		patches:      with(after(sessionGo, atSwitchChecks, "if err != nil && next.Model.Provider == s.log.Model.Provider { s.log.Model = next.Model }")),
+	},
+	{
+		Name: "switches-during-prompt", Bug: "Accepts a switch while a prompt runs.",
+		Requirements: breaks("SWITCH-7"),
+		patches:      with(condition(sessionGo, "err := s.checkIdle(); «err != nil» {\n\t\treturn err", "s.closed")),
+	},
+	{
+		Name: "switch-applied-before-saving", Bug: "Changes the settings in memory, and then reports that saving them failed.",
+		Requirements: breaks("SWITCH-7"),
+		patches:      with(before(sessionGo, atSwitch, "s.log.settings = next")),
+	},
+}

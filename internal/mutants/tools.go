@@ -1,0 +1,72 @@
+package mutants
+
+const atArguments = "arguments, ok := compactObject(p.Arguments)"
+
+// acceptsCutCalls ends a reply where its stream ends, if a call had begun.
+var acceptsCutCalls = together(
+	collectsArguments,
+	before(streamGo, atStreamEnd, "if reply, err := assumeFinished(d); hasCall(reply.Parts) { return reply, err }"),
+)
+
+// toolMutants run the wrong calls, or return the wrong results.
+var toolMutants = []Mutant{
+	{
+		Name: "merges-parallel-calls", Bug: "Adds each fragment of arguments to the newest call, whatever its index.",
+		Requirements: breaks("CORE-3"), Dialects: on(chat, responses), FieldFault: "fragments of parallel calls are mixed",
+		patches: with(
+			condition(chatGo, "call.index == fragment.Index", "true"),
+			after(responsesGo, "malformed := parseFrame(data, &f)", "d.collectArguments(kind, len(d.items)-1, f.Delta)"),
+			value(responsesGo, "[]byte(item.Arguments)", "d.arguments"),
+		),
+	},
+	{
+		Name: "skips-call-without-arguments", Bug: "Waits for a call's arguments to parse, so one that has none never runs.",
+		Requirements: breaks("CORE-3"), FieldFault: "a call with no parameters is lost",
+		patches: with(
+			value(anthropicGo, "cmp.Or(body, string(b.Input))", "body"),
+			collectsArguments,
+			value(responsesGo, "[]byte(item.Arguments)", "d.arguments"),
+			before(attemptGo, "«parts = slices.Clone(parts)»", "parts = keepParts(parts, func(p provider.Part) bool { return p.Kind != provider.Call || len(p.Arguments) > 0 })"),
+		),
+	},
+	{
+		Name: "runs-first-call-only", Bug: "Takes only the first call of a reply.",
+		Requirements: breaks("CORE-3"),
+		patches:      with(before(turnGo, "message := r.committable(reply)", "reply.Parts = upToFirstCall(reply.Parts)")),
+	},
+	{
+		Name: "pairs-results-by-arrival", Bug: "Pairs the results of parallel calls in the order that the tools finish.",
+		Requirements: breaks("CORE-3"),
+		patches:      with(after(toolsGo, "result := <-results", "result.CallID, calls = calls[0].CallID, calls[1:]")),
+	},
+	{
+		Name: "hides-tool-error", Bug: "Gives the model an empty result in place of a tool's error.",
+		Requirements: breaks("CORE-3"),
+		patches:      with(after(toolsGo, "result := <-results", "if result.IsError { result.ToolResult = protocol.ToolResult{} }")),
+	},
+	{
+		Name: "retries-failed-tool", Bug: "Runs a tool again, unasked, when it returns an error.",
+		Requirements: breaks("CORE-3"),
+		patches: with(instead(toolsGo, "results <- toolResult{call.CallID, r.runTool(ctx, call)}",
+			"result := r.runTool(ctx, call); if result.IsError { result = r.runTool(ctx, call) }; results <- toolResult{call.CallID, result}")),
+	},
+	{
+		Name: "repairs-cut-arguments", Bug: "Closes the quotes and braces of arguments whose stream ended early, and runs the call.",
+		Requirements: breaks("CORE-5"), Dialects: on(anthropic, chat, responses),
+		patches: with(acceptsCutCalls, before(attemptGo, atArguments, "p.Arguments = repairJSON(p.Arguments)")),
+	},
+	{
+		Name: "cut-arguments-become-empty", Bug: "Runs a call with no arguments when those that came do not parse.",
+		Requirements: breaks("CORE-5"), Dialects: on(anthropic, chat, responses),
+		patches: with(acceptsCutCalls, after(attemptGo, atArguments, `if !ok { arguments, ok = []byte("{}"), true }`)),
+	},
+	{
+		Name: "runs-call-cut-by-limit", Bug: "Runs a call that the output limit cut short, on repaired arguments.",
+		Requirements: breaks("CORE-5"), Dialects: on(anthropic, chat, responses),
+		patches: with(
+			collectsArguments,
+			instead(streamGo, "return d.reply()", "reply, err := assumeFinished(d); reply.Truncated = reply.Truncated && !hasCall(reply.Parts); return reply, err"),
+			before(attemptGo, atArguments, "p.Arguments = repairJSON(p.Arguments)"),
+		),
+	},
+}

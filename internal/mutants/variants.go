@@ -1,0 +1,4 @@
+package mutants
+
+// Variants returns every sound variant.
+func Variants() []Variant { return nil }
