@@ -2,6 +2,7 @@ package drill
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/turndrill/turndrill/internal/check"
@@ -37,14 +38,15 @@ func (p *parser) prompt(words []string) (step, error) {
 }
 
 func (p *player) ask(ask rig.Ask) error {
-	if len(p.readings) > 0 {
-		trigger, err := p.trigger()
-		if err != nil {
+	trigger := 0
+	if slices.ContainsFunc(p.readings, func(r reading) bool { return r.percent }) {
+		var err error
+		if trigger, err = p.trigger(); err != nil {
 			return err
 		}
-		for _, r := range p.readings {
-			p.Script.Readings = append(p.Script.Readings, r.tokens(trigger))
-		}
+	}
+	for _, r := range p.readings {
+		p.Script.Readings = append(p.Script.Readings, r.tokens(trigger))
 	}
 	ask.Interrupt = p.interruption
 	p.interruption, p.readings = rig.Interruption{}, nil

@@ -44,7 +44,7 @@ func (p *parser) arm(words []string) (step, error) {
 	}
 	arm.Step, arm.Onward = arm.Step+from, from > 0
 	stalls := arm.Fault.Class == protocol.ClassStall
-	p.implied.shortIdle, p.slow = p.implied.shortIdle || stalls, p.slow || stalls || arm.Fault.Wait > 0
+	p.implied.shortIdle, p.slow = p.implied.shortIdle || stalls, p.slow || arm.Fault.Wait > 0
 	if arm.Provider == p.chain[0] {
 		p.faults = append(p.faults, arm.Fault)
 	}
@@ -89,7 +89,7 @@ func (p *parser) kill(words []string) (step, error) {
 }
 
 func (p *parser) wedge(words []string) (step, error) {
-	p.implied.shortTools, p.slow = true, true
+	p.implied.shortTools = true
 	return p.interrupt(rig.Wedge, append([]string{string(rig.DuringTool)}, words...), rig.DuringTool)
 }
 
