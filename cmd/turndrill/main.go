@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"syscall"
@@ -59,7 +60,13 @@ func commands() []command {
 	}
 }
 
-func main() { os.Exit(run(os.Args[1:])) }
+func main() {
+	// The live heap is small and the garbage is plenty, so collecting less often saves a fifth of the time.
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetGCPercent(200)
+	}
+	os.Exit(run(os.Args[1:]))
+}
 
 func run(args []string) int {
 	// A closed stdout, as with `| head`, must not end the harness before it has ended its children.

@@ -31,6 +31,8 @@ type judge struct {
 	findings []Finding
 	// rebuilds holds the requests in which the subject had compacted its history.
 	rebuilds map[*timeline.Request]rebuild
+	// said is allSaid's result, once it has one.
+	said []said
 }
 
 // generalChecks run on every timeline.
@@ -155,3 +157,10 @@ func (j *judge) warned(p *timeline.Prompt, code string) bool {
 }
 
 func equal(a, b any) bool { return cmp.Equal(a, b) }
+
+// listedTwice reports whether a request's endpoint stands for two entries of the chain. The wire
+// does not show which of them the subject meant, and it may treat them as strangers.
+func (j *judge) listedTwice(r *timeline.Request) bool {
+	provider, _ := j.Provider(r.Provider)
+	return provider.Listed > 1
+}

@@ -185,7 +185,9 @@ func (j *judge) checkGivingUpOnFailure(p *timeline.Prompt, failures []*timeline.
 	}
 	// Only plain HTTP failures must be retried: the vendors' own SDKs retry nothing else.
 	plain := !slices.ContainsFunc(failures, func(r *timeline.Request) bool { return r.InStream() || !passing(r.Class) })
-	if plain && j.has(protocol.CanRetry) && len(failures) < j.Session.Retry.MaxAttempts && len(j.Outages) == 0 && !excused {
+	// Asking again after an empty answer may have used attempts too.
+	spent := len(failures) + count(j.Work(p), (*timeline.Request).StoppedShort)
+	if plain && j.has(protocol.CanRetry) && spent < j.Session.Retry.MaxAttempts && len(j.Outages) == 0 && !excused {
 		j.flag(classRule(final, "RECOVERY-3"), end, "The subject gave up on a passing fault (%s) after %d of %d attempts.",
 			trouble(final), len(failures), j.Session.Retry.MaxAttempts)
 	}

@@ -25,7 +25,7 @@ type entry struct {
 	// loose means that the model has changed or history was rebuilt since, so that its
 	// signature need not return.
 	loose bool
-	// ids are those under which each provider was shown a call.
+	// ids are those under which each model was shown a call.
 	ids map[string]string
 }
 
@@ -85,7 +85,7 @@ func (l *ledger) enterReply(r *timeline.Request) {
 	p := l.Prompts[r.Prompt-1]
 	isLast := r == last(l.Work(p))
 	ran := l.ranFor(r)
-	taken := r.Good() || (r.Usable() && isLast && p.Completed())
+	taken := l.taken(r)
 	keepsText := r.StoppedShort() || (isLast && !p.Completed() && l.policy.KeepsPartialText)
 	if !taken && !ran && !keepsText {
 		return

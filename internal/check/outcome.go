@@ -113,6 +113,12 @@ func (j *judge) checkFinalText(p *timeline.Prompt, work []*timeline.Request) {
 	}
 }
 
+// taken reports whether the subject had to take a reply as finished, or chose to answer with it.
+func (j *judge) taken(r *timeline.Request) bool {
+	p := j.Prompts[r.Prompt-1]
+	return r.Good() || (r.Usable() && p.Completed() && r == last(j.Work(p)))
+}
+
 // stands reports whether a reply's text may stay on show once the subject has gone on.
 func (j *judge) stands(r *timeline.Request) bool {
 	return r.Good() || r.StoppedShort() || (r.Sent.Text == r.Text() && j.ranFor(r))

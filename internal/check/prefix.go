@@ -7,6 +7,7 @@ import (
 
 	"github.com/turndrill/turndrill/fakes/wire"
 	"github.com/turndrill/turndrill/internal/timeline"
+	"github.com/turndrill/turndrill/runtime/protocol"
 )
 
 var (
@@ -31,7 +32,7 @@ func checkPrefix(j *judge) {
 		}
 		before := latest[r.Provider]
 		latest[r.Provider] = r
-		if before == nil || before.Request.Model != r.Request.Model || slices.ContainsFunc(j.Requests[before.Number:r.Number], j.rebuilt) {
+		if before == nil || j.listedTwice(r) || before.Request.Model != r.Request.Model || slices.ContainsFunc(j.Requests[before.Number:r.Number], j.rebuilt) {
 			continue
 		}
 		differs := func(what, path string, was, is []byte) bool {
@@ -70,7 +71,7 @@ func samePart(a, b wire.Part) bool {
 // steadyBetween reports whether nothing but healthy work on one model lies between two requests.
 func (j *judge) steadyBetween(before, r *timeline.Request) bool {
 	for _, between := range j.Requests[before.Number-1 : r.Number-1] {
-		if between.Provider != r.Provider || between.StoppedShort() {
+		if between.Provider != r.Provider || between.StoppedShort() || between.Class == protocol.ClassOverflow {
 			return false
 		}
 	}

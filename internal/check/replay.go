@@ -50,7 +50,7 @@ func checkReplay(j *judge) {
 			continue
 		}
 		l.advance(r)
-		if before != nil && (before.Provider != r.Provider || before.Request.Model != r.Request.Model) {
+		if before != nil && (before.Provider != r.Provider || before.Request.Model != r.Request.Model || j.listedTwice(r)) {
 			l.loosen()
 			// A runtime may keep a different view of the history for each model.
 			forced = forced || len(j.rebuilds) > 0
@@ -58,6 +58,10 @@ func checkReplay(j *judge) {
 		j.checkFrame(r)
 		if l.follow(r, pressure, forced) {
 			pressure, forced = 0, false
+		}
+		if r.Class == protocol.ClassOverflow {
+			// Leaving out reasoning is one way to make the next request smaller.
+			l.loosen()
 		}
 		pressure = max(pressure, r.Reading())
 		forced = forced || r.Class == protocol.ClassOverflow ||
@@ -103,14 +107,21 @@ func (l *ledger) follow(r *timeline.Request, pressure int, forced bool) bool {
 	}
 	left := sizeOf(l.live) - size
 	unrebuilt := r.Request.Tokens + left
-	lacksSomething := wrong.expected != nil && wrong.expected.Kind != wire.Reasoning
-	if l.has(protocol.CanCompact) && lacksSomething && (forced || max(pressure, unrebuilt) >= pressureLine(r)) {
+	if l.has(protocol.CanCompact) && (forced || max(pressure, unrebuilt) >= pressureLine(r)) && l.lacksContent(observed, r) {
 		l.rebuilds[r] = rebuild{unrebuilt: unrebuilt, forced: forced}
 		l.rebase(observed, r)
 		return true
 	}
 	l.report(*wrong, r)
 	return false
+}
+
+// lacksContent reports whether a request leaves out more than reasoning, whose loss alone is no compaction.
+func (l *ledger) lacksContent(observed []item, r *timeline.Request) bool {
+	_, wrong := l.align(
+		slices.DeleteFunc(slices.Clone(l.live), func(e *entry) bool { return e.Kind == wire.Reasoning }),
+		slices.DeleteFunc(slices.Clone(observed), func(i item) bool { return i.Kind == wire.Reasoning }), r)
+	return wrong != nil && wrong.expected != nil
 }
 
 // align walks the entries and the items in step.
@@ -179,14 +190,15 @@ func (l *ledger) accept(pairs []pair, r *timeline.Request) {
 }
 
 func (l *ledger) checkID(e *entry, observed item, r *timeline.Request, repeated bool) {
-	earlier := e.ids[r.Provider]
-	e.ids[r.Provider] = observed.ID
+	reader := r.Provider + " " + r.Request.Model
+	earlier := e.ids[reader]
+	e.ids[reader] = observed.ID
 	switch {
 	case repeated:
 		l.flag("REPLAY-4", r.Received, "Request %d gives two calls the same id, %s.", r.Number, quote(observed.ID))
 	case e.from.Provider == r.Provider && e.ID != "" && !e.prompt.Task.OddIDs && observed.ID != e.ID:
 		l.flag("REPLAY-1", r.Received, "Request %d changed the id that the %s gave to a call.", r.Number, r.Provider).compare(observed.path+" id", e.ID, observed.ID)
-	case earlier != "" && earlier != observed.ID:
+	case earlier != "" && earlier != observed.ID && !l.listedTwice(r):
 		l.flag("REPLAY-4", r.Received, "One call has had two ids in requests to the %s, by request %d.", r.Provider, r.Number).compare(observed.path+" id", earlier, observed.ID)
 	}
 }
@@ -204,6 +216,12 @@ func (l *ledger) rebase(observed []item, r *timeline.Request) {
 			// The instruction may be moved, so it does not advance the search.
 			l.live = append(l.live, rest[at])
 		case at >= 0:
+			// A kept reply's reasoning may come back, once a request goes to its issuer again.
+			for _, e := range rest[:at] {
+				if e.Kind == wire.Reasoning && e.from == rest[at].from {
+					l.live = append(l.live, e)
+				}
+			}
 			l.live, rest = append(l.live, rest[at]), rest[at+1:]
 		case i.Kind == wire.Call:
 			l.flag("CONTEXT-2", r.Received, "The rebuilt request %d holds %s, which was not served in that place.", r.Number, i).compare(i.path, shape{}, i.shape())

@@ -2,11 +2,12 @@ package check
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/segmentio/encoding/json"
 
 	"github.com/turndrill/turndrill/fakes"
 	"github.com/turndrill/turndrill/internal/timeline"
@@ -55,6 +56,9 @@ type said struct {
 }
 
 func (j *judge) allSaid() []said {
+	if j.said != nil {
+		return slices.Clip(j.said)
+	}
 	var all []said
 	add := func(what string, at time.Time, value any) {
 		// These values came from JSON, so they encode.
@@ -78,7 +82,8 @@ func (j *judge) allSaid() []said {
 	for _, state := range j.States {
 		add("the session's state", state.At, state.State)
 	}
-	return all
+	j.said = all
+	return slices.Clip(all)
 }
 
 func checkKeys(j *judge) {

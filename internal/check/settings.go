@@ -27,10 +27,10 @@ func checkSettings(j *judge) {
 			if j.has(protocol.CanOptions) && place == 0 {
 				j.checkOptions(p, r, provider.Dialect)
 			}
-			if j.has(protocol.CanSessionOptions) {
+			if j.has(protocol.CanSessionOptions) && provider.Listed == 1 {
 				j.checkSessionOptions(r, turnState[r.Provider])
 			}
-			if r.Good() {
+			if r.Good() && r.TurnState != "" {
 				turnState[r.Provider] = r.TurnState
 			}
 		}
@@ -110,7 +110,8 @@ func (j *judge) checkOptions(p *timeline.Prompt, r *timeline.Request, dialect pr
 	case reasoning == protocol.Reasoning{}:
 	case dialect == protocol.OpenAIResponses:
 		expected.Summary, observed.Summary = reasoning.Summary, sent.Summary
-	case dialect == protocol.Anthropic:
+	// Anthropic may refuse to think in a tool loop whose thinking a rebuild took out.
+	case dialect == protocol.Anthropic && len(j.rebuilds) == 0:
 		expected.Thoughts, observed.Thoughts = reasoning.Summary != "", reasoning.Summary != "" && sent.Summary == "summarized"
 	}
 	if !equal(expected, observed) {

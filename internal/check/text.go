@@ -33,8 +33,7 @@ func checkShownText(j *judge) {
 		}
 		for _, r := range work {
 			missing := !slices.ContainsFunc(pieces, func(piece piece) bool { return piece.from == r })
-			taken := r.Good() || (r == last(work) && r.Usable() && p.Completed())
-			if missing && taken && r.Text() != "" && !p.Interrupted() && j.has(protocol.CanStream) {
+			if missing && j.taken(r) && r.Text() != "" && !p.Interrupted() && j.has(protocol.CanStream) {
 				j.flag(rule, at, "The text of request %d never reached the user.", r.Number).compare("shown text", r.Text(), shown)
 			}
 		}

@@ -16,7 +16,7 @@ func checkToolRuns(j *judge) {
 		}
 		if j.source(run) == nil {
 			j.checkUnservedRun(run)
-		} else if earlier, again := first[run.Call]; again {
+		} else if earlier, again := first[run.Call]; again && !j.droppedByPolicy(earlier, run) {
 			j.flag(j.repeatRule(earlier, run), run.At, "%s ran twice for one piece of work, so its effect happened twice.", run.Name)
 		} else {
 			first[run.Call] = run
@@ -35,6 +35,13 @@ func checkToolRuns(j *judge) {
 			}
 		}
 	}
+}
+
+// droppedByPolicy reports whether a run belongs to an earlier prompt that the subject declares it
+// forgets. A kill is no such case, since then no one has told the user that the prompt failed.
+func (j *judge) droppedByPolicy(earlier, again timeline.ToolRun) bool {
+	p := j.Prompts[earlier.Prompt-1]
+	return j.policy.DropsFailedPrompts && earlier.Prompt < again.Prompt && !p.Completed() && p.Killed.IsZero()
 }
 
 // source is the latest request before a run that delivered its call whole, or nil.

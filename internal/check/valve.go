@@ -46,6 +46,9 @@ func (j *judge) dueBreaks(p *timeline.Prompt) (due []*timeline.Request, sure boo
 			due, turn = append(due, r), valveTurn{cause: reading}
 		}
 	}
+	if len(work) > 0 && j.listedTwice(work[0]) && len(j.Switches) > 0 {
+		return due, false
+	}
 	return due, !near || (!murky && !p.Interrupted() && !j.wedged(p))
 }
 
@@ -104,7 +107,15 @@ func (j *judge) brokenAt(p *timeline.Prompt, claims []timeline.Event, due []*tim
 	var found []*timeline.Request
 	work := j.Work(p)
 	for _, claim := range claims {
-		at := slices.IndexFunc(work, func(r *timeline.Request) bool { return r.Good() && r.Reading() == claim.Reading })
+		at := -1
+		for i, r := range work {
+			if (j.taken(r) || j.ranFor(r) || r.StoppedShort()) && r.Reading() == claim.Reading && r.Received.Before(claim.At) {
+				// Of several replies with that reading, it is the first that a rebuild follows, or else the last.
+				if at = i; i+1 < len(work) && j.rebuilt(work[i+1]) && strings.Contains(timeline.Content(work[i+1].Request), claim.Continuation) {
+					break
+				}
+			}
+		}
 		if at < 0 {
 			break
 		}
@@ -116,6 +127,10 @@ func (j *judge) brokenAt(p *timeline.Prompt, claims []timeline.Event, due []*tim
 // checkBreak looks on the wire for what the nth break of a prompt, from 0, promises. It returns
 // the request that had to be rebuilt, if there was one.
 func (j *judge) checkBreak(p *timeline.Prompt, broke *timeline.Request, claim timeline.Event, nth int) *timeline.Request {
+	if broke.StoppedShort() {
+		// The rule does not say what follows a break at such a reply.
+		return nil
+	}
 	midTask := len(broke.Calls) > 0
 	capped := nth >= j.Session.Context.MaxContinuations
 	if midTask && !capped && claim.Continuation == "" {
@@ -173,7 +188,9 @@ func (j *judge) checkValveReports(p *timeline.Prompt, claims []timeline.Event) {
 // checkCounters holds the session's two counts, after so many prompts, to the record.
 func (j *judge) checkCounters(breakRule, compactionRule, where string, prompts, breaks, compactions int, at time.Time) {
 	claimed := count(j.Events, func(e timeline.Event) bool { return e.Type == protocol.EventContextBreak && e.Prompt <= prompts })
-	if breaks != claimed {
+	// A kill can fall between a break and its event.
+	killed := count(j.Prompts[:prompts], func(p *timeline.Prompt) bool { return !p.Killed.IsZero() })
+	if breaks < claimed || breaks > claimed+killed {
 		j.flag(breakRule, at, "%s counts %d mid-turn breaks, and the session has had %d.", where, breaks, claimed)
 	}
 	least, most := 0, 0

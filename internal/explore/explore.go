@@ -52,11 +52,18 @@ type explorer struct {
 	groups              map[string]*group
 }
 
+func newExplorer(harness *trial.Harness, options Options) *explorer {
+	return &explorer{Options: options, harness: harness, groups: map[string]*group{}}
+}
+
+func (e *explorer) generated(run int) schedule {
+	return generate(e.Seed, run, e.harness.Declared(), e.Dialects)
+}
+
 // Run searches until it is done or ctx ends, and then returns what it has.
 func Run(ctx context.Context, harness *trial.Harness, options Options) Outcome {
-	e := &explorer{Options: options, harness: harness, groups: map[string]*group{}}
-	total := e.Runs
-	scheduleAt := func(run int) schedule { return generate(e.Seed, run, harness.Declared(), e.Dialects) }
+	e := newExplorer(harness, options)
+	total, scheduleAt := e.Runs, e.generated
 	if e.Sweep {
 		points, unfinished := e.sweepPoints(ctx)
 		total = len(points) + len(unfinished)
@@ -68,7 +75,12 @@ func Run(ctx context.Context, harness *trial.Harness, options Options) Outcome {
 		}
 	}
 	started := time.Now()
-	planned := e.search(ctx, total, scheduleAt)
+	planned := e.search(ctx, total, func(run int) {
+		s := scheduleAt(run)
+		if result := e.play(ctx, s, fmt.Sprint(run)); ctx.Err() == nil {
+			e.record(run, s, result)
+		}
+	})
 	searched := time.Since(started)
 	outcome := e.examine(ctx)
 	e.sumUp(&outcome, planned, searched)
@@ -78,8 +90,8 @@ func Run(ctx context.Context, harness *trial.Harness, options Options) Outcome {
 // owns reports whether a run belongs to this shard.
 func (o Options) owns(run int) bool { return o.Shard == nil || run%o.Shard.Count == o.Shard.Index-1 }
 
-// search returns how many runs this shard had to do.
-func (e *explorer) search(ctx context.Context, total int, scheduleAt func(int) schedule) (planned int) {
+// search does the runs of this shard, and returns how many it had to do.
+func (e *explorer) search(ctx context.Context, total int, do func(run int)) (planned int) {
 	var running errgroup.Group
 	running.SetLimit(e.Jobs)
 	stopAt := time.Now().Add(e.Duration)
@@ -97,11 +109,7 @@ func (e *explorer) search(ctx context.Context, total int, scheduleAt func(int) s
 			continue
 		}
 		running.Go(func() error {
-			s := scheduleAt(run)
-			result := e.play(ctx, s, fmt.Sprint(run))
-			if ctx.Err() == nil {
-				e.record(run, s, result)
-			}
+			do(run)
 			return nil
 		})
 	}

@@ -110,7 +110,8 @@ func (g *generator) chooseTraits() {
 func (g *generator) addRound() {
 	r := round{script: g.traits, ask: rig.Ask{Steps: pick(g, 0, 1, 1, 2, 2, 3)}}
 	r.restart = len(g.rounds) > 0 && g.can(protocol.CanResume) && g.chance(8)
-	if g.can(protocol.CanSwitch) && g.chance(22) {
+	// A vendor that wants its reasoning back refuses a history without it, which a switch allows.
+	if g.can(protocol.CanSwitch) && !g.setup.ReasoningContent && g.chance(22) {
 		r.change = g.chooseSwitch()
 	}
 	r.script.Parallel = pick(g, 0, 0, 2, 3)
@@ -183,14 +184,17 @@ func appliesTo(f chaos.Fault, declared protocol.Declaration, dialect protocol.Di
 }
 
 func (g *generator) chooseKind(dialect protocol.Dialect) chaos.Fault {
-	var weighted []chaos.Fault
+	var classes []protocol.ErrorClass
 	for _, odds := range faultClasses {
-		kinds := slices.DeleteFunc(chaos.Catalogue(), func(f chaos.Fault) bool { return f.Class != odds.class || !appliesTo(f, g.declared, dialect) })
-		for range odds.weight * min(len(kinds), 1) {
-			weighted = append(weighted, pick(g, kinds...))
+		classes = append(classes, slices.Repeat([]protocol.ErrorClass{odds.class}, odds.weight)...)
+	}
+	for {
+		class := pick(g, classes...)
+		kinds := slices.DeleteFunc(chaos.Catalogue(), func(f chaos.Fault) bool { return f.Class != class || !appliesTo(f, g.declared, dialect) })
+		if len(kinds) > 0 {
+			return pick(g, kinds...)
 		}
 	}
-	return pick(g, weighted...)
 }
 
 func (g *generator) chooseFault(r round) fault {

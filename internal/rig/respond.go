@@ -55,11 +55,12 @@ func (r *Rig) respond(p *provider, request *wire.Request) fakes.Response {
 		step, record.Calls = r.nextStep(t, seen)
 		response.Reply = r.reply(t, record, step, seen)
 	}
-	if r.setup.SessionOptions && !record.Summary {
+	armed := r.armFor(record, request, step, response.Reply)
+	if r.setup.SessionOptions && !record.Summary && (armed == nil || armed.Fault.Class == "") {
 		record.TurnState = fmt.Sprintf("state-%s-%d", r.record.Tag, len(r.served))
 		response.Header = http.Header{protocol.HeaderTurnState: {record.TurnState}}
 	}
-	if armed := r.armFor(record, request, step, response.Reply); armed != nil {
+	if armed != nil {
 		t.disturbed[step] = true
 		r.inject(&response, armed, t, request)
 	} else if !record.Summary {

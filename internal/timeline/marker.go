@@ -3,6 +3,7 @@ package timeline
 import (
 	"fmt"
 	"regexp"
+	"strings"
 )
 
 // Tag is six hex digits that belong to one case. Every text of the case carries a marker made
@@ -35,14 +36,22 @@ type Marker struct {
 	Index int
 }
 
-var markerPattern = regexp.MustCompile(`\[td[0-9a-f]{6} [prkmcs]\d+\]`)
+const markerStart = "[td"
+
+var markerPattern = regexp.MustCompile(`^\[td[0-9a-f]{6} [prkmcs]\d{1,9}\]`)
 
 // Markers finds the markers in a text, of any case.
 func Markers(text string) []Marker {
 	var found []Marker
-	for _, span := range markerPattern.FindAllStringIndex(text, -1) {
-		marker := text[span[0]:span[1]]
-		found = append(found, Marker{Text: marker, Tag: Tag(marker[3:9]), Kind: MarkerKind(marker[10]), Index: span[0]})
+	// A search for the fixed start is many times faster on long texts than the pattern alone.
+	for at := 0; ; at += len(markerStart) {
+		skip := strings.Index(text[at:], markerStart)
+		if skip < 0 {
+			return found
+		}
+		at += skip
+		if marker := markerPattern.FindString(text[at:min(len(text), at+24)]); marker != "" {
+			found = append(found, Marker{Text: marker, Tag: Tag(marker[3:9]), Kind: MarkerKind(marker[10]), Index: at})
+		}
 	}
-	return found
 }

@@ -75,8 +75,8 @@ type Policy struct {
 	NoFallbackOn []ErrorClass `json:"no_fallback_on,omitempty"`
 	// HopelessRetries is how often an error that waiting cannot cure is resent: 0 or 1.
 	HopelessRetries int `json:"hopeless_retries,omitempty"`
-	// DropsFailedPrompts means that a prompt which did not complete leaves the history whole,
-	// with its finished tool calls.
+	// DropsFailedPrompts means that a prompt which did not complete is removed from the history,
+	// and its finished tool calls with it.
 	DropsFailedPrompts bool `json:"drops_failed_prompts,omitempty"`
 	// KeepsPartialText means that the text of the reply at which a prompt failed or was
 	// cancelled stays in the history.
