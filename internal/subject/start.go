@@ -5,14 +5,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"os/exec"
 	"runtime/debug"
 	"strings"
-	"syscall"
 	"time"
 
+	"github.com/turndrill/turndrill/internal/proc"
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
 
@@ -28,7 +25,7 @@ func (p *Pool) startProcess(ctx context.Context, serial int, limit time.Duration
 	process, err := launch(serial, p.opts)
 	if err != nil {
 		name := p.opts.Command[0]
-		return nil, none, fmt.Errorf("cannot start the subject: %w%s", err, launchHint(name, err))
+		return nil, none, fmt.Errorf("cannot start the subject: %w%s", err, proc.LaunchHint(name, err))
 	}
 	declaration, err := process.initialize(ctx, limit)
 	if err != nil {
@@ -36,23 +33,6 @@ func (p *Pool) startProcess(ctx context.Context, serial int, limit time.Duration
 		return nil, none, fmt.Errorf("%w%s", err, showStderr(process.stderr.String()))
 	}
 	return process, declaration, nil
-}
-
-func launchHint(name string, err error) string {
-	_, statErr := os.Stat(name)
-	switch exists := statErr == nil; {
-	case !exists && strings.Contains(name, " "):
-		return "; give the command and its arguments as separate words, without quotes around them"
-	case !exists:
-		return "; check the spelling, and that it is installed"
-	case errors.Is(err, exec.ErrNotFound), errors.Is(err, exec.ErrDot):
-		return "; to run a file of this folder, put ./ or its interpreter before it"
-	case errors.Is(err, fs.ErrNotExist):
-		return "; the interpreter on its #! line is missing, or that line ends in CRLF"
-	case errors.Is(err, fs.ErrPermission), errors.Is(err, syscall.ENOEXEC):
-		return "; it is not an executable, so put its interpreter (node, python3) before it"
-	}
-	return ""
 }
 
 func (p *process) initialize(ctx context.Context, limit time.Duration) (protocol.Declaration, error) {
