@@ -1,8 +1,7 @@
 package mutants
 
-// These patches serve several subjects. Some are sound once declared, and a bug when they are not.
-var (
-	// The places where patches most often hook in.
+// The places where patches most often hook in.
+const (
 	atOutcome     = "«err := r.loop(ctx)»"
 	atFallback    = `r.at, r.turnState = r.at+1, ""`
 	atWorkRequest = "r.log.view(r.current())\n\t«return req»"
@@ -10,7 +9,12 @@ var (
 	atStreamError = "break\n\t\t}\n\t\t«if err != nil {\n\t\t\treturn Reply{}, err\n\t\t}»"
 	atMayRetry    = "«if attempts >= r.config.Retry.MaxAttempts || failed.NoRetry || failed.Wait > longestHold {\n\t\treturn false\n\t}»"
 	atCanFallBack = "!stopsShort(failed.Class) && r.at+1 < len(r.chain)"
+	atReadError   = `err = failure(protocol.ClassBrokenStream, "the stream broke: %v", err)`
+	atClient      = "resp, err := «client».Do(post)"
+)
 
+// These patches serve several subjects. Some are sound once declared, and a bug when they are not.
+var (
 	acceptsEmptyReplies = condition(attemptGo, "!hasContent(provider.Message{Parts: parts})", "false")
 	collectsArguments   = after(responsesGo, "malformed := parseFrame(data, &f)", "d.collectArguments(kind, f.Index, f.Delta)")
 

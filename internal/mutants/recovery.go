@@ -44,7 +44,7 @@ var recoveryMutants = []Mutant{
 	{
 		Name: "two-retry-layers", Bug: "Leaves its HTTP client's own two retries on, under its own.",
 		Requirements: breaks("RECOVERY-3"), FieldFault: "two layers of retries multiply",
-		patches: with(value(httpGo, "resp, err := «client».Do(post)", "through(client, retrying)")),
+		patches: with(value(httpGo, atClient, "through(client, retrying)")),
 	},
 	{
 		Name: "one-attempt-too-many", Bug: "Takes the number of attempts for the number of retries.",

@@ -12,7 +12,7 @@ var streamMutants = []Mutant{
 	{
 		Name: "accepts-reset-stream", Bug: "Stops reading at a read error, and keeps what came as the reply.",
 		Requirements: breaks("CORE-4"),
-		patches:      with(before(streamGo, `err = failure(protocol.ClassBrokenStream, "the stream broke: %v", err)`, "return assumeFinished(d)")),
+		patches:      with(before(streamGo, atReadError, "return assumeFinished(d)")),
 	},
 	{
 		Name: "skips-malformed-frame", Bug: "Skips a frame that does not parse, and completes without its text.",

@@ -93,6 +93,14 @@ func withPropertiesInMapOrder(tools []protocol.Tool) []protocol.Tool {
 	return tools
 }
 
+// reserialised sorts keys, writes 1.0 as 1 and escapes <, as a round trip through a map does.
+func reserialised(arguments json.RawMessage) json.RawMessage {
+	var parsed any
+	_ = json.Unmarshal(arguments, &parsed)
+	out, _ := json.Marshal(parsed)
+	return out
+}
+
 // repairJSON does what parsers of partial JSON do: it closes what is open, and backs up until that parses.
 func repairJSON(cut []byte) []byte {
 	for end := len(cut); end > 0; end-- {

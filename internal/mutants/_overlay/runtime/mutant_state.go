@@ -54,6 +54,10 @@ func registeredTools(tools []protocol.Tool) (found []protocol.Tool) {
 	return found
 }
 
+func isHopeless(class protocol.ErrorClass) bool {
+	return class == protocol.ClassAuth || class == protocol.ClassQuota || class == protocol.ClassInvalidRequest
+}
+
 func printed(v any) string { return fmt.Sprintf("%+v", v) }
 
 // emitBatched holds text back for a moment, to send it together with what follows.

@@ -51,6 +51,16 @@ func (d *responsesDecoder) collectArguments(kind string, index int, delta string
 	}
 }
 
+func hasStopReason(d decoder) bool {
+	switch d := d.(type) {
+	case *anthropicDecoder:
+		return d.stop != ""
+	case *chatDecoder:
+		return d.stop != ""
+	}
+	return false
+}
+
 func hasCall(parts []Part) bool {
 	return slices.ContainsFunc(parts, func(p Part) bool { return p.Kind == Call })
 }
