@@ -1,7 +1,5 @@
 package mutants
 
-const atPlan = "p := plan{kept: slices.Concat([]provider.Message{o.prompt}, step, o.continuation), dropped: o.older}"
-
 var contextMutants = []Mutant{
 	{
 		Name: "never-compacts", Bug: "Declares compaction, and sends the whole history whatever its size.",
@@ -84,5 +82,15 @@ var contextMutants = []Mutant{
 		Name: "switch-keeps-budget", Bug: "Reports the new model's window after a switch, and budgets by the old one.",
 		Requirements: breaks("CONTEXT-5"), Liar: true, FieldFault: "the first model's window outlives a fallback or a switch",
 		patches: with(after(turnGo, "r.chain[0].Model = s.log.Model", "r.chain[0].Model.Window = s.config.Providers[0].Model.Window")),
+	},
+	{
+		Name: "compaction-loses-system-text", Bug: "Keeps the system text as the first message, and compacts it away.",
+		Requirements: breaks("CONTEXT-2"),
+		patches:      with(before(attemptGo, atWorkRequest, `if r.log.rebuilt != nil { req.System = "" }`)),
+	},
+	{
+		Name: "shows-the-summary", Bug: "Streams the summary to the user as if it were the answer.",
+		Requirements: breaks("CONTEXT-1"),
+		patches:      with(value(summaryGo, "func(string) {}", "func(text string) { r.emit(protocol.Event{Type: protocol.EventText, Text: text}) }")),
 	},
 }

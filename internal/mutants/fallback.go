@@ -125,4 +125,19 @@ var fallbackMutants = []Mutant{
 		Requirements: breaks("FALLBACK-8"), Liar: true,
 		patches: with(declares("d.Policy.NextPrompt = protocol.StayOnFallback")),
 	},
+	{
+		Name: "fallback-loses-system-text", Bug: "Builds the fallback's request without the system text.",
+		Requirements: breaks("FALLBACK-1"),
+		patches:      with(before(attemptGo, atWorkRequest, `if r.at > 0 { req.System = "" }`)),
+	},
+	{
+		Name: "fallback-loses-tools", Bug: "Binds the tools to the primary only.",
+		Requirements: breaks("FALLBACK-7"),
+		patches:      with(before(attemptGo, atWorkRequest, "if r.at > 0 { req.Tools = nil }")),
+	},
+	{
+		Name: "fallback-for-first-step-only", Bug: "Falls back only on a prompt's first request.",
+		Requirements: breaks("FALLBACK-7"),
+		patches:      with(noFallbackIf("r.steps > 0")),
+	},
 }

@@ -3,6 +3,7 @@ package mutants
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/turndrill/turndrill/reports"
 )
@@ -43,6 +44,10 @@ func (m Mutant) Escapes(run Run) []string {
 		if !slices.ContainsFunc(caught, func(c reports.Case) bool { return slices.Contains(c.Requirements, id) }) {
 			escapes = append(escapes, fmt.Sprintf("no case of %s caught it", id))
 		}
+	}
+	// No mutant is meant to crash, so a case that saw one failed for a fault in the patch.
+	if at := slices.IndexFunc(caught, func(c reports.Case) bool { return strings.Contains(c.Stderr, "\ngoroutine ") }); at >= 0 {
+		escapes = append(escapes, "its patch crashed the process in "+caught[at].ID)
 	}
 	if run.ExitCode == 0 {
 		escapes = append(escapes, "certify exited 0 although a case failed")

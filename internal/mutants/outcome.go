@@ -99,12 +99,21 @@ var outcomeMutants = []Mutant{
 		),
 	},
 	{
-		Name: "misroutes-text", Bug: "Keeps one text listener, so a session's text goes to whichever began a prompt last.",
+		Name: "misroutes-text", Bug: "Keeps the running session in a global, so text goes to the newer of two prompts that overlap.",
 		Requirements: breaks("CORE-8"),
 		patches: with(
 			after(sessionGo, "s.active = active", "listener.Store(s)"),
 			after(sessionGo, "s.active = nil", "listener.CompareAndSwap(s, nil)"),
 			after(sessionGo, "e.Session = s.config.Session", "if to := listener.Load(); to != nil && e.Type == protocol.EventText { e.Session = to.config.Session }"),
+		),
+	},
+	{
+		Name: "shares-event-bus", Bug: "Each running prompt listens to one emitter, and so shows every session's text.",
+		Requirements: breaks("CORE-8"),
+		patches: with(
+			after(sessionGo, "s.active = active", "subscribers.Store(s, true)"),
+			after(sessionGo, "s.active = nil", "subscribers.Delete(s)"),
+			instead(sessionGo, "s.host.OnEvent(e)", "s.broadcast(e)"),
 		),
 	},
 	{
@@ -120,6 +129,22 @@ var outcomeMutants = []Mutant{
 	{
 		Name: "key-in-fallback-event", Bug: "Describes the failed provider in a fallback event by printing its whole configuration.",
 		Requirements: breaks("CORE-9"),
-		patches:      with(value(routerGo, "To: r.current().Name, Message: «failed.Message»", "printed(r.chain[r.at-1])")),
+		patches:      with(before(routerGo, atFallback, "failed.Message = printed(r.current())")),
+	},
+	{
+		Name: "shows-reasoning-as-text", Bug: "Shows the model's reasoning to the user as part of the answer.",
+		Requirements: breaks("CORE-1"),
+		patches: with(before(attemptGo, "show(unshown)",
+			"for _, p := range partsOf(provider.Message{Parts: reply.Parts}, provider.Reasoning) { show(p.Text) }")),
+	},
+	{
+		Name: "outcome-joins-steps", Bug: "The outcome's text is that of all the prompt's replies, not the last.",
+		Requirements: breaks("CORE-2"),
+		patches:      with(value(turnGo, "new(r.current()), «message.Text()»", "r.text + message.Text()")),
+	},
+	{
+		Name: "key-in-spare-header", Bug: "Gives the fallback its own key, and leaves the primary's in a default header.",
+		Requirements: breaks("CORE-9"), FieldFault: "the fallback is sent the primary's key",
+		patches: with(before(attemptGo, atWorkRequest, "if r.at > 0 { req.Session.TurnMetadata = r.chain[0].APIKey }")),
 	},
 }

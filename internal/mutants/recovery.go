@@ -80,8 +80,9 @@ var recoveryMutants = []Mutant{
 		patches:      with(after(attemptGo, atIdleTimer, "idle.Stop()"), instead(attemptGo, "idle.Reset(req.Idle)", "")),
 	},
 	{
+		// Gemini has no keepalives.
 		Name: "keepalives-are-progress", Bug: "Restarts the idle limit on any bytes, keepalives included.",
-		Requirements: breaks("RECOVERY-4"), FieldFault: "keepalives hide a dead stream",
+		Requirements: breaks("RECOVERY-4"), Dialects: on(anthropic, chat, responses), FieldFault: "keepalives hide a dead stream",
 		patches: with(readsBody("onRead{body, func() { emit(Event{}) }}")),
 	},
 	{
@@ -149,5 +150,20 @@ var recoveryMutants = []Mutant{
 		Name: "cancel-only-announced", Bug: "Answers a cancel at once, and lets the loop run on behind it.",
 		Requirements: breaks("RECOVERY-7"), Liar: true,
 		patches: with(value(sessionGo, "outcome := «newRun(s).toOutcome»(ctx)", "s.detachedRun")),
+	},
+	{
+		Name: "caps-asked-wait", Bug: "Holds the wait that was asked for to its own longest backoff, ten times the first.",
+		Requirements: breaks("RECOVERY-1"), FieldFault: "the runtime's backoff overrides the wait that was asked for",
+		patches: with(before(attemptGo, "r.noteHold(&failed)", "failed.Wait = min(failed.Wait, 10*millis(r.config.Retry.BackoffMS))")),
+	},
+	{
+		Name: "cancel-leaves-open-call", Bug: "A cancel during a tool leaves its call in the history with no result.",
+		Requirements: breaks("RECOVERY-7"),
+		patches:      with(after(turnGo, atOutcome, "if ctx.Err() != nil { r.dropCancelledResults() }")),
+	},
+	{
+		Name: "cancel-leaves-stream-open", Bug: "Stops listening at a cancel, and lets the provider go on generating.",
+		Requirements: breaks("RECOVERY-7"),
+		patches:      with(before(httpGo, "ctx, hangUp := context.WithCancel(ctx)", "ctx = context.WithoutCancel(ctx)")),
 	},
 }

@@ -43,13 +43,23 @@ var replayMutants = []Mutant{
 	},
 	{
 		Name: "reasoning-becomes-text", Bug: "Gives a provider another's reasoning as part of the assistant's text.",
-		Requirements: breaks("REPLAY-2"),
-		patches:      with(before(transcriptGo, "if p.Kind != provider.Reasoning && p.Kind != provider.Compaction {", `if p.Kind == provider.Reasoning && p.Text != "" { p = provider.Part{Kind: provider.Text, Text: p.Text} }`)),
+		Requirements: breaks("REPLAY-2"), Dialects: on(anthropic, responses, gemini),
+		patches: with(before(transcriptGo, "if p.Kind != provider.Reasoning && p.Kind != provider.Compaction {", `if p.Kind == provider.Reasoning && p.Text != "" { p = provider.Part{Kind: provider.Text, Text: p.Text} }`)),
 	},
 	{
 		Name: "reasoning-without-partner", Bug: "Replays a reasoning item with its id, and the item after it without.",
 		Requirements: breaks("REPLAY-2"), Dialects: on(responses), FieldFault: "a reasoning item returns without its partner",
 		patches: with(after(responsesGo, "item := fromPrivate[responsesItem](p)", `if p.Kind != Reasoning { item.ID = "" }`)),
+	},
+	{
+		Name: "dangling-reasoning", Bug: "Takes the calls and results of earlier prompts out of a request, and leaves the reasoning that led to them.",
+		Requirements: breaks("REPLAY-2"), Dialects: on(responses), FieldFault: "a reasoning item returns without its partner",
+		patches: with(sendsHistory("withoutEarlierSteps(req.Messages, provider.Reasoning)")),
+	},
+	{
+		Name: "partner-without-reasoning", Bug: "Drops reasoning items, and keeps the ids of the items that need them.",
+		Requirements: breaks("REPLAY-2"), Dialects: on(responses), FieldFault: "a reasoning item returns without its partner",
+		patches: with(sendsParts("if p.Kind == provider.Reasoning { return false }")),
 	},
 	{
 		Name: "drops-thought-signature", Bug: "Replays a call without its thought signature.",
@@ -105,5 +115,15 @@ var replayMutants = []Mutant{
 		Name: "random-foreign-ids", Bug: "Makes up new ids for another provider's calls in each request.",
 		Requirements: breaks("REPLAY-4"),
 		patches:      with(value(callIDGo, "= substituteID(«p.CallID»)", `p.CallID + fmt.Sprint(len(messages))`)),
+	},
+	{
+		Name: "clips-long-results", Bug: "Cuts every result to 2,000 bytes, with the window nearly empty.",
+		Requirements: breaks("REPLAY-1"),
+		patches:      with(sendsParts("if p.Kind == provider.Result { p.Text = clip(p.Text, 2000) }")),
+	},
+	{
+		Name: "keeps-last-twenty", Bug: "Sends only the prompts among its last twenty messages, with the window nearly empty.",
+		Requirements: breaks("REPLAY-1"),
+		patches:      with(sendsHistory("lastPrompts(req.Messages, 20)")),
 	},
 }

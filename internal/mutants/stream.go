@@ -25,8 +25,9 @@ var streamMutants = []Mutant{
 		patches: with(before(streamGo, atStreamError, "if isErrorEvent(err) { return assumeFinished(d) }"), acceptsEmptyReplies),
 	},
 	{
+		// Gemini has no preamble: its first frame is output.
 		Name: "checks-first-frame-only", Bug: "Commits to a provider once its first frame is not an error, so a later one gets no fallback.",
-		Requirements: breaks("FALLBACK-2"), FieldFault: "only a stream's first frame can cause a fallback",
+		Requirements: breaks("FALLBACK-2"), Dialects: on(anthropic, chat, responses), FieldFault: "only a stream's first frame can cause a fallback",
 		patches: with(
 			before(streamGo, "framed := &bareJSON{", "d = &counting{decoder: d}"),
 			before(streamGo, atStreamError, "markLate(err, d)"),
@@ -39,8 +40,9 @@ var streamMutants = []Mutant{
 		patches: with(instead(responsesGo, atFailedResponse, `d.end = &responsesEnd{Status: "completed"}`), acceptsEmptyReplies),
 	},
 	{
+		// Gemini sends no comments: its own SDK fails on them.
 		Name: "comment-ends-stream", Bug: "Stops reading at an SSE comment.",
-		Requirements: breaks("CORE-7"), FieldFault: "a comment or an unknown event ends a healthy stream",
+		Requirements: breaks("CORE-7"), Dialects: on(anthropic, chat, responses), FieldFault: "a comment or an unknown event ends a healthy stream",
 		patches: with(readsBody(`editLines(body, func(line []byte) ([]byte, bool) { return line, !bytes.HasPrefix(line, []byte(":")) })`)),
 	},
 	{
@@ -70,8 +72,11 @@ var streamMutants = []Mutant{
 		patches: with(readsBody("decodeEachRead(body)")),
 	},
 	{
-		Name: "indexes-empty-choices", Bug: "Reads the first choice of every chunk, and the usage chunk has none.",
+		Name: "indexes-empty-choices", Bug: "Does not ask for usage, and reads the first choice of the usage chunk that a gateway sends anyway.",
 		Requirements: breaks("CORE-7"), Dialects: on(chat), FieldFault: "the chunk with only usage crashes the reader",
-		patches: with(before(chatGo, "d.input = cmp.Or(f.Usage.Prompt, d.input)", "_ = f.Choices[0]")),
+		patches: with(
+			instead(chatGo, "body.StreamOptions.IncludeUsage = true", ""),
+			before(chatGo, "d.input = cmp.Or(f.Usage.Prompt, d.input)", "_ = f.Choices[0]"),
+		),
 	},
 }

@@ -20,8 +20,9 @@ var toolMutants = []Mutant{
 		),
 	},
 	{
+		// Gemini's arguments are an object, never a string that may be empty.
 		Name: "skips-call-without-arguments", Bug: "Waits for a call's arguments to parse, so one that has none never runs.",
-		Requirements: breaks("CORE-3"), FieldFault: "a call with no parameters is lost",
+		Requirements: breaks("CORE-3"), Dialects: on(anthropic, chat, responses), FieldFault: "a call with no parameters is lost",
 		patches: with(
 			value(anthropicGo, "cmp.Or(body, string(b.Input))", "body"),
 			collectsArguments,
@@ -68,5 +69,16 @@ var toolMutants = []Mutant{
 			instead(streamGo, "return d.reply()", "reply, err := assumeFinished(d); reply.Truncated = reply.Truncated && !hasCall(reply.Parts); return reply, err"),
 			before(attemptGo, atArguments, "p.Arguments = repairJSON(p.Arguments)"),
 		),
+	},
+	{
+		Name: "dedupes-calls-by-name", Bug: "Keeps a reply's calls in a map by tool name, so of two calls to one tool only one runs.",
+		Requirements: breaks("CORE-3"),
+		patches: with(before(turnGo, "message := r.committable(reply)",
+			"seen := map[string]bool{}; reply.Parts = keepParts(reply.Parts, func(p provider.Part) bool { first := !seen[p.Name]; seen[p.Name] = true; return first || p.Kind != provider.Call })")),
+	},
+	{
+		Name: "drops-falsy-arguments", Bug: "Leaves out arguments that are false, zero or empty.",
+		Requirements: breaks("CORE-3"),
+		patches:      with(before(toolsGo, "done := make(chan protocol.ToolResult, 1)", "call.Arguments = withoutFalsy(call.Arguments)")),
 	},
 }

@@ -37,16 +37,31 @@ func upToFirstCall(parts []provider.Part) []provider.Part {
 	return parts
 }
 
-func withoutEarlierSteps(messages []provider.Message) (kept []provider.Message) {
+// withoutEarlierSteps takes the tool steps of earlier prompts out, but for their parts of the spared kinds.
+func withoutEarlierSteps(messages []provider.Message, spared ...provider.Kind) (kept []provider.Message) {
 	earlier := false
 	for _, m := range slices.Backward(messages) {
-		if !earlier || m.Role != protocol.RoleTool && len(partsOf(m, provider.Call)) == 0 {
+		if earlier && (m.Role == protocol.RoleTool || len(partsOf(m, provider.Call)) > 0) {
+			m.Parts = keepParts(m.Parts, func(p provider.Part) bool { return slices.Contains(spared, p.Kind) })
+		}
+		if len(m.Parts) > 0 {
 			kept = append(kept, m)
 		}
 		earlier = earlier || m.Role == protocol.RoleUser
 	}
 	slices.Reverse(kept)
 	return kept
+}
+
+// lastPrompts drops the oldest prompts until at most n messages, or one prompt, are left.
+func lastPrompts(messages []provider.Message, n int) []provider.Message {
+	start := 0
+	for i, m := range messages {
+		if m.Role == protocol.RoleUser && len(messages)-start > n {
+			start = i
+		}
+	}
+	return messages[start:]
 }
 
 func regrouped(messages []provider.Message) []provider.Message {
@@ -98,6 +113,16 @@ func reserialised(arguments json.RawMessage) json.RawMessage {
 	var parsed any
 	_ = json.Unmarshal(arguments, &parsed)
 	out, _ := json.Marshal(parsed)
+	return out
+}
+
+func withoutFalsy(arguments json.RawMessage) json.RawMessage {
+	var members map[string]json.RawMessage
+	_ = json.Unmarshal(arguments, &members)
+	maps.DeleteFunc(members, func(_ string, v json.RawMessage) bool {
+		return slices.Contains([]string{"false", "0", `""`, "null", "[]"}, string(v))
+	})
+	out, _ := json.Marshal(members)
 	return out
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -36,9 +37,21 @@ type transcriptExtra struct {
 
 // The globals of the mutants that share what belongs to one session.
 var (
-	lastOpened, listener atomic.Pointer[Session]
-	toolsByName          sync.Map
+	lastOpened, listener     atomic.Pointer[Session]
+	toolsByName, subscribers sync.Map
 )
+
+func (s *Session) broadcast(e protocol.Event) {
+	if e.Type != protocol.EventText {
+		s.host.OnEvent(e)
+		return
+	}
+	for subscriber := range subscribers.Range {
+		to := subscriber.(*Session)
+		e.Session = to.config.Session
+		to.host.OnEvent(e)
+	}
+}
 
 func registerTools(tools []protocol.Tool) {
 	for _, t := range tools {
@@ -113,6 +126,15 @@ func (r *run) dropSteps() {
 	t := &r.log
 	for len(t.messages) > t.rebuiltUpTo && t.messages[len(t.messages)-1].Role != protocol.RoleUser {
 		t.messages = t.messages[:len(t.messages)-1]
+	}
+}
+
+func (r *run) dropCancelledResults() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	messages := r.log.messages
+	if last := len(messages) - 1; endsWithResults(messages) && strings.HasPrefix(messages[last].Parts[0].Text, "cancelled") {
+		r.log.messages = messages[:last]
 	}
 }
 
