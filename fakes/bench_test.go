@@ -15,7 +15,7 @@ func BenchmarkChat(b *testing.B) {
 	const d = wire.OpenAIChat
 	var history []string
 	for range 200 {
-		line := strings.Repeat("a line of \"text\" in a long history\n", 26)
+		line := strings.Repeat("\t\tlog(\"a line of a long history\")\n", 26)
 		history = append(history, user(d, line), `{"role":"assistant","content":`+quote(line)+`}`)
 	}
 	for name, body := range map[string]string{

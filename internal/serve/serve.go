@@ -8,6 +8,7 @@ import (
 	"io"
 	"net"
 	"net/netip"
+	"runtime/debug"
 	"slices"
 	"sync"
 
@@ -24,6 +25,8 @@ const (
 	DefaultListen = "127.0.0.1:0"
 	// journalBytes keeps the process well under 128 MB, with the collector's headroom.
 	journalBytes = 24 << 20
+	// softMemoryLimit makes the collector hurry when many large requests are in flight at once.
+	softMemoryLimit = 100 << 20
 	// anyKey is exported when the script names no key, since the SDKs refuse to start without one.
 	anyKey = "turndrill"
 )
@@ -63,6 +66,7 @@ func Run(ctx context.Context, options Options, stdout, stderr io.Writer) error {
 			return err
 		}
 	}
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(softMemoryLimit))
 	// The lock keeps a control request from finding no server.
 	s.mu.Lock()
 	cfg, window := s.config(), widestWindow(s.script.Config())

@@ -60,8 +60,11 @@ func (Codec) Model(model dialect.Model) []byte {
 	b := new(dialect.Buffer).Raw(`{"type":"model","id":`).Str(model.ID).Raw(`,"display_name":`).Str(model.ID)
 	if model.Window > 0 {
 		b.Raw(`,"max_input_tokens":`).Int(model.Window)
+	} else {
+		b.Raw(`,"max_input_tokens":null`)
 	}
-	return b.Raw(`,"created_at":"2026-01-01T00:00:00Z"}`).Bytes
+	return b.Raw(`,"max_tokens":null,"capabilities":null,"line":null,"lifecycle":"active",` +
+		`"created_at":"2026-01-01T00:00:00Z","deprecated_at":null,"retires_at":null}`).Bytes
 }
 
 // Models implements dialect.Codec.

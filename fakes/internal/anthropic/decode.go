@@ -124,6 +124,8 @@ func checkSettings(req *wire.Request, body jsontree.Value) *dialect.Refusal {
 		return refuse(dialect.Shape, "model: Field required")
 	case !body.Get("max_tokens").Present():
 		return refuse(dialect.Shape, "max_tokens: Field required")
+	case !body.Get("max_tokens").IsNumber() && !isNumeral(body.Get("max_tokens").Str()):
+		return refuse(dialect.Shape, "max_tokens: Input should be a valid integer")
 	case !body.Get("messages").IsArray():
 		return refuse(dialect.Shape, "messages: Field required")
 	case req.Options.ToolsOff && body.Get("tool_choice").Get("disable_parallel_tool_use").Present():
@@ -139,6 +141,12 @@ func checkSettings(req *wire.Request, body jsontree.Value) *dialect.Refusal {
 		}
 	}
 	return nil
+}
+
+// isNumeral spares a quoted number, which nothing shows the service to refuse.
+func isNumeral(text string) bool {
+	_, err := strconv.Atoi(text)
+	return err == nil
 }
 
 func decodeMessage(i int, role string, message jsontree.Value) ([]block, *dialect.Refusal) {
@@ -206,7 +214,14 @@ func decodeBlock(at block, role wire.Role, value jsontree.Value) ([]wire.Part, *
 	case "redacted_thinking":
 		part = wire.Part{Kind: wire.Reasoning, Signature: value.Get("data").Str(), Redacted: true}
 	case "compaction":
+		// Null content is a compaction that failed, which the service passes over.
+		if !value.Get("content").Present() {
+			return nil, nil
+		}
 		part = wire.Part{Kind: wire.Compaction, Text: value.Get("content").Str(), Signature: value.Get("encrypted_content").Str()}
+		if part.Text == "" {
+			return nil, refuse(dialect.Shape, "%s.compaction.content: String should have at least 1 character", at.path())
+		}
 	}
 	return []wire.Part{part}, nil
 }

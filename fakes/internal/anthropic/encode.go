@@ -1,6 +1,8 @@
 package anthropic
 
 import (
+	"strings"
+
 	"github.com/turndrill/turndrill/fakes/internal/dialect"
 	"github.com/turndrill/turndrill/fakes/wire"
 )
@@ -12,12 +14,15 @@ var stopReasons = map[wire.Stop]string{
 type encoder struct {
 	*dialect.Plan
 	reply wire.Reply
+	// beta means that the client wants the beta API, whose messages have more fields.
+	beta bool
 }
 
 // Encode implements dialect.Codec.
 func (Codec) Encode(req *wire.Request, reply wire.Reply, _ dialect.Provider, plan *dialect.Plan) {
 	plan.ID = dialect.NewID("msg_01", dialect.Base62, 22)
-	if e := (encoder{plan, reply}); req.Stream {
+	beta := strings.Contains(req.URL, "beta=true") || req.Header.Get("Anthropic-Beta") != ""
+	if e := (encoder{plan, reply, beta}); req.Stream {
 		e.stream()
 	} else {
 		e.body()
@@ -25,7 +30,15 @@ func (Codec) Encode(req *wire.Request, reply wire.Reply, _ dialect.Provider, pla
 }
 
 func (e encoder) openMessage() {
-	e.Raw(`{"id":`).Str(e.ID).Raw(`,"type":"message","role":"assistant","model":`).Str(e.Model).Raw(`,"content":[`)
+	e.Raw(`{"id":`).Str(e.ID).Raw(`,"type":"message","role":"assistant","model":`).Str(e.Model).Raw(`,"diagnostics":null`)
+	e.inBeta(`,"context_management":null`)
+	e.Raw(`,"content":[`)
+}
+
+func (e encoder) inBeta(fields string) {
+	if e.beta {
+		e.Raw(fields)
+	}
 }
 
 func (e encoder) body() {
@@ -42,13 +55,13 @@ func (e encoder) body() {
 }
 
 func (e encoder) stop() {
-	e.Raw(`"stop_reason":`).Str(stopReasons[e.reply.Stop]).Raw(`,"stop_sequence":null,"stop_details":null`)
+	e.Raw(`"stop_reason":`).Str(stopReasons[e.reply.Stop]).Raw(`,"stop_sequence":null,"stop_details":null,"container":null`)
 }
 
 func (e encoder) block(part wire.Part) {
 	switch {
 	case part.Kind == wire.Text:
-		e.Raw(`{"type":"text","text":`).Str(part.Text)
+		e.Raw(`{"type":"text","text":`).Str(part.Text).Raw(`,"citations":null`)
 	case part.Kind == wire.Call:
 		e.Raw(`{"type":"tool_use","id":`).Str(part.ID).Raw(`,"name":`).Str(part.Name).
 			Raw(`,"input":`).Raw(dialect.ArgumentsObject(part.Arguments)).Raw(`,"caller":{"type":"direct"}`)
@@ -71,9 +84,12 @@ func (e encoder) usage(output int, full bool) {
 	e.Now.Usage = true
 	e.Raw(`,"usage":{"input_tokens":`).Int(max(0, u.Input-u.CacheRead-u.CacheWrite)).
 		Raw(`,"cache_creation_input_tokens":`).Int(u.CacheWrite).Raw(`,"cache_read_input_tokens":`).Int(u.CacheRead).
-		Raw(`,"output_tokens":`).Int(output)
+		Raw(`,"output_tokens":`).Int(output).Raw(`,"output_tokens_details":{"thinking_tokens":`).Int(min(output, u.Reasoning)).
+		Raw(`},"server_tool_use":null`)
+	e.inBeta(`,"iterations":null,"fallback_credit":null`)
 	if full {
-		e.Raw(`,"cache_creation":{"ephemeral_5m_input_tokens":`).Int(u.CacheWrite).Raw(`,"ephemeral_1h_input_tokens":0},"service_tier":"standard"`)
+		e.Raw(`,"cache_creation":{"ephemeral_5m_input_tokens":`).Int(u.CacheWrite).Raw(`,"ephemeral_1h_input_tokens":0}`).
+			Raw(`,"service_tier":"standard","inference_geo":null,"speed":null`)
 	}
 	e.Raw(`}`)
 }
@@ -81,7 +97,7 @@ func (e encoder) usage(output int, full bool) {
 func (e encoder) stream() {
 	e.Event("message_start").Raw(`{"type":"message_start","message":`)
 	e.openMessage()
-	e.Raw(`],"stop_reason":null,"stop_sequence":null,"stop_details":null`)
+	e.Raw(`],"stop_reason":null,"stop_sequence":null,"stop_details":null,"container":null`)
 	e.usage(min(1, e.reply.Usage.Output), true)
 	e.Raw(`}}`)
 	e.End()
@@ -100,6 +116,7 @@ func (e encoder) stream() {
 	e.stop()
 	e.Raw(`}`)
 	e.usage(e.reply.Usage.Output, false)
+	e.inBeta(`,"context_management":null`)
 	e.Raw(`}`)
 	e.Now.Stop = true
 	e.End()

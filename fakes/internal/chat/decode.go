@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/turndrill/turndrill/fakes/internal/dialect"
 	"github.com/turndrill/turndrill/fakes/internal/jsontree"
@@ -175,7 +176,7 @@ func (d *decoder) call(value jsontree.Value, param func(field string) string) (w
 		return call, openai.Missing(param("function.name"))
 	case !arguments.IsString():
 		return call, openai.WrongType(param("function.arguments"), "a string", arguments)
-	case len(call.ID) > longestID && !d.IssuedID(call.ID):
+	case utf8.RuneCountInString(call.ID) > longestID && !d.IssuedID(call.ID):
 		return call, openai.LongID(param("id"), call.ID, longestID)
 	}
 	return call, nil

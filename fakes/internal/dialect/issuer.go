@@ -37,8 +37,8 @@ type Item struct {
 
 // Conversation is the input and output of a stored response.
 type Conversation struct {
-	Input  []wire.Message
-	Output []Item
+	Request *wire.Request
+	Output  []Item
 }
 
 // NewIssuer returns an issuer with a secret of its own.

@@ -39,19 +39,36 @@ func FuzzAgreesWithTheStandardLibrary(f *testing.F) {
 	} {
 		f.Add(seed)
 	}
-	f.Fuzz(func(t *testing.T, text string) {
-		v, err := Parse([]byte(text))
-		if valid := json.Valid([]byte(text)); valid != (err == nil) && len(text) <= MaxDepth {
-			t.Fatalf("valid is %t, but Parse gave %v", valid, err)
+	f.Fuzz(agree)
+}
+
+func agree(t *testing.T, text string) {
+	v, err := Parse([]byte(text))
+	if valid := json.Valid([]byte(text)); valid != (err == nil) && len(text) <= MaxDepth {
+		t.Fatalf("valid is %t, but Parse gave %v", valid, err)
+	}
+	var want any
+	if err != nil || !utf8.ValidString(text) || json.Unmarshal([]byte(text), &want) != nil {
+		return
+	}
+	if diff := cmp.Diff(want, rebuild(v)); diff != "" || v.JSON() != strings.TrimSpace(text) {
+		t.Errorf("raw %q\n%s", v.JSON(), diff)
+	}
+}
+
+// Strings are read a word at a time, so each byte is tried at each place in a word.
+func TestEveryByteAtEveryOffset(t *testing.T) {
+	for offset := range 2 * wordBytes {
+		plain := strings.Repeat("a", offset)
+		for c := range 256 {
+			char := string([]byte{byte(c)})
+			for _, inside := range []string{plain + char, `\n` + plain + char, plain + `\` + char, plain + `\u00e` + char, `\ud83c\udf0d` + plain + "é" + char} {
+				for _, text := range []string{`"` + inside, `"` + inside + `"`, `{"` + inside + `":["` + inside + `z","\t"]}`} {
+					agree(t, text)
+				}
+			}
 		}
-		var want any
-		if err != nil || !utf8.ValidString(text) || json.Unmarshal([]byte(text), &want) != nil {
-			return
-		}
-		if diff := cmp.Diff(want, rebuild(v)); diff != "" || v.JSON() != strings.TrimSpace(text) {
-			t.Errorf("raw %q\n%s", v.JSON(), diff)
-		}
-	})
+	}
 }
 
 func TestLimits(t *testing.T) {

@@ -5,6 +5,7 @@ package jsontree
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/segmentio/encoding/json"
 )
@@ -12,129 +13,144 @@ import (
 const (
 	// MaxDepth is several times the nesting of the deepest real tool schemas.
 	MaxDepth = 200
-	// MaxValues keeps the index of the largest body near 50 MB.
+	// MaxValues keeps the index of the largest body near 70 MB.
 	MaxValues = 2_000_000
 )
 
-// span is a range of the text.
+// span is a range of bytes.
 type span struct{ start, end int32 }
+
+// quoted locates a string's content: in the tree's decoded bytes if it had escapes, else in its text.
+type quoted struct {
+	span
+	escaped bool
+}
 
 // node is one value. Its children follow it directly, and after is the index past the last one.
 type node struct {
-	key, raw            span
-	after               int32
-	escaped, keyEscaped bool
+	raw          span
+	key, content quoted
+	after        int32
 }
 
 type tree struct {
-	text  []byte
-	nodes []node
+	text, decoded []byte
+	nodes         []node
 }
 
 type parser struct {
 	tree
-	tokens *json.Tokenizer
+	// at is the next byte of the text to read, and decodedAt the next one to write.
+	at, decodedAt int
 }
 
 // Parse indexes text, which must not change while any value or string from it is in use.
 func Parse(text []byte) (Value, error) {
 	const typicalValueBytes, mostPreallocated = 16, 2048
-	p := &parser{tokens: json.NewTokenizer(text)}
+	p := &parser{}
 	p.text = text
 	p.nodes = make([]node, 0, min(len(text)/typicalValueBytes+4, mostPreallocated))
-	if err := p.next(); err != nil {
+	if err := p.value(quoted{}, 0); err != nil {
 		return Value{}, err
 	}
-	if err := p.value(node{}, 0); err != nil {
-		return Value{}, err
-	}
-	if p.tokens.Next() || p.tokens.Err != nil {
+	if p.peek(); p.at < len(text) {
 		return Value{}, p.unexpected()
 	}
 	return Value{tree: &p.tree}, nil
 }
 
-func (p *parser) next() error {
-	switch {
-	case p.tokens.Next():
-		return nil
-	case p.tokens.Err != nil:
-		return p.unexpected()
+// peek skips white space and returns the next byte, or zero at the end.
+func (p *parser) peek() byte {
+	for ; p.at < len(p.text); p.at++ {
+		if c := p.text[p.at]; c != ' ' && c != '\n' && c != '\t' && c != '\r' {
+			return c
+		}
 	}
-	return errors.New("unexpected end of JSON")
+	return 0
+}
+
+// take passes over the next byte if it is c.
+func (p *parser) take(c byte) bool {
+	if p.peek() != c {
+		return false
+	}
+	p.at++
+	return true
 }
 
 func (p *parser) unexpected() error {
-	return fmt.Errorf("invalid JSON near byte %d", p.token().start)
+	if p.at >= len(p.text) {
+		return errors.New("unexpected end of JSON")
+	}
+	return fmt.Errorf("invalid JSON near byte %d", p.at)
 }
 
-func (p *parser) token() span {
-	end := len(p.text) - p.tokens.Remaining()
-	return span{int32(end - len(p.tokens.Value)), int32(end)}
-}
-
-// value indexes the value that starts at the current token, and stops on its last token.
-func (p *parser) value(n node, depth int) error {
+func (p *parser) value(key quoted, depth int) (err error) {
 	if len(p.nodes) >= MaxValues {
 		return fmt.Errorf("more than %d JSON values", MaxValues)
 	}
-	at := len(p.nodes)
-	n.raw, n.escaped = p.token(), p.tokens.Kind() == json.String
-	p.nodes = append(p.nodes, n)
-	var err error
-	switch p.tokens.Delim {
-	case 0:
+	first := p.peek()
+	index, start := len(p.nodes), p.at
+	p.nodes = append(p.nodes, node{})
+	var content quoted
+	switch first {
+	case '"':
+		content, err = p.string()
 	case '{':
 		err = p.children('}', depth+1)
 	case '[':
 		err = p.children(']', depth+1)
 	default:
-		err = p.unexpected()
+		err = p.literal()
 	}
-	p.nodes[at].raw.end, p.nodes[at].after = p.token().end, int32(len(p.nodes))
+	p.nodes[index] = node{span{int32(start), int32(p.at)}, key, content, int32(len(p.nodes))}
 	return err
 }
 
-func (p *parser) children(closer json.Delim, depth int) error {
+// literal reads a number, true, false or null.
+func (p *parser) literal() error {
+	token := p.text[p.at:]
+	if end := strings.IndexAny(view(token), ",]} \n\t\r"); end >= 0 {
+		token = token[:end]
+	}
+	if !json.Valid(token) {
+		return p.unexpected()
+	}
+	p.at += len(token)
+	return nil
+}
+
+func (p *parser) children(closer byte, depth int) error {
 	if depth > MaxDepth {
 		return fmt.Errorf("JSON nested deeper than %d levels", MaxDepth)
 	}
-	if err := p.next(); err != nil || p.tokens.Delim == closer {
-		return err
+	if p.at++; p.take(closer) {
+		return nil
 	}
 	for {
-		var child node
+		var key quoted
+		var err error
 		if closer == '}' {
-			if err := p.key(&child); err != nil {
+			if key, err = p.key(); err != nil {
 				return err
 			}
 		}
-		if err := p.value(child, depth); err != nil {
+		if err := p.value(key, depth); err != nil || p.take(closer) {
 			return err
 		}
-		if err := p.next(); err != nil || p.tokens.Delim == closer {
-			return err
-		}
-		if err := p.skip(','); err != nil {
-			return err
+		if !p.take(',') {
+			return p.unexpected()
 		}
 	}
 }
 
-func (p *parser) key(n *node) error {
-	if !p.tokens.Value.String() {
-		return p.unexpected()
+func (p *parser) key() (quoted, error) {
+	if p.peek() != '"' {
+		return quoted{}, p.unexpected()
 	}
-	n.key, n.keyEscaped = p.token(), p.tokens.Kind() == json.String
-	if err := p.next(); err != nil {
-		return err
+	key, err := p.string()
+	if err == nil && !p.take(':') {
+		err = p.unexpected()
 	}
-	return p.skip(':')
-}
-
-func (p *parser) skip(delim json.Delim) error {
-	if p.tokens.Delim != delim {
-		return p.unexpected()
-	}
-	return p.next()
+	return key, err
 }

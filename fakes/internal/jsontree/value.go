@@ -38,6 +38,9 @@ func (v Value) Present() bool { return v.first() != 'n' }
 // IsString reports whether the value is a string.
 func (v Value) IsString() bool { return v.first() == '"' }
 
+// IsNumber reports whether the value is a number.
+func (v Value) IsNumber() bool { return v.first() == '-' || v.first() >= '0' && v.first() <= '9' }
+
 // IsArray reports whether the value is an array.
 func (v Value) IsArray() bool { return v.first() == '[' }
 
@@ -64,17 +67,15 @@ func (v Value) Str() string {
 	if !v.IsString() {
 		return ""
 	}
-	n := &v.tree.nodes[v.at]
-	return v.tree.unquote(n.raw, n.escaped)
+	return v.tree.content(v.tree.nodes[v.at].content)
 }
 
 // Key returns the name of a value that is a field of an object.
 func (v Value) Key() string {
-	if v.tree == nil || v.tree.nodes[v.at].key.end == 0 {
+	if v.tree == nil {
 		return ""
 	}
-	n := &v.tree.nodes[v.at]
-	return v.tree.unquote(n.key, n.keyEscaped)
+	return v.tree.content(v.tree.nodes[v.at].key)
 }
 
 // Get returns a field of an object. Of several with one name the last counts, as in most servers.
@@ -133,12 +134,11 @@ func (v Value) Stranger(known ...string) (name string, found bool) {
 	return "", false
 }
 
-func (t *tree) unquote(s span, escaped bool) string {
-	inside := t.text[s.start+1 : s.end-1]
-	if escaped {
-		inside = unescape(inside)
+func (t *tree) content(q quoted) string {
+	if q.escaped {
+		return view(t.decoded[q.start:q.end])
 	}
-	return view(inside)
+	return view(t.text[q.start:q.end])
 }
 
 // view shares b's memory, which spares a copy of nearly all of a long history.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/turndrill/turndrill/fakes/internal/dialect"
 	"github.com/turndrill/turndrill/fakes/internal/jsontree"
@@ -123,7 +124,8 @@ func EmptyArray(param string) *dialect.Refusal {
 // LongID refuses an id over the limit.
 func LongID(param, id string, limit int) *dialect.Refusal {
 	return Refuse(dialect.ID, param, "string_above_max_length",
-		"Invalid '%s': string too long. Expected a string with maximum length %d, but got a string with length %d instead.", param, limit, len(id))
+		"Invalid '%s': string too long. Expected a string with maximum length %d, but got a string with length %d instead.",
+		param, limit, utf8.RuneCountInString(id))
 }
 
 // DecodeSettings reads the settings that both APIs spell alike.

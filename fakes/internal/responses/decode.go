@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/turndrill/turndrill/fakes/internal/dialect"
 	"github.com/turndrill/turndrill/fakes/internal/jsontree"
@@ -25,7 +26,7 @@ type itemShape struct{ fields, required []string }
 var itemShapes = map[string]itemShape{
 	messageItem:    {[]string{"type", "id", "role", "content", "status", "phase"}, []string{"role"}},
 	callItem:       {[]string{"type", "id", "call_id", "name", "arguments", "status", "namespace", "caller", "async"}, []string{"call_id", "name", "arguments"}},
-	resultItem:     {[]string{"type", "id", "call_id", "output", "status", "name", "namespace", "caller"}, []string{"call_id"}},
+	resultItem:     {[]string{"type", "id", "call_id", "output", "status", "name", "namespace", "caller"}, nil},
 	reasoningItem:  {[]string{"type", "id", "summary", "content", "encrypted_content", "status"}, nil},
 	compactionItem: {[]string{"type", "id", "encrypted_content", "created_by"}, []string{"encrypted_content"}},
 	referenceItem:  {[]string{"type", "id"}, []string{"id"}},
@@ -58,7 +59,7 @@ func (Codec) Decode(req *wire.Request, body jsontree.Value, p dialect.Provider) 
 		req.Messages = append(req.Messages, wire.Message{Role: wire.User, Parts: dialect.AppendText(nil, input.Str()), Path: "input", Raw: input.Raw()})
 	case input.Present() && !input.IsArray():
 		return openai.WrongType("input", "one of a string or array of input items", input)
-	case input.Len() == 0 && previous == "":
+	case input.Len() == 0 && previous == "" && !body.Get("prompt").Present():
 		return openai.Missing("input")
 	}
 	for i, value := range input.Items() {
@@ -101,7 +102,8 @@ func (d *decoder) resume(id string) *dialect.Refusal {
 	if !found {
 		return openai.Refuse(dialect.Shape, path, "previous_response_not_found", "Previous response with id '%s' not found.", id)
 	}
-	for _, message := range conversation.Input {
+	dialect.AddSystem(d.req, nil, dialect.AppendText(nil, lastingSystem(conversation.Request)))
+	for _, message := range conversation.Request.Messages {
 		d.req.Messages = append(d.req.Messages, wire.Message{Role: message.Role, Parts: message.Parts, Path: path})
 	}
 	for _, item := range conversation.Output {
@@ -110,6 +112,15 @@ func (d *decoder) resume(id string) *dialect.Refusal {
 		d.items = append(d.items, dialect.Item{ID: item.ID})
 	}
 	return nil
+}
+
+// lastingSystem is the system text that a later response inherits: all but the instructions.
+func lastingSystem(req *wire.Request) string {
+	if req.System == "" {
+		return ""
+	}
+	body, _ := jsontree.Parse(req.Body) // It has been parsed before.
+	return strings.TrimPrefix(strings.TrimPrefix(req.System, body.Get("instructions").Str()), "\n")
 }
 
 func (d *decoder) item(path string, value jsontree.Value) *dialect.Refusal {
@@ -141,10 +152,8 @@ func (d *decoder) item(path string, value jsontree.Value) *dialect.Refusal {
 		call := wire.Part{Kind: wire.Call, ID: value.Get("call_id").Str(), Name: value.Get("name").Str(), Arguments: value.Get("arguments").Str()}
 		message.Parts, refusal = []wire.Part{call}, d.checkCallID(path, call.ID)
 	case kind == resultItem:
-		callID := value.Get("call_id").Str()
-		content, badContent := decodeContent(path+".output", value.Get("output"), "input_text", "input_image", "input_file")
-		message.Role, message.Parts = wire.User, dialect.ResultParts(wire.Part{ID: callID}, content)
-		refusal = cmp.Or(badContent, d.checkCallID(path, callID))
+		message.Role = wire.User
+		message.Parts, refusal = d.result(path, value)
 	case kind == reasoningItem, kind == compactionItem:
 		message.Parts, refusal = d.encrypted(wire.Kind(kind), value)
 	default:
@@ -160,6 +169,19 @@ func (d *decoder) item(path string, value jsontree.Value) *dialect.Refusal {
 		d.req.Messages = append(d.req.Messages, message)
 	}
 	return refusal
+}
+
+func (d *decoder) result(path string, value jsontree.Value) ([]wire.Part, *dialect.Refusal) {
+	callID := value.Get("call_id")
+	content, refusal := decodeContent(path+".output", value.Get("output"), "input_text", "input_image", "input_file")
+	switch {
+	// The SDK makes call_id optional. An output that names its tool instead answers no call.
+	case !callID.Present() && value.Get("name").Str() != "":
+		return content, refusal
+	case !callID.IsString():
+		return nil, openai.WrongType(path+".call_id", "a string", callID)
+	}
+	return dialect.ResultParts(wire.Part{ID: callID.Str()}, content), cmp.Or(refusal, d.checkCallID(path, callID.Str()))
 }
 
 func checkShape(path, kind, id string, value jsontree.Value) *dialect.Refusal {
@@ -191,7 +213,7 @@ func (d *decoder) checkCallID(path, id string) *dialect.Refusal {
 	case id == "":
 		return openai.Refuse(dialect.ID, path+".call_id", "empty_string",
 			"Invalid '%s.call_id': empty string. Expected a string with minimum length 1, but got an empty string instead.", path)
-	case len(id) > longestCallID && !d.IssuedID(id):
+	case utf8.RuneCountInString(id) > longestCallID && !d.IssuedID(id):
 		return openai.LongID(path+".call_id", id, longestCallID)
 	}
 	return nil

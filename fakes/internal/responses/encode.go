@@ -36,7 +36,7 @@ func (Codec) Encode(req *wire.Request, reply wire.Reply, p dialect.Provider, pla
 func openResponse(b *dialect.Buffer, plan *dialect.Plan, status string) *dialect.Buffer {
 	return b.Raw(`{"id":"`).Raw(plan.ID).Raw(`","object":"response","created_at":`).Int(plan.Created).
 		Raw(`,"status":"`).Raw(status).Raw(`","model":`).Str(plan.Model).
-		Raw(`,"background":false,"instructions":null,"metadata":{},"service_tier":"default","temperature":1.0,"top_p":1.0,` +
+		Raw(`,"access_programs":null,"background":false,"instructions":null,"metadata":{},"service_tier":"default","temperature":1.0,"top_p":1.0,` +
 			`"text":{"format":{"type":"text"}},"tool_choice":"auto","tools":[],"truncation":"disabled"`)
 }
 

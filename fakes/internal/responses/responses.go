@@ -44,7 +44,7 @@ func (Codec) ErrorFrame(e wire.Error, plan *dialect.Plan, seq int) []byte {
 		event(b, "error", seq).Raw(`,"code":`).Str(e.Code).Raw(`,"message":`).Str(e.Message).Raw(`,"param":`).StrOrNull(e.Param)
 	case wire.FormFailed:
 		event(b, "response.failed", seq).Raw(`,"response":`)
-		openResponse(b, plan, "failed").Raw(`,"error":{"code":`).Str(e.Code).Raw(`,"message":`).Str(e.Message).
+		openResponse(b, plan, "failed").Raw(`,"parallel_tool_calls":true,"error":{"code":`).Str(e.Code).Raw(`,"message":`).Str(e.Message).
 			Raw(`},"incomplete_details":null,"output":[],"usage":null}`)
 	default:
 		openai.AppendError(event(b, "error", seq).Raw(`,"error":`), e)
@@ -84,7 +84,8 @@ func (Codec) Issue(_ *wire.Request, reply wire.Reply, p dialect.Provider) []wire
 // newItems gives each part an item id, and stores the response unless the request said not to.
 func newItems(req *wire.Request, responseID string, parts []wire.Part, p dialect.Provider) []dialect.Item {
 	items := make([]dialect.Item, len(parts))
-	total := len(req.Body) + req.Tokens*dialect.BytesPerToken
+	// The messages hold on to the body, a decoded copy of it, and any earlier conversation.
+	total := len(req.Body) + max(len(req.Body), req.Tokens*dialect.BytesPerToken)
 	for i, part := range parts {
 		kind := itemTypes[part.Kind]
 		items[i] = dialect.Item{ID: dialect.NewID(idPrefixes[kind]+"_", dialect.Hex, 50), Type: kind, Part: part}
@@ -98,8 +99,8 @@ func newItems(req *wire.Request, responseID string, parts []wire.Part, p dialect
 		}
 	}
 	if !req.Options.NoStore {
-		const messageOverhead = 256
-		p.Conversations.Put(responseID, dialect.Conversation{Input: req.Messages, Output: items}, total+messageOverhead*len(req.Messages))
+		const requestOverhead, messageOverhead = 1024, 256
+		p.Conversations.Put(responseID, dialect.Conversation{Request: req, Output: items}, total+requestOverhead+messageOverhead*len(req.Messages))
 	}
 	return items
 }

@@ -1,0 +1,116 @@
+package jsontree
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math/bits"
+	"strconv"
+	"unicode/utf16"
+	"unicode/utf8"
+)
+
+// Strings are nearly all of a history, and source code in them has an escape every few bytes.
+// Libraries check such a string a byte at a time and then decode it in a second pass, which was
+// most of the cost of a request. This does both at once, a word at a time.
+
+const (
+	wordBytes  = 8
+	codeLength = len(`\u0000`)
+)
+
+var shortEscapes = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}
+
+// wordAt returns the bytes from text[at], the first one lowest, with zeros past the end.
+func wordAt(text []byte, at int) uint64 {
+	if at+wordBytes <= len(text) {
+		return binary.LittleEndian.Uint64(text[at:])
+	}
+	var padded [wordBytes]byte
+	copy(padded[:], text[at:])
+	return binary.LittleEndian.Uint64(padded[:])
+}
+
+// specials is zero if a word has no quote, backslash or control character. Otherwise its lowest
+// set bit is in the first of them: subtracting sets the top bit of a byte that was too small.
+func specials(word uint64) uint64 {
+	const each = 0x0101010101010101
+	return ((word - each*' ') | ((word ^ each*'"') - each) | ((word ^ each*'\\') - each)) &^ word & (each * 0x80)
+}
+
+// string reads the string whose opening quote is next.
+func (p *parser) string() (quoted, error) {
+	text, start := p.text, p.at+1
+	at := start
+	found := specials(wordAt(text, at))
+	for found == 0 {
+		at += wordBytes
+		found = specials(wordAt(text, at))
+	}
+	at += bits.TrailingZeros64(found) / wordBytes
+	if at < len(text) && text[at] == '"' {
+		p.at = at + 1
+		return quoted{span: span{int32(start), int32(at)}}, nil
+	}
+	if p.decoded == nil {
+		// Decoding only shrinks text, so this holds every string to come, and a word to spare.
+		p.decoded = make([]byte, len(text)-start+wordBytes)
+	}
+	return p.decode(at, p.decodedAt+copy(p.decoded[p.decodedAt:], text[start:at]))
+}
+
+// decode reads the rest of a string from text[at], and writes it at decoded[to].
+func (p *parser) decode(at, to int) (quoted, error) {
+	text, out := p.text, p.decoded
+	for {
+		word := wordAt(text, at)
+		binary.LittleEndian.PutUint64(out[to:], word)
+		found := specials(word)
+		if found == 0 {
+			at, to = at+wordBytes, to+wordBytes
+			continue
+		}
+		plain := bits.TrailingZeros64(found) / wordBytes
+		at, to = at+plain, to+plain
+		escapesFrom := at
+		for ; at+1 < len(text) && text[at] == '\\' && shortEscapes[text[at+1]] != 0; at, to = at+2, to+1 {
+			out[to] = shortEscapes[text[at+1]]
+		}
+		if at > escapesFrom {
+			continue
+		}
+		if at < len(text) && text[at] == '"' {
+			content := quoted{span{int32(p.decodedAt), int32(to)}, true}
+			p.at, p.decodedAt = at+1, to
+			return content, nil
+		}
+		r, length := codePoint(text[at:])
+		if length == 0 {
+			p.at = at
+			return quoted{}, p.unexpected()
+		}
+		at, to = at+length, to+utf8.EncodeRune(out[to:], r)
+	}
+}
+
+// codePoint reads a \u escape, or a surrogate pair of them. The length is zero if s has neither.
+func codePoint(s []byte) (r rune, length int) {
+	r, valid := code(s)
+	if !valid {
+		return 0, 0
+	}
+	if utf16.IsSurrogate(r) {
+		low, _ := code(s[codeLength:])
+		if pair := utf16.DecodeRune(r, low); pair != utf8.RuneError {
+			return pair, 2 * codeLength
+		}
+	}
+	return r, codeLength
+}
+
+func code(s []byte) (r rune, valid bool) {
+	if len(s) < codeLength || !bytes.HasPrefix(s, []byte(`\u`)) {
+		return 0, false
+	}
+	n, err := strconv.ParseUint(view(s[2:codeLength]), 16, 16)
+	return rune(n), err == nil
+}

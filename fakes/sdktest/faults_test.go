@@ -1,0 +1,161 @@
+package sdktest
+
+import (
+	"context"
+	"errors"
+	"net"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/turndrill/turndrill/chaos"
+	"github.com/turndrill/turndrill/fakes"
+	"github.com/turndrill/turndrill/fakes/wire"
+)
+
+var healthy = wire.Reply{Parts: []wire.Part{thinking("Hmm."), text(awkward), calling("clock", "{}"), calling("weather", forecast)}}
+
+// otherFaults say how an SDK takes each fault that is neither a provider's error nor harmless.
+var otherFaults = map[string]func(*testing.T, settings, chaos.Fault){
+	"html_502":           proxyPage,
+	"refused_connection": refusedConnection,
+	"reset":              breaksEverywhere,
+	"malformed_frame":    breaksEverywhere,
+	"early_end":          earlyEnd,
+	"stall":              stalls,
+	"stall_keepalive":    stalls,
+	"empty_answer":       emptied(wire.StopEnd),
+	"output_limit_empty": emptied(wire.StopLength),
+	"policy_block":       emptied(wire.StopRefusal),
+	"output_limit":       outputLimit,
+}
+
+// A new fault in the catalogue fails here until it is in one of the tables.
+func TestOtherFaults(t *testing.T) {
+	for _, fault := range chaos.Catalogue() {
+		if _, found := providerErrors[fault.Name]; found {
+			continue
+		}
+		t.Run(fault.Name, func(t *testing.T) {
+			test := otherFaults[fault.Name]
+			if fault.Class == "" {
+				test = unnoticed
+			}
+			if test == nil {
+				t.Fatal("no test says how the SDKs take this fault")
+			}
+			everyMode(t, func(t *testing.T, with settings) {
+				if with.stream || !fault.StreamOnly {
+					test(t, with, fault)
+				}
+			}, fault.Dialects...)
+		})
+	}
+}
+
+func unnoticed(t *testing.T, with settings, fault chaos.Fault) {
+	want := start(t, with, serving(healthy, nil)).mustSend()
+	if fault.Name == "missing_usage" {
+		want.Usage = counts{}
+	}
+	s := start(t, with, serving(healthy, fault.Waiting(time.Millisecond).At(fault.Default)))
+	got := s.mustSend()
+	equal(t, "turn", got, want, butIDs)
+	if s.last().Fault == nil {
+		t.Error("the variation did not land")
+	}
+	s.answer(got.Calls)
+	s.mustSend()
+}
+
+func proxyPage(t *testing.T, with settings, fault chaos.Fault) {
+	equal(t, "status", start(t, with, serving(healthy, fault.At(fault.Default))).mustFail().Status, http.StatusBadGateway)
+}
+
+func refusedConnection(t *testing.T, with settings, _ chaos.Fault) {
+	s := start(t, with, serving(healthy, nil))
+	if err := s.server.Refuse(); err != nil {
+		t.Fatal(err)
+	}
+	_, err := s.send(t.Context())
+	if failed, found := errors.AsType[*net.OpError](err); !found || failed.Op != "dial" {
+		t.Errorf("got %v, not a failure to dial", err)
+	}
+	if err := s.server.Accept(); err != nil {
+		t.Fatal(err)
+	}
+	s.mustSend()
+}
+
+// broken serves a fault with no pause before it, since these tests do not need the earlier frames.
+func broken(t *testing.T, with settings, fault fakes.Fault) *session {
+	return start(t, with, fakes.Config{Respond: func(*wire.Request) fakes.Response {
+		return fakes.Response{Reply: healthy, Fault: fault, Settle: func(context.Context, fakes.Sent) {}}
+	}})
+}
+
+func breaksEverywhere(t *testing.T, with settings, fault chaos.Fault) {
+	for _, at := range positions {
+		s := broken(t, with, fault.At(at))
+		got, err := s.send(t.Context())
+		if _, fromProvider := s.explain(err); err == nil || fromProvider {
+			t.Errorf("at %v the SDK gave %+v and %v", at, got, err)
+		}
+	}
+}
+
+// All three SDKs take a stream that ends between frames for a success, which is why the fault matters.
+func earlyEnd(t *testing.T, with settings, fault chaos.Fault) {
+	for _, at := range []fakes.Position{fakes.AtPreamble, fakes.AtText, fakes.AtCall} {
+		if at == fakes.AtPreamble && !with.stream && with.dialect == wire.Gemini {
+			continue // This SDK takes even an empty body for a success, with no candidate to read.
+		}
+		s := broken(t, with, fault.At(at))
+		got, err := s.send(t.Context())
+		if (err == nil) != with.stream || got.Stop != "" {
+			t.Errorf("at %v the SDK gave %+v and %v", at, got, err)
+		}
+		if with.stream && with.dialect != wire.OpenAIResponses {
+			equal(t, "text that the journal says was sent", s.last().Sent.Text, got.Text)
+		}
+	}
+}
+
+func stalls(t *testing.T, with settings, fault chaos.Fault) {
+	s := broken(t, with, fault.At(fakes.AtText))
+	ctx, hangUp := context.WithCancel(t.Context())
+	defer hangUp()
+	pings := strings.Contains(fault.Name, "keepalive") && with.stream && with.dialect != wire.Gemini
+	go func() {
+		for ; ctx.Err() == nil; time.Sleep(time.Millisecond) {
+			if j := s.server.Journal(); len(j) > 0 && j[0].Fault != nil && (!pings || len(j[0].Frames) > j[0].Sent.Frames+1) {
+				hangUp()
+			}
+		}
+	}()
+	if got, err := s.send(ctx); err == nil || ctx.Err() == nil {
+		t.Errorf("the SDK gave %+v and %v, and had hung up: %v", got, err, ctx.Err() != nil)
+	}
+}
+
+func emptied(stop wire.Stop) func(*testing.T, settings, chaos.Fault) {
+	return func(t *testing.T, with settings, fault chaos.Fault) {
+		got := start(t, with, serving(healthy, fault.At(fault.Default))).mustSend()
+		equal(t, "turn", got, turn{Stop: stopWords[with.dialect][stop]}, butUsage)
+	}
+}
+
+func outputLimit(t *testing.T, with settings, fault chaos.Fault) {
+	got := start(t, with, serving(healthy, fault.At(fault.Default))).mustSend()
+	cut := call{Name: "weather", Arguments: string([]rune(forecast)[:len([]rune(forecast))*2/3])}
+	want := []call{{Name: "clock", Arguments: "{}"}, cut}
+	switch with.dialect {
+	case wire.Anthropic:
+		want[1].Arguments = "{}"
+	case wire.Gemini:
+		want = want[:1]
+	}
+	equal(t, "calls", got.Calls, want, butIDs)
+	equal(t, "stop", got.Stop, stopWords[with.dialect][wire.StopLength])
+}
