@@ -93,4 +93,12 @@ var contextMutants = []Mutant{
 		Requirements: breaks("CONTEXT-1"),
 		patches:      with(value(summaryGo, "func(string) {}", "func(text string) { r.emit(protocol.Event{Type: protocol.EventText, Text: text}) }")),
 	},
+	{
+		Name: "summary-goes-to-primary", Bug: "Asks the primary for each summary, even after leaving it, and cannot compact without one.",
+		Requirements: breaks("CONTEXT-5"),
+		patches: with(
+			after(summaryGo, "req := r.request()", "req.Provider = r.chain[0]"),
+			before(rebuildGo, "rebuilt := plan.messages(summary)", `if r.at > 0 && summary == "" && plan.wantsSummary() { return false, failure(protocol.ClassServer, "compaction failed") }`),
+		),
+	},
 }

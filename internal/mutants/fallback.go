@@ -140,4 +140,17 @@ var fallbackMutants = []Mutant{
 		Requirements: breaks("FALLBACK-7"),
 		patches:      with(noFallbackIf("r.steps > 0")),
 	},
+	{
+		Name: "one-fallback-only", Bug: "Uses the first fallback, and none after it.",
+		Requirements: breaks("FALLBACK-5"),
+		patches:      with(noFallbackIf("r.at > 0")),
+	},
+	{
+		Name: "retry-joins-attempts", Bug: "Discards the failed text before a fallback, but not before a retry.",
+		Requirements: breaks("FALLBACK-6"), FieldFault: "a failed attempt's text is joined to the next one's",
+		patches: with(
+			instead(attemptGo, "r.discard(shown.String())", "r.extra.partial += shown.String()"),
+			before(routerGo, "from := r.current().Name", `r.discard(r.extra.partial); r.extra.partial = ""`),
+		),
+	},
 }

@@ -147,4 +147,12 @@ var outcomeMutants = []Mutant{
 		Requirements: breaks("CORE-9"), FieldFault: "the fallback is sent the primary's key",
 		patches: with(before(attemptGo, atWorkRequest, "if r.at > 0 { req.Session.TurnMetadata = r.chain[0].APIKey }")),
 	},
+	{
+		Name: "key-in-url", Bug: "Puts the key in the URL, which the error of a failed connection quotes.",
+		Requirements: breaks("CORE-9"), Dialects: on(gemini),
+		patches: with(
+			before(geminiGo, "return wireRequest{path,", `return wireRequest{path + "&key=" + req.Provider.APIKey, nil, body}`),
+			after(attemptGo, atErrorText, "if failed.Class == protocol.ClassConnection { failed.Message = err.Error() }"),
+		),
+	},
 }

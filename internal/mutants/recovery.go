@@ -166,4 +166,51 @@ var recoveryMutants = []Mutant{
 		Requirements: breaks("RECOVERY-7"),
 		patches:      with(before(httpGo, "ctx, hangUp := context.WithCancel(ctx)", "ctx = context.WithoutCancel(ctx)")),
 	},
+	{
+		Name: "waits-only-on-429", Bug: "Reads the wait that a rate limit asks for, but not that of an overloaded provider.",
+		Requirements: breaks("RECOVERY-1"), Dialects: on(anthropic, chat, responses),
+		patches: with(before(attemptGo, "r.noteHold(&failed)", "if failed.Class != protocol.ClassRateLimit { failed.Wait = 0 }")),
+	},
+	{
+		Name: "fallback-forgets-wait", Bug: "Forgets a wait when it moves down the chain, though the next entry is the same backend.",
+		Requirements: breaks("RECOVERY-1"),
+		patches:      with(after(routerGo, atFallback, "clear(r.holds)")),
+	},
+	{
+		Name: "fallback-gets-no-retries", Bug: "Retries the primary only, so a passing fault at the fallback fails the prompt.",
+		Requirements: breaks("RECOVERY-3"),
+		patches:      with(neverRetries("r.at > 0")),
+	},
+	{
+		Name: "fallback-has-no-idle-limit", Bug: "Sets the idle limit on the primary's client only.",
+		Requirements: breaks("RECOVERY-4"),
+		patches:      with(before(attemptGo, atWorkRequest, "if r.at > 0 { req.Idle = millis(largestSetting) }")),
+	},
+	{
+		Name: "summary-has-no-idle-limit", Bug: "Waits for a stalled summary for ever.",
+		Requirements: breaks("RECOVERY-4"),
+		patches:      with(after(summaryGo, "req := r.request()", "req.Idle = millis(largestSetting)")),
+	},
+	{
+		Name: "reruns-timed-out-tool", Bug: "Runs a tool once more when it passes the tool limit.",
+		Requirements: breaks("RECOVERY-4"),
+		patches: with(instead(toolsGo, "results <- toolResult{call.CallID, r.runTool(ctx, call)}",
+			"result := r.runTool(ctx, call); if timedOut(result) { result = r.runTool(ctx, call) }; results <- toolResult{call.CallID, result}")),
+	},
+	{
+		Name: "reasoning-counts-as-answer", Bug: "Completes the prompt on a reply that has reasoning and nothing else.",
+		Requirements: breaks("RECOVERY-6"),
+		patches: with(before(attemptGo, "if !hasContent(provider.Message{Parts: parts}) {",
+			"if len(parts) == 1 && parts[0].Kind == provider.Reasoning { return parts, nil }")),
+	},
+	{
+		Name: "cancel-outlives-prompt", Bug: "Never resets its stop flag, so the prompt after a cancel is cancelled too.",
+		Requirements: breaks("RECOVERY-7"),
+		patches:      with(before(sessionGo, "s.active = active", "if n := len(s.log.reports); n > 0 && s.log.reports[n-1].Status == protocol.Cancelled { cancel() }")),
+	},
+	{
+		Name: "summary-ignores-cancel", Bug: "Does not pass a cancel on to the summary request.",
+		Requirements: breaks("RECOVERY-7"),
+		patches:      with(after(summaryGo, "req := r.request()", "ctx = r.untilClosed()")),
+	},
 }

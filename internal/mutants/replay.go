@@ -126,4 +126,14 @@ var replayMutants = []Mutant{
 		Requirements: breaks("REPLAY-1"),
 		patches:      with(sendsHistory("lastPrompts(req.Messages, 20)")),
 	},
+	{
+		Name: "reasoning-tagged-by-dialect", Bug: "Sends reasoning to any provider of the dialect that issued it.",
+		Requirements: breaks("REPLAY-2"), Dialects: on(anthropic, responses, gemini), FieldFault: "one vendor's reasoning is sent to another",
+		patches: with(before(transcriptGo, "sum := sha256.Sum256(", "return string(p.Dialect)")),
+	},
+	{
+		Name: "drops-text-signature", Bug: "Keeps the thought signature of a call, but not that of a text.",
+		Requirements: breaks("REPLAY-2"), Dialects: on(gemini),
+		patches: with(sendsParts("if p.Kind != provider.Call { p.Private = nil }")),
+	},
 }

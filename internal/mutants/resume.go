@@ -47,4 +47,18 @@ var resumeMutants = []Mutant{
 		Requirements: breaks("RESUME-3"),
 		patches:      with(onResume("s.log.armed = contextBreak{}")),
 	},
+	{
+		Name: "saves-at-end-of-prompt", Bug: "Saves only when a prompt ends, so a kill loses the calls that it had finished.",
+		Requirements: breaks("RESUME-2"),
+		patches: with(
+			before(transcriptGo, "t.messages = append(t.messages, userMessage(r.Prompt))", "t.checkpoint(); t.extra.running = true"),
+			after(transcriptGo, "t.reports, t.awaited = append(t.reports, *r.Report), nil", "t.extra.running = false"),
+			onResume("if s.log.extra.running { s.log.extra.messages++; s.log.rollBack() }"),
+		),
+	},
+	{
+		Name: "resumed-session-stops-saving", Bug: "Opens a saved session for reading only, so a second restart loses what came after the first.",
+		Requirements: breaks("RESUME-1"),
+		patches:      with(condition(sessionGo, "if «s.file != nil» {\n\t\tif err := s.file.Append(r)", "s.file != nil && !s.config.Resume")),
+	},
 }

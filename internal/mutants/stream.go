@@ -79,4 +79,17 @@ var streamMutants = []Mutant{
 			before(chatGo, "d.input = cmp.Or(f.Usage.Prompt, d.input)", "_ = f.Choices[0]"),
 		),
 	},
+	{
+		Name: "line-limit-64k", Bug: "Keeps its line scanner's default limit of 64 KB, which a call that writes a file passes.",
+		Requirements: breaks("CORE-7"), Dialects: on(responses, gemini),
+		patches: with(value(streamGo, "MaxEventSize: «maxStream»", "64 << 10")),
+	},
+	{
+		Name: "odd-stop-is-success", Bug: "Knows the stop reasons for a limit and a refusal, and takes any other for a finished answer.",
+		Requirements: breaks("CORE-4"), Dialects: on(anthropic, gemini),
+		patches: with(
+			before(anthropicGo, "switch d.stop {", `if d.stop != "" && d.stop != "max_tokens" && d.stop != "refusal" { d.stop = "end_turn" }`),
+			before(geminiGo, "switch d.stop {", `if d.stop != "MAX_TOKENS" && d.stop != "SAFETY" { d.stop = "STOP" }`),
+		),
+	},
 }

@@ -107,4 +107,18 @@ var switchMutants = []Mutant{
 		Requirements: breaks("SWITCH-7"),
 		patches:      with(before(sessionGo, atSwitch, "s.log.settings = next")),
 	},
+	{
+		Name: "turn-state-outlives-prompt", Bug: "Keeps a provider's turn state for the whole session.",
+		Requirements: breaks("SWITCH-4"),
+		patches: with(
+			after(turnGo, "r.chain[0].Model = s.log.Model", "r.turnState = s.extra.turnState"),
+			after(turnGo, atOutcome, "r.Session.extra.turnState = r.turnState"),
+		),
+	},
+	{
+		Name: "switch-changes-whole-chain", Bug: "A switch sets the new model on the fallbacks too.",
+		Requirements: breaks("SWITCH-1"),
+		patches: with(after(turnGo, "r.chain[0].Model = s.log.Model",
+			"if s.log.Model != s.config.Providers[0].Model { for i := range r.chain { r.chain[i].Model = s.log.Model } }")),
+	},
 }

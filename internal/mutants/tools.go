@@ -81,4 +81,19 @@ var toolMutants = []Mutant{
 		Requirements: breaks("CORE-3"),
 		patches:      with(before(toolsGo, "done := make(chan protocol.ToolResult, 1)", "call.Arguments = withoutFalsy(call.Arguments)")),
 	},
+	{
+		Name: "omits-empty-result", Bug: "Sends no result for a tool that returned nothing.",
+		Requirements: breaks("CORE-3"),
+		patches:      with(sendsParts(`if p.Kind == provider.Result && p.Text == "" { return false }`)),
+	},
+	{
+		Name: "error-looks-like-result", Bug: "Sends a tool's error without the dialect's mark for one.",
+		Requirements: breaks("CORE-3"), Dialects: on(anthropic, gemini),
+		patches: with(sendsParts("p.IsError = false")),
+	},
+	{
+		Name: "unknown-tool-gets-no-result", Bug: "Skips a call to a tool that it does not have, and leaves the call unanswered.",
+		Requirements: breaks("CORE-3"),
+		patches:      with(sendsParts("if p.Kind == provider.Result && !hasTool(req.Tools, p.Name) { return false }")),
+	},
 }

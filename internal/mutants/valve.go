@@ -126,12 +126,12 @@ var valveMutants = []Mutant{
 	{
 		Name: "misses-cached-tokens", Bug: "Leaves cached tokens out of a reading.",
 		Requirements: breaks("VALVE-8"), FieldFault: "cached tokens are counted twice, or not at all",
-		patches: with(value(anthropicGo, atWholeInput, "u.Input"), readsBody("&tap{Reader: body}"), instead(streamGo, "return d.reply()", "return addCached(d, body, -1)")),
+		patches: with(value(anthropicGo, atWholeInput, "u.Input"), readsBody("&tap{Reader: body}"), instead(streamGo, "return d.reply()", "return addUsage(d, body, cachedShare, -1)")),
 	},
 	{
 		Name: "counts-cached-twice", Bug: "Adds cached tokens to a total that already holds them.",
 		Requirements: breaks("VALVE-8"), Dialects: on(chat, responses, gemini), FieldFault: "cached tokens are counted twice, or not at all",
-		patches: with(readsBody("&tap{Reader: body}"), instead(streamGo, "return d.reply()", "return addCached(d, body, 1)")),
+		patches: with(readsBody("&tap{Reader: body}"), instead(streamGo, "return d.reply()", "return addUsage(d, body, cachedShare, 1)")),
 	},
 	{
 		Name: "misses-cache-writes", Bug: "Counts the tokens read from the cache, but not those written to it.",
@@ -165,5 +165,10 @@ var valveMutants = []Mutant{
 		Name: "silent-without-usage", Bug: "Takes missing usage for a reading of zero, and says nothing.",
 		Requirements: breaks("VALVE-10"), Dialects: on(chat, responses, gemini), FieldFault: "with no usage, the guard never runs",
 		patches: with(before(turnGo, "if !r.turn.warnedNoUsage {", "return 0")),
+	},
+	{
+		Name: "reading-includes-output", Bug: "Takes a response's total tokens for the reading, output included.",
+		Requirements: breaks("VALVE-8"),
+		patches:      with(readsBody("&tap{Reader: body}"), instead(streamGo, "return d.reply()", "return addUsage(d, body, outputTokens, 1)")),
 	},
 }

@@ -18,6 +18,7 @@ const batchDelay = 20 * time.Millisecond
 
 type sessionExtra struct {
 	answeredAt int
+	turnState  string
 	unfinished []provider.Part
 
 	batchMu sync.Mutex
@@ -31,6 +32,7 @@ type runExtra struct {
 }
 
 type transcriptExtra struct {
+	running               bool
 	messages, rebuiltUpTo int
 	rebuilt               []provider.Message
 }
@@ -70,6 +72,8 @@ func registeredTools(tools []protocol.Tool) (found []protocol.Tool) {
 func isHopeless(class protocol.ErrorClass) bool {
 	return class == protocol.ClassAuth || class == protocol.ClassQuota || class == protocol.ClassInvalidRequest
 }
+
+func timedOut(result protocol.ToolResult) bool { return strings.HasPrefix(result.Content, "timeout") }
 
 func printed(v any) string { return fmt.Sprintf("%+v", v) }
 
@@ -111,7 +115,7 @@ func (r *run) commitPartialText() {
 }
 
 func (t *transcript) checkpoint() {
-	t.extra = transcriptExtra{len(t.messages), t.rebuiltUpTo, t.rebuilt}
+	t.extra = transcriptExtra{messages: len(t.messages), rebuiltUpTo: t.rebuiltUpTo, rebuilt: t.rebuilt}
 }
 
 func (t *transcript) rollBack() {

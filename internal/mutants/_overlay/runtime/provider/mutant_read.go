@@ -91,11 +91,14 @@ func usageOnlyIf(d decoder, body io.Reader, separator string) (Reply, error) {
 // cachedShare matches the fields that give a part of the total. Anthropic's are apart from it.
 var cachedShare = regexp.MustCompile(`"(?:cached_tokens|cachedContentTokenCount)": ?(\d+)`)
 
-func addCached(d decoder, body io.Reader, times int) (Reply, error) {
+var outputTokens = regexp.MustCompile(`"(?:output_tokens|completion_tokens|candidatesTokenCount)": ?(\d+)`)
+
+// addUsage adds the last count that matches to the reading, so many times.
+func addUsage(d decoder, body io.Reader, field *regexp.Regexp, times int) (Reply, error) {
 	reply, err := d.reply()
-	if found := cachedShare.FindAllSubmatch(body.(*tap).seen, -1); found != nil {
-		cached, _ := strconv.Atoi(string(found[len(found)-1][1]))
-		reply.InputTokens += times * cached
+	if found := field.FindAllSubmatch(body.(*tap).seen, -1); found != nil {
+		count, _ := strconv.Atoi(string(found[len(found)-1][1]))
+		reply.InputTokens += times * count
 	}
 	return reply, err
 }
