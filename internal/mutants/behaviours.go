@@ -28,8 +28,8 @@ var (
 	)
 	failsAfterOutput = together(
 		before(attemptGo, "r.discard(shown.String())", "failed.AfterOutput = shown.Len() > 0"),
-		before(routerGo, atMayRetry, "if failed.AfterOutput { return false }"),
-		before(routerGo, "return "+atCanFallBack, "if failed.AfterOutput { return false }"),
+		after(routerGo, "reply, failed := r.attemptAloud(ctx)", "if failed != nil && failed.AfterOutput { return reply, failed }"),
+		noFallbackIf("failed.AfterOutput"),
 	)
 	keepsPartialText = together(
 		before(attemptGo, "var shown strings.Builder", `r.discard(r.extra.partial); r.extra.partial = ""`),

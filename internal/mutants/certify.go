@@ -49,7 +49,7 @@ func (b *Bench) Certify(ctx context.Context, name string, flags ...string) (Run,
 	}
 	cmd := exec.CommandContext(ctx, b.turndrill, slices.Concat([]string{"certify", "--out", out}, flags, []string{"--"}, command)...)
 	// A mutant's failures are wanted, and do not belong in the summary of a CI job.
-	cmd.Env = append(os.Environ(), "GITHUB_ACTIONS=", "GITHUB_STEP_SUMMARY=", "GITHUB_OUTPUT=")
+	cmd.Env = append(os.Environ(), "GITHUB_ACTIONS=")
 	output, err := cmd.CombinedOutput()
 	if _, exited := errors.AsType[*exec.ExitError](err); err != nil && !exited {
 		return Run{}, err

@@ -17,9 +17,18 @@ func (r *run) commitIfSmaller(o outline, rebuilt []provider.Message) (bool, erro
 	return true, r.commit(record{Rebuilt: rebuilt})
 }
 
+// latestStep is never dropped: with no summary, nothing else says how far the work has come.
+func latestStep(o outline, space room) []provider.Message {
+	if o.step == nil {
+		return nil
+	}
+	least := sizeOf(o.step[0]) + (partOverhead+leastStepRoom)*len(o.step[1].Parts)
+	return fitStep(o.step, max(space.step, least))
+}
+
 // trimOldSteps keeps the instruction and as many of its latest steps as fill half the trigger.
 func (r *run) trimOldSteps(o outline, space room) []provider.Message {
-	kept := fitStep(o.step, max(space.step, leastStepRoom))
+	kept := latestStep(o, space)
 	limit := min(space.step, capacity(r.trigger())/2-o.required)
 	for end := len(o.view) - len(o.step); kept != nil && end >= 2 && o.view[end-1].Role == protocol.RoleTool; end -= 2 {
 		step := fitStep(o.view[end-2:end], math.MaxInt32)
@@ -40,9 +49,8 @@ func (r *run) clearOldResults(o outline, space room) []provider.Message {
 		}
 		return !tiedToOldHistory(*p)
 	})
-	step := fitStep(o.step, max(space.step, leastStepRoom))
-	cleared := slices.Concat(older, step)
-	if len(step) < len(o.step) || contentSize(cleared) >= contentSize(o.view) || sizeOf(older...) > capacity(r.trigger())/2 {
+	cleared := slices.Concat(older, latestStep(o, space))
+	if contentSize(cleared) >= contentSize(o.view) || sizeOf(older...) > capacity(r.trigger())/2 {
 		return r.trimOldSteps(o, space)
 	}
 	return cleared

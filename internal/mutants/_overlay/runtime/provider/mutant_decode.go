@@ -88,6 +88,9 @@ func wholeParts(d decoder) (whole []Part) {
 		if len(d.reasoning) > 0 {
 			whole = append(whole, Part{Kind: Reasoning, Text: string(d.reasoning)})
 		}
+		if len(d.text) > 0 {
+			whole = append(whole, Part{Kind: Text, Text: string(d.text)})
+		}
 		for _, call := range d.calls {
 			if json.Valid(call.Arguments) {
 				whole = append(whole, call.Part)
