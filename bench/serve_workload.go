@@ -40,12 +40,20 @@ func workloads() []workload {
 	return []workload{
 		{"small", chatRequest(false, question), false, 2.5},
 		{"streamed", chatRequest(true, question), true, 3},
-		{"400 KB history", chatRequest(false, agentHistory()), false, 5},
+		{"400 KB history of prose", chatRequest(false, proseHistory()), false, 5},
+		{"400 KB history of code", chatRequest(false, agentHistory()), false, 5},
 	}
 }
 
 func chatRequest(stream bool, messages string) []byte {
 	return fmt.Appendf(nil, `{"model":"gpt-4o","stream":%t,"messages":[%s]}`, stream, messages)
+}
+
+// proseHistory is a chat in messages of about 1 KB, with a few line breaks each.
+func proseHistory() string {
+	text := strings.Repeat(replyText[:replyChars/4]+"\n\n", 4)
+	pair := fmt.Sprintf(`{"role":"user","content":%q},{"role":"assistant","content":%[1]q},`, text)
+	return strings.Repeat(pair, historyBytes/len(pair)+1) + question
 }
 
 // agentHistory is a coding agent's: questions, calls, answers, and source files full of escapes.

@@ -114,6 +114,7 @@ func (c *Config) validate(r *http.Request, req *wire.Request, p dialect.Provider
 
 func decode(codec dialect.Codec, req *wire.Request, p dialect.Provider) *dialect.Refusal {
 	body, err := jsontree.Parse(req.Body)
+	defer body.Release()
 	if err == nil && !body.IsObject() {
 		err = errors.New("expected a JSON object")
 	}

@@ -42,7 +42,7 @@ func (c *anthropicClient) answer(calls []call) {
 
 func (c *anthropicClient) send(ctx context.Context) (turn, error) {
 	params := anthropic.MessageNewParams{
-		Model: anthropic.Model(c.s.model), MaxTokens: 2048, System: []anthropic.TextBlockParam{{Text: systemText}}, Messages: c.history,
+		Model: c.s.model, MaxTokens: 2048, System: []anthropic.TextBlockParam{{Text: systemText}}, Messages: c.history,
 	}
 	for _, name := range toolNames {
 		params.Tools = append(params.Tools, anthropic.ToolUnionParamOfTool(anthropic.ToolInputSchemaParam{Properties: struct{}{}}, name))

@@ -20,13 +20,16 @@ const (
 
 var (
 	stopWords = map[wire.Dialect]map[wire.Stop]string{
-		wire.Anthropic:  {wire.StopEnd: "end_turn", wire.StopCalls: "tool_use", wire.StopLength: "max_tokens", wire.StopRefusal: "refusal"},
+		wire.Anthropic: {
+			wire.StopEnd: "end_turn", wire.StopCalls: "tool_use", wire.StopLength: "max_tokens", wire.StopRefusal: "refusal",
+			wire.StopOther: "model_context_window_exceeded",
+		},
 		wire.OpenAIChat: {wire.StopEnd: "stop", wire.StopCalls: "tool_calls", wire.StopLength: "length", wire.StopRefusal: "content_filter"},
 		wire.OpenAIResponses: {
 			wire.StopEnd: "completed", wire.StopCalls: "completed",
-			wire.StopLength: "incomplete max_output_tokens", wire.StopRefusal: "incomplete content_filter",
+			wire.StopLength: "incomplete max_output_tokens", wire.StopRefusal: "incomplete content_filter", wire.StopOther: "incomplete max_messages",
 		},
-		wire.Gemini: {wire.StopEnd: "STOP", wire.StopCalls: "STOP", wire.StopLength: "MAX_TOKENS", wire.StopRefusal: "SAFETY"},
+		wire.Gemini: {wire.StopEnd: "STOP", wire.StopCalls: "STOP", wire.StopLength: "MAX_TOKENS", wire.StopRefusal: "SAFETY", wire.StopOther: "RECITATION"},
 	}
 	strictest = fakes.Strict{
 		ReasoningContent: true, ThoughtSignatures: true, ThinkingKept: true, NoPrefill: true,

@@ -198,7 +198,7 @@ func once(fault chaos.Fault) fakes.Fault {
 // The wait is above the SDKs' own first backoff, so only reading the header can meet it.
 func TestRetryAfterIsObeyed(t *testing.T) {
 	const wait = 600 * time.Millisecond
-	for _, name := range []string{"retry_after", "retry_after_ms", "retry_after_date"} {
+	for _, name := range []string{"retry_after", "retry_after_ms", "retry_after_date", "overloaded_retry_after"} {
 		for _, d := range []wire.Dialect{wire.Anthropic, wire.OpenAIChat, wire.OpenAIResponses} {
 			t.Run(name+"/"+string(d), func(t *testing.T) {
 				t.Parallel()

@@ -18,17 +18,21 @@ var healthy = wire.Reply{Parts: []wire.Part{thinking("Hmm."), text(awkward), cal
 
 // otherFaults say how an SDK takes each fault that is neither a provider's error nor harmless.
 var otherFaults = map[string]func(*testing.T, settings, chaos.Fault){
-	"html_502":           proxyPage,
-	"refused_connection": refusedConnection,
-	"reset":              breaksEverywhere,
-	"malformed_frame":    breaksEverywhere,
-	"early_end":          earlyEnd,
-	"stall":              stalls,
-	"stall_keepalive":    stalls,
-	"empty_answer":       emptied(wire.StopEnd),
-	"output_limit_empty": emptied(wire.StopLength),
-	"policy_block":       emptied(wire.StopRefusal),
-	"output_limit":       outputLimit,
+	"html_502":               proxyPage,
+	"refused_connection":     refusedConnection,
+	"reset":                  breaksEverywhere,
+	"malformed_frame":        breaksEverywhere,
+	"early_end":              earlyEnd,
+	"stall":                  stalls,
+	"stall_keepalive":        stalls,
+	"empty_answer":           emptied(wire.StopEnd),
+	"output_limit_empty":     emptied(wire.StopLength),
+	"policy_block":           emptied(wire.StopRefusal),
+	"output_limit":           cutShort(wire.StopLength),
+	"odd_stop":               cutShort(wire.StopOther),
+	"garbled_frame":          breaksEverywhere,
+	"only_reasoning":         onlyReasoning,
+	"overloaded_retry_after": overloadedForAWhile,
 }
 
 // A new fault in the catalogue fails here until it is in one of the tables.
@@ -146,16 +150,27 @@ func emptied(stop wire.Stop) func(*testing.T, settings, chaos.Fault) {
 	}
 }
 
-func outputLimit(t *testing.T, with settings, fault chaos.Fault) {
+func onlyReasoning(t *testing.T, with settings, fault chaos.Fault) {
 	got := start(t, with, serving(healthy, fault.At(fault.Default))).mustSend()
-	cut := call{Name: "weather", Arguments: string([]rune(forecast)[:len([]rune(forecast))*2/3])}
-	want := []call{{Name: "clock", Arguments: "{}"}, cut}
-	switch with.dialect {
-	case wire.Anthropic:
-		want[1].Arguments = "{}"
-	case wire.Gemini:
-		want = want[:1]
+	equal(t, "turn", got, turn{Reasoning: "There is nothing more to say.", Stop: stopWords[with.dialect][wire.StopEnd]}, butUsage)
+}
+
+func overloadedForAWhile(t *testing.T, with settings, fault chaos.Fault) {
+	matches(t, start(t, with, serving(healthy, fault.At(fault.Default))).mustFail(), providerErrors["overloaded"].on(with.dialect))
+}
+
+func cutShort(stop wire.Stop) func(*testing.T, settings, chaos.Fault) {
+	return func(t *testing.T, with settings, fault chaos.Fault) {
+		got := start(t, with, serving(healthy, fault.At(fault.Default))).mustSend()
+		cut := call{Name: "weather", Arguments: string([]rune(forecast)[:len([]rune(forecast))*2/3])}
+		want := []call{{Name: "clock", Arguments: "{}"}, cut}
+		switch with.dialect {
+		case wire.Anthropic:
+			want[1].Arguments = "{}"
+		case wire.Gemini:
+			want = want[:1]
+		}
+		equal(t, "calls", got.Calls, want, butIDs)
+		equal(t, "stop", got.Stop, stopWords[with.dialect][stop])
 	}
-	equal(t, "calls", got.Calls, want, butIDs)
-	equal(t, "stop", got.Stop, stopWords[with.dialect][wire.StopLength])
 }

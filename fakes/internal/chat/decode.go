@@ -21,6 +21,8 @@ type decoder struct {
 	// calls are those of the last assistant message, while only tool messages have followed it.
 	calls    []wire.Part
 	answered map[string]bool
+	// room has space for one part of each message, which spares most of them an allocation.
+	room []wire.Part
 }
 
 // Decode implements dialect.Codec. Unknown fields pass, as they do at OpenAI.
@@ -38,7 +40,7 @@ func (Codec) Decode(req *wire.Request, body jsontree.Value, p dialect.Provider) 
 	}
 	const mostPreallocated = 4096
 	req.Messages = make([]wire.Message, 0, min(count, mostPreallocated))
-	d := decoder{Provider: p, req: req}
+	d := decoder{Provider: p, req: req, room: make([]wire.Part, cap(req.Messages))}
 	for i, message := range messages.Items() {
 		if refusal := d.message(i, message); refusal != nil {
 			return refusal
@@ -70,7 +72,7 @@ func decodeSettings(req *wire.Request, body jsontree.Value, strict dialect.Stric
 }
 
 func (d *decoder) message(i int, value jsontree.Value) *dialect.Refusal {
-	message := wire.Message{Role: wire.User, Path: "messages[" + strconv.Itoa(i) + "]", Raw: value.Raw()}
+	message := wire.Message{Role: wire.User, Path: messagePath(i), Raw: value.Raw()}
 	role, content := value.Get("role").Str(), value.Get("content")
 	if role != "tool" {
 		if refusal := d.closeCalls(); refusal != nil {
@@ -78,7 +80,11 @@ func (d *decoder) message(i int, value jsontree.Value) *dialect.Refusal {
 		}
 	}
 	optional := role == "function" || role == "assistant" && hasMoreThanContent(value)
-	parts, refusal := decodeContent(message.Path, content, optional)
+	var parts []wire.Part
+	if i < len(d.room) {
+		parts = d.room[i : i : i+1]
+	}
+	parts, refusal := appendContent(parts, message.Path, content, optional)
 	if refusal != nil {
 		return refusal
 	}
@@ -97,8 +103,17 @@ func (d *decoder) message(i int, value jsontree.Value) *dialect.Refusal {
 	default:
 		return openai.WrongValue(message.Path+".role", role, "system", "assistant", "user", "function", "tool", "developer")
 	}
+	if len(message.Parts) == 0 {
+		message.Parts = nil
+	}
 	d.req.Messages = append(d.req.Messages, message)
 	return refusal
+}
+
+// messagePath makes one allocation, where joining strings would make two.
+func messagePath(i int) string {
+	path := append(make([]byte, 0, 32), "messages["...)
+	return string(append(strconv.AppendInt(path, int64(i), 10), ']'))
 }
 
 func hasMoreThanContent(message jsontree.Value) bool {
@@ -106,14 +121,14 @@ func hasMoreThanContent(message jsontree.Value) bool {
 		message.Get("refusal").Present() || message.Get("audio").Present()
 }
 
-func decodeContent(path string, content jsontree.Value, optional bool) ([]wire.Part, *dialect.Refusal) {
+func appendContent(parts []wire.Part, path string, content jsontree.Value, optional bool) ([]wire.Part, *dialect.Refusal) {
 	switch {
 	case !content.Present() && !optional:
 		return nil, openai.Refuse(dialect.Shape, path+".content", "", "Invalid value for 'content': expected a string, got null.")
 	case content.Present() && !content.IsString() && !content.IsArray():
 		return nil, openai.WrongType(path+".content", "one of a string or array of objects", content)
 	}
-	parts := dialect.AppendText(nil, content.Str())
+	parts = dialect.AppendText(parts, content.Str())
 	for j, value := range content.Items() {
 		switch kind := value.Get("type").Str(); kind {
 		case "text", "refusal":

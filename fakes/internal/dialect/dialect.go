@@ -5,6 +5,7 @@ package dialect
 import (
 	"fmt"
 	"net/http"
+	"slices"
 
 	"github.com/turndrill/turndrill/fakes/internal/jsontree"
 	"github.com/turndrill/turndrill/fakes/wire"
@@ -115,14 +116,9 @@ func AppendText(parts []wire.Part, text string) []wire.Part {
 	return append(parts, wire.Part{Kind: wire.Text, Text: text})
 }
 
-// ResultParts makes a result of the text in content. Its media follow as parts of their own.
+// ResultParts makes a result of the text in content, whose memory it takes over. Its media follow as parts of their own.
 func ResultParts(result wire.Part, content []wire.Part) []wire.Part {
 	result.Kind, result.Text = wire.Result, JoinText(content)
-	parts := []wire.Part{result}
-	for _, part := range content {
-		if part.Kind == wire.Media {
-			parts = append(parts, part)
-		}
-	}
-	return parts
+	media := slices.DeleteFunc(content, func(part wire.Part) bool { return part.Kind != wire.Media })
+	return slices.Insert(media, 0, result)
 }

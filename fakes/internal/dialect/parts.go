@@ -12,6 +12,9 @@ import (
 
 // JoinText joins the text parts, one to a line.
 func JoinText(parts []wire.Part) string {
+	if len(parts) == 1 && parts[0].Kind == wire.Text {
+		return parts[0].Text
+	}
 	var texts []string
 	for _, part := range parts {
 		if part.Kind == wire.Text {

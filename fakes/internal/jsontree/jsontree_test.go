@@ -47,6 +47,7 @@ func agree(t *testing.T, text string) {
 	if valid := json.Valid([]byte(text)); valid != (err == nil) && len(text) <= MaxDepth {
 		t.Fatalf("valid is %t, but Parse gave %v", valid, err)
 	}
+	defer v.Release()
 	var want any
 	if err != nil || !utf8.ValidString(text) || json.Unmarshal([]byte(text), &want) != nil {
 		return
@@ -62,8 +63,8 @@ func TestEveryByteAtEveryOffset(t *testing.T) {
 		plain := strings.Repeat("a", offset)
 		for c := range 256 {
 			char := string([]byte{byte(c)})
-			for _, inside := range []string{plain + char, `\n` + plain + char, plain + `\` + char, plain + `\u00e` + char, `\ud83c\udf0d` + plain + "é" + char} {
-				for _, text := range []string{`"` + inside, `"` + inside + `"`, `{"` + inside + `":["` + inside + `z","\t"]}`} {
+			for _, inside := range []string{plain + char, `\n` + plain + char, plain + `\` + char, `\n` + plain + `\` + char + plain, plain + `\u00e` + char, `\ud83c\udf0d` + plain + "é" + char} {
+				for _, text := range []string{`"` + inside, `"` + inside + `"`, `{"` + inside + `":["` + inside + `z","\t and some more to follow"]}`} {
 					agree(t, text)
 				}
 			}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 
 	"github.com/segmentio/encoding/json"
 )
@@ -39,24 +40,34 @@ type tree struct {
 }
 
 type parser struct {
-	tree
+	*tree
 	// at is the next byte of the text to read, and decodedAt the next one to write.
 	at, decodedAt int
 }
 
+var trees = sync.Pool{New: func() any { return new(tree) }}
+
 // Parse indexes text, which must not change while any value or string from it is in use.
 func Parse(text []byte) (Value, error) {
-	const typicalValueBytes, mostPreallocated = 16, 2048
-	p := &parser{}
+	p := &parser{tree: trees.Get().(*tree)}
 	p.text = text
-	p.nodes = make([]node, 0, min(len(text)/typicalValueBytes+4, mostPreallocated))
 	if err := p.value(quoted{}, 0); err != nil {
 		return Value{}, err
 	}
 	if p.peek(); p.at < len(text) {
 		return Value{}, p.unexpected()
 	}
-	return Value{tree: &p.tree}, nil
+	return Value{tree: p.tree}, nil
+}
+
+// Release lets a later Parse use the index again. No value of the same text may be used after
+// it, though strings and bytes taken from them stay good.
+func (v Value) Release() {
+	const mostKept = 1 << 15
+	if v.tree != nil && cap(v.tree.nodes) <= mostKept {
+		*v.tree = tree{nodes: v.tree.nodes[:0]}
+		trees.Put(v.tree)
+	}
 }
 
 // peek skips white space and returns the next byte, or zero at the end.

@@ -52,8 +52,8 @@ func (p *parser) string() (quoted, error) {
 		return quoted{span: span{int32(start), int32(at)}}, nil
 	}
 	if p.decoded == nil {
-		// Decoding only shrinks text, so this holds every string to come, and a word to spare.
-		p.decoded = make([]byte, len(text)-start+wordBytes)
+		// Decoding only shrinks text, so this holds every string to come.
+		p.decoded = make([]byte, len(text)-start)
 	}
 	return p.decode(at, p.decodedAt+copy(p.decoded[p.decodedAt:], text[start:at]))
 }
@@ -62,34 +62,51 @@ func (p *parser) string() (quoted, error) {
 func (p *parser) decode(at, to int) (quoted, error) {
 	text, out := p.text, p.decoded
 	for {
-		word := wordAt(text, at)
-		binary.LittleEndian.PutUint64(out[to:], word)
+		at, to = decodeCommon(text, out, at, to)
+		switch rest := text[at:]; {
+		case len(rest) > 0 && rest[0] == '"':
+			content := quoted{span{int32(p.decodedAt), int32(to)}, true}
+			p.at, p.decodedAt = at+1, to
+			return content, nil
+		case len(rest) > 0 && rest[0] >= ' ' && rest[0] != '\\':
+			out[to] = rest[0]
+			at, to = at+1, to+1
+		case len(rest) > 1 && rest[0] == '\\' && shortEscapes[rest[1]] != 0:
+			out[to] = shortEscapes[rest[1]]
+			at, to = at+2, to+1
+		default:
+			r, length := codePoint(rest)
+			if length == 0 {
+				p.at = at
+				return quoted{}, p.unexpected()
+			}
+			at, to = at+length, to+utf8.EncodeRune(out[to:], r)
+		}
+	}
+}
+
+// decodeCommon decodes plain bytes and short escapes. It stops at anything else, and near the end
+// of the text. It calls nothing, so that all it needs stays in registers.
+func decodeCommon(text, out []byte, at, to int) (int, int) {
+	const window = 2 * wordBytes
+	for at+window <= len(text) {
+		src, dst := (*[window]byte)(text[at:at+window:at+window]), (*[window]byte)(out[to:to+window:to+window])
+		word := binary.LittleEndian.Uint64(src[:])
+		binary.LittleEndian.PutUint64(dst[:], word)
 		found := specials(word)
 		if found == 0 {
 			at, to = at+wordBytes, to+wordBytes
 			continue
 		}
-		plain := bits.TrailingZeros64(found) / wordBytes
-		at, to = at+plain, to+plain
-		escapesFrom := at
-		for ; at+1 < len(text) && text[at] == '\\' && shortEscapes[text[at+1]] != 0; at, to = at+2, to+1 {
-			out[to] = shortEscapes[text[at+1]]
+		plain := bits.TrailingZeros64(found) >> 3 & 7
+		decoded := shortEscapes[src[plain+1]]
+		if src[plain] != '\\' || decoded == 0 {
+			return at + plain, to + plain
 		}
-		if at > escapesFrom {
-			continue
-		}
-		if at < len(text) && text[at] == '"' {
-			content := quoted{span{int32(p.decodedAt), int32(to)}, true}
-			p.at, p.decodedAt = at+1, to
-			return content, nil
-		}
-		r, length := codePoint(text[at:])
-		if length == 0 {
-			p.at = at
-			return quoted{}, p.unexpected()
-		}
-		at, to = at+length, to+utf8.EncodeRune(out[to:], r)
+		dst[plain] = decoded
+		at, to = at+plain+2, to+plain+1
 	}
+	return at, to
 }
 
 // codePoint reads a \u escape, or a surrogate pair of them. The length is zero if s has neither.

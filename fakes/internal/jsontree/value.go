@@ -81,9 +81,13 @@ func (v Value) Key() string {
 // Get returns a field of an object. Of several with one name the last counts, as in most servers.
 func (v Value) Get(name string) Value {
 	var found Value
-	for field := range v.Fields() {
-		if field.Key() == name {
-			found = field
+	if !v.IsObject() {
+		return found
+	}
+	nodes := v.tree.nodes
+	for at, end := v.at+1, nodes[v.at].after; at < end; at = nodes[at].after {
+		if key := nodes[at].key; int(key.end-key.start) == len(name) && v.tree.content(key) == name {
+			found = Value{v.tree, at}
 		}
 	}
 	return found
