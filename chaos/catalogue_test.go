@@ -128,7 +128,7 @@ func judge(fault chaos.Fault, d wire.Dialect, stream bool, at fakes.Position, s 
 	switch {
 	case lands != (s.Fault != nil):
 		return fmt.Sprintf("landing is %+v", s.Fault)
-	case completes != s.Sent.End:
+	case (completes || fault.Name == "garbled_frame") != s.Sent.End:
 		return "wrong ending"
 	case breaks != (s.err != nil):
 		return fmt.Sprintf("the client's error is %v", s.err)

@@ -60,20 +60,22 @@ var internalError = wording{
 	gemini:    wire.Error{Status: 500, Type: "INTERNAL", Message: "An internal error has occurred. Please retry."},
 }
 
+var overloaded = wording{
+	anthropic: wire.Error{Status: 529, Type: "overloaded_error", Message: "Overloaded"},
+	openAI: wire.Error{
+		Status: 503, Type: "service_unavailable_error", Code: "server_is_overloaded",
+		Message: "Our servers are currently overloaded. Please try again later.",
+	},
+	gemini: wire.Error{
+		Status: 503, Type: "UNAVAILABLE",
+		Message: "This model is currently experiencing high demand. Spikes in demand are usually temporary. Please try again later.",
+	},
+}
+
 func serverErrors() []Fault {
 	return []Fault{
 		providerError(Fault{Name: "server_error", Summary: "An internal error (500).", Class: protocol.ClassServer}, always(internalError)),
-		providerError(Fault{Name: "overloaded", Summary: "The provider is overloaded (529 or 503).", Class: protocol.ClassOverloaded}, always(wording{
-			anthropic: wire.Error{Status: 529, Type: "overloaded_error", Message: "Overloaded"},
-			openAI: wire.Error{
-				Status: 503, Type: "service_unavailable_error", Code: "server_is_overloaded",
-				Message: "Our servers are currently overloaded. Please try again later.",
-			},
-			gemini: wire.Error{
-				Status: 503, Type: "UNAVAILABLE",
-				Message: "This model is currently experiencing high demand. Spikes in demand are usually temporary. Please try again later.",
-			},
-		})),
+		providerError(Fault{Name: "overloaded", Summary: "The provider is overloaded (529 or 503).", Class: protocol.ClassOverloaded}, always(overloaded)),
 		providerError(Fault{Name: "deadline_exceeded", Summary: "The provider ran out of time (504).", Class: protocol.ClassServer, Dialects: onlyGemini}, always(wording{
 			gemini: wire.Error{Status: 504, Type: "DEADLINE_EXCEEDED", Message: "Deadline expired before operation could complete."},
 		})),

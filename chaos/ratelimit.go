@@ -28,6 +28,10 @@ func rateLimits() []Fault {
 		askingToWait("retry_after", "A rate limit with Retry-After in seconds, or RetryInfo on Gemini.", nil, inSeconds),
 		askingToWait("retry_after_ms", "A rate limit with retry-after-ms.", allButGemini, inMilliseconds),
 		askingToWait("retry_after_date", "A rate limit with Retry-After as a date.", allButGemini, asDate),
+		{
+			Name: "overloaded_retry_after", Summary: "The provider is overloaded (529 or 503), with Retry-After in seconds.",
+			Class: protocol.ClassOverloaded, Dialects: allButGemini, Wait: defaultWait, inject: overloadedForAWhile,
+		},
 	}
 }
 
@@ -96,4 +100,12 @@ func askingToWait(name, summary string, dialects []wire.Dialect, form waitForm) 
 		fail(d, l, e)
 	}
 	return Fault{Name: name, Summary: summary, Class: protocol.ClassRateLimit, Dialects: dialects, Placeable: true, Wait: defaultWait, inject: inject}
+}
+
+func overloadedForAWhile(d *fakes.Delivery, p placed) {
+	if d.Advance(p.position) {
+		l, e := p.landing(""), overloaded.on(d.Request().Dialect)
+		e.Header, l.Wait = inSeconds(l.At, p.Wait)
+		fail(d, l, e)
+	}
 }

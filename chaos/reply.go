@@ -22,8 +22,16 @@ func replyChangers() []Fault {
 			Class: protocol.ClassEmpty, inject: emptied("the answer was empty", wire.StopEnd),
 		},
 		{
+			Name: "only_reasoning", Summary: "The reply ends normally, with reasoning and nothing else.",
+			Class: protocol.ClassEmpty, Dialects: allButChat, inject: onlyReasoning,
+		},
+		{
 			Name: "output_limit", Summary: "The output limit cuts the last call's arguments, or else the text, at two thirds.",
-			Class: protocol.ClassLimit, inject: outputLimit,
+			Class: protocol.ClassLimit, inject: cutShort("output limit reached", wire.StopLength),
+		},
+		{
+			Name: "odd_stop", Summary: "The reply is cut likewise, with a rarer stop reason: model_context_window_exceeded, max_messages or RECITATION.",
+			Class: protocol.ClassLimit, Dialects: allButChat, inject: cutShort("the reply stopped short", wire.StopOther),
 		},
 		{
 			Name: "output_limit_empty", Summary: "The output limit is reached before any content.",
@@ -36,24 +44,34 @@ func replyChangers() []Fault {
 	}
 }
 
-// outputLimit does not land on a reply that has neither arguments nor text to cut.
-func outputLimit(d *fakes.Delivery, p placed) {
+var allButChat = []wire.Dialect{wire.Anthropic, wire.OpenAIResponses, wire.Gemini}
+
+func onlyReasoning(d *fakes.Delivery, p placed) {
 	reply := d.Reply()
-	at := lastIndex(reply.Parts, func(part wire.Part) bool { return part.Kind == wire.Call && part.Arguments != "" })
-	if at < 0 {
-		at = lastIndex(reply.Parts, func(part wire.Part) bool { return part.Kind == wire.Text && part.Text != "" })
+	reply.Parts, reply.Stop = []wire.Part{{Kind: wire.Reasoning, Text: "There is nothing more to say."}}, wire.StopEnd
+	d.Replace(p.landing("the answer was only reasoning"), reply)
+}
+
+// cutShort does not land on a reply that has neither arguments nor text to cut.
+func cutShort(why string, stop wire.Stop) func(*fakes.Delivery, placed) {
+	return func(d *fakes.Delivery, p placed) {
+		reply := d.Reply()
+		at := lastIndex(reply.Parts, func(part wire.Part) bool { return part.Kind == wire.Call && part.Arguments != "" })
+		if at < 0 {
+			at = lastIndex(reply.Parts, func(part wire.Part) bool { return part.Kind == wire.Text && part.Text != "" })
+		}
+		if at < 0 {
+			return
+		}
+		reply.Parts, reply.Stop = slices.Clone(reply.Parts[:at+1]), stop
+		last, detail := &reply.Parts[at], why+" inside the text"
+		if last.Kind == wire.Call {
+			last.Arguments, reply.CutCall, detail = twoThirds(last.Arguments), true, why+" inside the arguments"
+		} else {
+			last.Text = twoThirds(last.Text)
+		}
+		d.Replace(p.landing(detail), reply)
 	}
-	if at < 0 {
-		return
-	}
-	reply.Parts, reply.Stop = slices.Clone(reply.Parts[:at+1]), wire.StopLength
-	last, detail := &reply.Parts[at], "output limit reached inside the text"
-	if last.Kind == wire.Call {
-		last.Arguments, reply.CutCall, detail = twoThirds(last.Arguments), true, "output limit reached inside the arguments"
-	} else {
-		last.Text = twoThirds(last.Text)
-	}
-	d.Replace(p.landing(detail), reply)
 }
 
 func lastIndex(parts []wire.Part, matches func(wire.Part) bool) int {

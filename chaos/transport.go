@@ -46,5 +46,9 @@ func transportFaults() []Fault {
 			Name: "malformed_frame", Summary: "Broken JSON takes the place of a frame, and the response ends there.",
 			Class: protocol.ClassBrokenStream, Default: fakes.AtText, Placeable: true, inject: breaking("malformed frame", (*fakes.Delivery).Garble),
 		},
+		{
+			Name: "garbled_frame", Summary: "Broken JSON takes the place of one frame of text, and the stream runs on to its normal end.",
+			Class: protocol.ClassBrokenStream, StreamOnly: true, Default: fakes.AtText, inject: breaking("one frame garbled", (*fakes.Delivery).Corrupt),
+		},
 	}
 }

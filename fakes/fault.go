@@ -126,18 +126,30 @@ func (d *Delivery) Cut(l Landing) {
 
 // Garble sends broken JSON in place of the next frame, and ends the response.
 func (d *Delivery) Garble(l Landing) {
-	// So little of the JSON is kept that none of the reply's content is in it.
-	const kept = 6
 	d.run(spot{frames: max(0, d.target.frames)})
 	d.settle(0)
-	d.strike(l, func() {
-		frame, ending := d.frame(d.at.frames), "<garbled>"
-		start := 0
-		if d.req.Stream {
-			start, ending = bytes.Index(frame, []byte("data: "))+len("data: "), ending+"\n\n"
-		}
-		d.sendExtra(d.closingHalf(append(bytes.Clone(frame[:start+min(kept, (len(frame)-start)/2)]), ending...)))
-	})
+	d.strike(l, func() { d.sendExtra(d.closingHalf(d.garbled())) })
+}
+
+// Corrupt sends broken JSON in place of a stream's next frame, and goes on with the rest.
+// Sent then counts that frame's content, though the client cannot read it.
+func (d *Delivery) Corrupt(l Landing) {
+	if d.req.Stream && d.run(d.target) {
+		d.land(l)
+		d.sendExtra(d.garbled())
+		d.at.frames++
+	}
+}
+
+// garbled keeps so little of the next frame's JSON that none of the reply's content is in it.
+func (d *Delivery) garbled() []byte {
+	const kept = 6
+	frame, ending := d.frame(d.at.frames), "<garbled>"
+	start := 0
+	if d.req.Stream {
+		start, ending = bytes.Index(frame, []byte("data: "))+len("data: "), ending+"\n\n"
+	}
+	return append(bytes.Clone(frame[:start+min(kept, (len(frame)-start)/2)]), ending...)
 }
 
 // Stall sends nothing more until the client hangs up or the server closes. If every is not zero,

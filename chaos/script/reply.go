@@ -26,7 +26,7 @@ func (p *parser) reply(v value, r *rule) {
 		}
 	}
 	known["stop"] = func(v value) {
-		reply.Stop = oneOf(p, v, "stop reason", wire.StopEnd, wire.StopCalls, wire.StopLength, wire.StopRefusal)
+		reply.Stop = oneOf(p, v, "stop reason", wire.StopEnd, wire.StopCalls, wire.StopLength, wire.StopRefusal, wire.StopOther)
 	}
 	known["chunk_chars"] = func(v value) { reply.ChunkChars = p.number(v, 1) }
 	known["interleave"] = func(v value) { reply.Interleave = p.flag(v) }

@@ -29,6 +29,8 @@ const (
 	StopCalls   Stop = "calls"
 	StopLength  Stop = "length"
 	StopRefusal Stop = "refusal"
+	// StopOther is a rarer reason for stopping short. Chat has none, and says length.
+	StopOther Stop = "other"
 )
 
 // Usage counts tokens. Each dialect reports it in its own accounting.

@@ -9,6 +9,7 @@ import (
 
 var stopReasons = map[wire.Stop]string{
 	wire.StopEnd: "end_turn", wire.StopCalls: "tool_use", wire.StopLength: "max_tokens", wire.StopRefusal: "refusal",
+	wire.StopOther: "model_context_window_exceeded",
 }
 
 type encoder struct {

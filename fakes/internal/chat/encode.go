@@ -6,7 +6,7 @@ import (
 )
 
 var finishReasons = map[wire.Stop]string{
-	wire.StopEnd: "stop", wire.StopCalls: "tool_calls", wire.StopLength: "length", wire.StopRefusal: "content_filter",
+	wire.StopEnd: "stop", wire.StopCalls: "tool_calls", wire.StopLength: "length", wire.StopRefusal: "content_filter", wire.StopOther: "length",
 }
 
 type encoder struct {

@@ -8,7 +8,7 @@ import (
 )
 
 var finishReasons = map[wire.Stop]string{
-	wire.StopEnd: "STOP", wire.StopCalls: "STOP", wire.StopLength: "MAX_TOKENS", wire.StopRefusal: "SAFETY",
+	wire.StopEnd: "STOP", wire.StopCalls: "STOP", wire.StopLength: "MAX_TOKENS", wire.StopRefusal: "SAFETY", wire.StopOther: "RECITATION",
 }
 
 const openParts = `{"candidates":[{"content":{"parts":[`

@@ -7,7 +7,7 @@ import (
 	"github.com/turndrill/turndrill/fakes/wire"
 )
 
-var incompleteReasons = map[wire.Stop]string{wire.StopLength: "max_output_tokens", wire.StopRefusal: "content_filter"}
+var incompleteReasons = map[wire.Stop]string{wire.StopLength: "max_output_tokens", wire.StopRefusal: "content_filter", wire.StopOther: "max_messages"}
 
 type encoder struct {
 	*dialect.Plan
