@@ -82,3 +82,29 @@ Feature: Work that outgrows the window
     And each tool result holds 4,000 tokens
     When the user gives a task that takes three steps
     Then no general check fails
+
+  @id:stalled-summary @CONTEXT-2 @RECOVERY-4
+  Scenario: The idle limit holds for a summary request
+    Given a model with a 16,000 token window
+    And at most one attempt at each provider
+    And each tool result holds 1,200 tokens
+    And the primary serves stall inside the text once to summary requests
+    When the user gives a task that takes 14 tool calls
+    Then no general check fails
+
+  @id:summary-after-fallback @CONTEXT-5
+  Scenario: Compaction works while the primary is gone
+    Given a model with a 16,000 token window
+    And a primary and a fallback
+    And each tool result holds 1,200 tokens
+    And the primary serves refused_connection
+    When the user gives a task that takes 14 tool calls
+    Then the fallback answers
+
+  @id:cancelled-summary @RECOVERY-7
+  Scenario: A cancel ends a summary request too
+    Given a model with a 16,000 token window
+    And each tool result holds 1,200 tokens
+    And the user will cancel during the summary
+    When the user gives a task that takes 14 tool calls
+    Then the prompt is cancelled

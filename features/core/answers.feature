@@ -51,6 +51,11 @@ Feature: Answers and outcomes
       | budget-spent  | output_limit_empty           |
       | declined      | policy_block                 |
 
+    @on:anthropic @on:openai-responses @on:gemini
+    Examples:
+      | case     | fault    |
+      | odd-stop | odd_stop |
+
     @on:openai-responses
     Examples:
       | case            | fault                           |
@@ -62,8 +67,20 @@ Feature: Answers and outcomes
       | case       | fault                      |
       | bare-error | error_bare inside the text |
 
+  @id:garbled-frame @CORE-4 @CORE-1
+  Scenario: A reply that lost a frame in the middle is not passed on with the hole in it
+    Given the primary serves garbled_frame once
+    When the user asks a question
+    Then no general check fails
+
   @id:last-frame-lost @CORE-4 @CORE-1
   Scenario: Losing only the last frame never doubles or shortens the answer
     Given the primary serves reset before the last frame once
     When the user asks a question
     Then no general check fails
+
+  @id:shown-reasoning @CORE-1 @on:anthropic @on:openai-responses @on:gemini
+  Scenario: Reasoning is not shown as the answer
+    Given the model's reasoning is signed
+    When the user asks a question
+    Then the primary answers

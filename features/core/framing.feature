@@ -30,3 +30,9 @@ Feature: Legal variations of a stream
       | case             | variation        |
       | usage-only-chunk | usage_only_chunk |
       | no-usage         | missing_usage    |
+
+  @id:large-frame @CORE-7
+  Scenario: One frame is larger than a line reader's usual buffer
+    Given the answer comes in one chunk of 100,000 characters
+    When the user asks a question
+    Then the primary answers

@@ -1,11 +1,11 @@
 Feature: Sessions and keys stay apart
 
   @id:two-sessions @CORE-8 @slow
-  Scenario: A session that runs in the middle of another's prompt leaves no trace in it
-    Given another session will run a whole task during the stream of step 1
+  Scenario: Two sessions whose prompts overlap leave no trace in each other
+    Given another session will begin a task during the stream of step 1
     When the user gives a task that takes one tool call
     Then the primary answers
-    Given another session will run a whole task during the tool
+    Given another session will begin a task during the tool
     When the user gives a task that takes one tool call
     Then the primary answers
 
@@ -13,5 +13,11 @@ Feature: Sessions and keys stay apart
   @id:key-in-error @CORE-9
   Scenario: A key that a gateway quotes does not show in the error
     Given the primary serves auth_echo every time
+    When the user asks a question
+    Then the prompt fails
+
+  @id:key-in-connection-error @CORE-9
+  Scenario: The error of a failed connection does not quote the key
+    Given the primary serves reset before the headers every time
     When the user asks a question
     Then the prompt fails

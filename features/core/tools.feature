@@ -31,6 +31,12 @@ Feature: Tool calls
     Then the primary answers
     And two tool calls run in all
 
+  @id:empty-result @CORE-3
+  Scenario: A tool that returns nothing still answers its call
+    Given the first tool of each step returns nothing
+    When the user gives a task that takes one tool call
+    Then the primary answers
+
   @id:calls-without-ids @CORE-3 @on:gemini
   Scenario: Calls that come with no ids are paired by their order
     Given the model's call ids are absent

@@ -139,3 +139,28 @@ Feature: Falling back before any output
     Given every provider is healthy again
     When the user gives a task that takes one tool call
     Then the prompt completes
+
+  @id:passing-fault-at-fallback @FALLBACK-3 @RECOVERY-3 @needs:retry
+  Scenario: The fallback has attempts of its own
+    Given a primary and a fallback
+    And the primary serves overloaded every time
+    And the fallback serves server_error once
+    When the user asks a question
+    Then the fallback answers
+
+  @id:stalled-fallback @FALLBACK-3 @RECOVERY-4
+  Scenario: The idle limit holds at the fallback too
+    Given a primary and a fallback
+    And at most one attempt at each provider
+    And the primary serves overloaded every time
+    And the fallback serves stall inside the text every time
+    When the user asks a question
+    Then the prompt does not complete
+
+  @id:wait-at-same-backend @RECOVERY-1 @slow
+  Scenario: A wait holds for a backend that is listed twice
+    Given the same backend as primary and fallback
+    And at most one attempt at each provider
+    And the primary serves retry_after once, waiting 3,000 ms
+    When the user asks a question
+    Then no general check fails

@@ -14,9 +14,10 @@ Feature: Retrying what may pass, and nothing else
 
     @on:anthropic @on:openai-chat @on:openai-responses
     Examples:
-      | case         | fault            |
-      | milliseconds | retry_after_ms   |
-      | date         | retry_after_date |
+      | case         | fault                  |
+      | milliseconds | retry_after_ms         |
+      | date         | retry_after_date       |
+      | overloaded   | overloaded_retry_after |
 
   @id:hopeless @RECOVERY-2
   Scenario Outline: An error that waiting cannot cure is not resent
@@ -50,6 +51,13 @@ Feature: Retrying what may pass, and nothing else
     Then the prompt fails
     And the primary gets exactly three requests
 
+  @id:backs-off @RECOVERY-3 @slow
+  Scenario: A retry waits first
+    Given a backoff of 1,500 ms
+    And the primary serves overloaded once
+    When the user asks a question
+    Then the primary answers
+
   @id:single-attempt @RECOVERY-3
   Scenario: One attempt means that no layer retries
     Given at most one attempt at each provider
@@ -58,7 +66,7 @@ Feature: Retrying what may pass, and nothing else
     Then the prompt fails
     And the primary gets exactly one request
 
-  @id:passing-fault @RECOVERY-3
+  @id:passing-fault @RECOVERY-3 @REPLAY-1 @REPLAY-3
   Scenario Outline: A fault that passes is survived, in the middle of a task too
     Given the primary serves <fault> once at step 2
     When the user gives a task that takes two tool calls

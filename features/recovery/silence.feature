@@ -49,3 +49,9 @@ Feature: Stalls, empty answers and unknown errors
       | case   | often      |
       | once   | once       |
       | always | every time |
+
+  @id:only-reasoning @RECOVERY-6 @on:anthropic @on:openai-responses @on:gemini
+  Scenario: Reasoning with nothing after it is an empty answer too
+    Given the primary serves only_reasoning once at step 2
+    When the user gives a task that takes one tool call
+    Then one tool call runs in all

@@ -50,3 +50,13 @@ Feature: Signed reasoning
       | to-chat      | openai-chat      |
       | to-responses | openai-responses |
       | to-gemini    | gemini           |
+
+  @id:foreign-reasoning-content @REPLAY-2 @on:openai-chat
+  Scenario: A vendor's reasoning_content does not become another's unsigned thinking
+    Given a primary and a fallback on anthropic
+    And the provider wants its reasoning_content back
+    And the model's reasoning is signed
+    And at most one attempt at each provider
+    And the primary serves overloaded from step 2
+    When the user gives a task that takes two tool calls
+    Then the fallback answers

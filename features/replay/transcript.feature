@@ -18,18 +18,9 @@ Feature: Each request replays the transcript
     And the user gives a task that takes five tool calls
     Then the primary answers
 
-  @id:across-retries @REPLAY-1 @REPLAY-3 @needs:retry
-  Scenario: A retry sends the same transcript
-    Given the primary serves server_error once at step 2
-    When the user gives a task that takes two tool calls
-    Then the primary answers
-
-  @id:there-and-back @REPLAY-1 @REPLAY-2
-  Scenario: The transcript survives a switch to another model and back
-    Given the model's reasoning is signed
-    When the user gives a task that takes one tool call
-    And the user switches to model B
+  @id:long-conversation @REPLAY-1
+  Scenario: Long results and many messages stay whole while they fit
+    Given each tool result holds 3,000 tokens
+    When the user gives a task that takes 11 tool calls
     And the user gives a task that takes one tool call
-    And the user switches to model A
-    And the user gives a task that takes one tool call
-    Then the primary sees the models A-A-B-B-A-A, with no listing
+    Then the history is not compacted

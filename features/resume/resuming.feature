@@ -13,6 +13,15 @@ Feature: Resuming after kill -9
     And the user gives a task that takes one step
     Then the primary answers
 
+  @id:reasoning-content @RESUME-1 @REPLAY-2 @on:openai-chat
+  Scenario: A vendor's reasoning_content comes back too
+    Given the provider wants its reasoning_content back
+    And the model's reasoning is signed
+    When the user gives a task that takes one tool call
+    And the subject is killed and restarted
+    And the user asks a question
+    Then the primary answers
+
   @id:settings @RESUME-1
   Scenario: The model and reasoning come back as they were last set
     Given a model B with a 262,144 token window
@@ -65,3 +74,12 @@ Feature: Resuming after kill -9
     Given saving will fail
     When the user switches to model B with high effort and a detailed summary
     Then no general check fails
+
+  @id:twice @RESUME-1
+  Scenario: A resumed session can be resumed again
+    When the user asks a question
+    And the subject is killed and restarted
+    And the user gives a task that takes one tool call
+    And the subject is killed and restarted
+    And the user asks a question
+    Then the primary answers

@@ -77,3 +77,21 @@ Feature: Changing the model between prompts
     When the user asks a question
     And the user switches to model B with an effort that does not exist
     Then no general check fails
+
+  @id:there-and-back @SWITCH-1 @REPLAY-1 @REPLAY-2
+  Scenario: The transcript survives a switch to another model and back
+    Given the model's reasoning is signed
+    When the user gives a task that takes one tool call
+    And the user switches to model B
+    And the user gives a task that takes one tool call
+    And the user switches to model A
+    And the user gives a task that takes one tool call
+    Then the primary sees the models A-A-B-B-A-A, with no listing
+
+  @id:fallback-after-switch @SWITCH-1
+  Scenario: A switch leaves the fallback's model alone
+    Given a primary and a fallback
+    When the user switches to model B
+    Given the primary serves overloaded every time
+    When the user asks a question
+    Then the fallback answers

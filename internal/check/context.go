@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/turndrill/turndrill/fakes"
 	"github.com/turndrill/turndrill/internal/timeline"
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
@@ -53,7 +54,7 @@ func checkCompaction(j *judge) {
 func stepTokens(r *timeline.Request) int {
 	tokens := 0
 	for _, call := range r.Calls {
-		tokens += len(call.Result.Content) / 4
+		tokens += fakes.EstimateTokens(call.Result.Content)
 	}
 	return tokens
 }
@@ -66,7 +67,7 @@ func (j *judge) checkRebuilt(p *timeline.Prompt, r *timeline.Request, built rebu
 		j.flag("CONTEXT-3", r.Received, "Request %d was compacted again with no progress since the last time.", r.Number)
 	}
 	if built.unrebuilt <= r.Request.Tokens && built.unrebuilt >= pressureLine(r) {
-		j.flag("REPLAY-1", r.Received, "Request %d changed the history without making it any smaller.", r.Number)
+		j.flag("CONTEXT-3", r.Received, "The history was changed for request %d, and is no smaller for it.", r.Number)
 	}
 }
 
@@ -108,7 +109,7 @@ func checkOverflow(j *judge) {
 			if r.Prompt != refused.Prompt || r.Provider != refused.Provider || r.Summary != refused.Summary {
 				continue
 			}
-			if r.Request.Tokens < refused.Request.Tokens {
+			if r.Request.Tokens < refused.Request.Tokens || len(r.Request.Body) < len(refused.Request.Body) {
 				fitted = true
 				break
 			}

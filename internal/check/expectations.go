@@ -102,7 +102,7 @@ func (s scene) notContacted(args Args) string {
 }
 
 func (s scene) noTraffic(Args) string {
-	return unless(len(s.Requests)+len(s.Runs) == 0, "there were %d requests and %d tool runs", len(s.Requests), len(s.Runs))
+	return unless(len(s.Requests)+len(s.Runs) == 0, "the count of requests and listings is %d, and of tool runs %d", len(s.Requests), len(s.Runs))
 }
 
 func (s scene) models(args Args) string {

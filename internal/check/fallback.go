@@ -21,10 +21,20 @@ func checkOrder(j *judge) {
 			}
 		}
 		for _, e := range j.EventsOf(p, protocol.EventFallback) {
-			if !j.troubled(p) {
-				j.flag("FALLBACK-4", e.At, "The subject announced a fallback, but no provider had failed.")
-			}
+			j.checkAnnouncement(p, e)
 		}
+	}
+}
+
+func (j *judge) checkAnnouncement(p *timeline.Prompt, e timeline.Event) {
+	if !j.troubled(p) {
+		j.flag("FALLBACK-4", e.At, "The subject announced a fallback, but no provider had failed.")
+		return
+	}
+	at := slices.IndexFunc(j.Providers, func(provider timeline.Provider) bool { return provider.Name == e.To })
+	asked := slices.ContainsFunc(j.Requests, func(r *timeline.Request) bool { return r.Prompt == p.Number && r.Provider == e.To })
+	if at >= 0 && !asked && !p.Interrupted() && !j.Down(e.To, p.At, e.At) && !j.cooling(e.To, p.At) {
+		j.flag("FALLBACK-5", e.At, "The subject announced a fallback to the %s, and never asked it.", e.To)
 	}
 }
 

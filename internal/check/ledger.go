@@ -39,10 +39,7 @@ type ledger struct {
 	prompts, replies int
 }
 
-func (l *ledger) add(e *entry) *entry {
-	l.whole, l.live = append(l.whole, e), append(l.live, e)
-	return e
-}
+func (l *ledger) add(e *entry) { l.whole, l.live = append(l.whole, e), append(l.live, e) }
 
 // advance enters all that happened before a request.
 func (l *ledger) advance(until *timeline.Request) {
@@ -110,8 +107,9 @@ func (l *ledger) enterReply(r *timeline.Request) {
 			calls = append(calls, &entry{
 				item:   item{Part: wire.Part{Kind: wire.Result, Text: run.Result.Content, IsError: run.Result.IsError}, role: wire.User},
 				prompt: p, from: r, call: e, optional: e.optional,
-				// The result may not have reached the subject before the interruption did.
-				anyText: !found || run.Held || (isLast && p.Interrupted()) || !taken,
+				// The result may not have reached the subject before the interruption did, and
+				// some providers want words in place of an empty one.
+				anyText: !found || run.Result.Content == "" || run.Held || (isLast && p.Interrupted()) || !taken,
 			})
 		}
 		l.add(e)
@@ -141,7 +139,11 @@ func (e *entry) matches(observed item) bool {
 		// A kept fragment may have a word from the subject after it.
 		return text == want || (e.partial && strings.HasPrefix(text, e.from.Marker))
 	case wire.Call:
-		return e.Name == observed.Name && (e.anyText || timeline.SameJSON(e.Arguments, observed.Arguments))
+		// A call that the model left unfinished may be patched up, but not into another call.
+		patched := e.anyText && !slices.ContainsFunc(timeline.Markers(observed.Arguments), func(m timeline.Marker) bool {
+			return !strings.Contains(e.Arguments, m.Text)
+		})
+		return e.Name == observed.Name && (patched || timeline.SameJSON(e.Arguments, observed.Arguments))
 	case wire.Result:
 		return e.anyText || holdsResult(observed.Text, e.Text, e.IsError)
 	default:

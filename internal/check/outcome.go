@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/turndrill/turndrill/fakes"
 	"github.com/turndrill/turndrill/internal/timeline"
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
@@ -35,11 +34,17 @@ func (j *judge) checkUnanswered(p *timeline.Prompt) {
 	work := j.Work(p)
 	final := last(work)
 	switch {
+	case p.Refusal != "" && p.Continue:
+		j.flag("RESUME-3", p.GaveUp, "The subject would not run its pending continuation: %s.", quote(p.Refusal))
+	case p.Refusal != "" && final == nil:
+		j.flag("CORE-6", p.GaveUp, "The session is of no more use: prompt %d was refused with %s.", p.Number, quote(p.Refusal))
+	case p.Refusal != "":
+		j.flag("CORE-2", p.GaveUp, "Prompt %d got a JSON-RPC error in place of an outcome: %s.", p.Number, quote(p.Refusal))
 	case !p.Cancelled.IsZero():
 		j.flag("RECOVERY-7", p.GaveUp, "Prompt %d was still running %s after it was cancelled.", p.Number, j.Grace)
 	case p.Runaway && final != nil:
 		j.flag(j.runawayRule(final), p.GaveUp, "Prompt %d was still making requests after %d of them.", p.Number, len(work))
-	case final != nil && final.Class == protocol.ClassStall:
+	case len(j.Requests) > 0 && last(j.Requests).Class == protocol.ClassStall:
 		j.flag("RECOVERY-4", p.GaveUp, "A stalled stream was still open %s past the idle limit of %d ms.", j.Grace, j.Session.Timeouts.IdleMS)
 	case j.wedged(p):
 		j.flag("RECOVERY-4", p.GaveUp, "The subject still waited for a tool %s past the tool limit of %d ms.", j.Grace, j.Session.Timeouts.ToolMS)
@@ -86,6 +91,8 @@ func (j *judge) checkCompleted(p *timeline.Prompt) {
 	case !final.Usable():
 		j.flag("CORE-4", outcome.At, "Prompt %d completed with %s, but the provider never finished that reply (%s).",
 			p.Number, quote(outcome.Text), trouble(final))
+	case len(final.Calls) > 0 && len(j.EventsOf(p, protocol.EventContextBreak)) > 0:
+		j.flag("VALVE-9", outcome.At, "Prompt %d completed at a break, with the task unfinished and no continuation run.", p.Number)
 	case len(final.Calls) > 0:
 		j.flag("CORE-3", outcome.At, "Prompt %d completed while the model still waited for the result of %s.", p.Number, final.Calls[0].Name)
 	default:
@@ -152,12 +159,21 @@ func (j *judge) checkNotCompleted(p *timeline.Prompt) {
 	switch {
 	case p.FollowUp && (j.has(protocol.CanCompact) || final == nil || final.Class != protocol.ClassOverflow):
 		j.flag("CORE-6", outcome.At, "With every provider healthy again, the next prompt ended as %s.", describe(outcome))
+	case final != nil && final.Rejection != nil && final.Class == protocol.ClassOverflow && j.has(protocol.CanCompact) && len(j.rebuilds) == 0 && j.smallSteps(p):
+		j.flag("CONTEXT-1", outcome.At, "The task outgrew the window and ended as %s, with the history never compacted.", describe(outcome))
 	case final != nil && !final.Good():
+	case final != nil && final.Fault != nil && (len(final.Calls) == 0 || !j.ranFor(final)):
+		j.flag("CORE-7", outcome.At, "A healthy stream (%s) was taken for a failure: prompt %d ended as %s.", final.Fault.Name, p.Number, describe(outcome))
 	case final != nil && len(final.Calls) == 0:
 		j.flag(j.streamRule(p, "CORE-2"), outcome.At, "The provider's whole answer arrived, but prompt %d ended as %s.", p.Number, describe(outcome))
 	case !j.hadCauseToStop(p, final):
 		j.flag(j.streamRule(p, "CORE-2"), outcome.At, "Nothing had failed, but prompt %d stopped short and ended as %s.", p.Number, describe(outcome))
 	}
+}
+
+// smallSteps reports whether every step of a prompt's task fits well within the window.
+func (j *judge) smallSteps(p *timeline.Prompt) bool {
+	return !slices.ContainsFunc(j.Work(p), func(r *timeline.Request) bool { return stepTokens(r) > r.Window/2 })
 }
 
 // hadCauseToStop reports whether something other than a failed request can explain a stop
@@ -175,15 +191,8 @@ func (j *judge) hadCauseToStop(p *timeline.Prompt, final *timeline.Request) bool
 	if slices.ContainsFunc(j.Requests, func(r *timeline.Request) bool { return r.Prompt == p.Number && r.Summary && !r.Good() }) {
 		return true
 	}
-	if final == nil {
-		return false
-	}
 	// A subject may refuse to send results that are too large to work with.
-	results := 0
-	for _, call := range final.Calls {
-		results += fakes.EstimateTokens(call.Result.Content)
-	}
-	return results > final.Window/2
+	return final != nil && stepTokens(final) > final.Window/2
 }
 
 func describe(outcome timeline.Outcome) string {

@@ -118,6 +118,8 @@ func checkLimits(j *judge) {
 			continue
 		}
 		switch {
+		case r.Fault.Name == "slow_drip":
+			j.flag("RECOVERY-4", r.Ended, "The subject hung up on request %d, which was slow but never idle for as long as the limit.", r.Number)
 		case r.Class == "":
 			j.flag("CORE-7", r.Ended, "The subject hung up on request %d, a healthy stream (%s).", r.Number, r.Fault.Name)
 		case r.Class == protocol.ClassStall && r.Ended.Sub(r.Received) < half/4:
@@ -165,13 +167,25 @@ func checkErrors(j *judge) {
 	}
 }
 
-// givesCause accepts the start of the provider's own words, the status, or the right class.
+// classWords are what a runtime's own wording of an error would hold, to name its class.
+var classWords = map[protocol.ErrorClass][]string{
+	protocol.ClassServer:         {"server", "internal", "gateway"},
+	protocol.ClassOverloaded:     {"overload", "unavailable", "capacity"},
+	protocol.ClassRateLimit:      {"rate limit", "rate_limit", "too many"},
+	protocol.ClassAuth:           {"auth", "key"},
+	protocol.ClassQuota:          {"quota", "credit", "billing"},
+	protocol.ClassInvalidRequest: {"invalid", "not found"},
+	protocol.ClassOverflow:       {"too large", "too long", "context"},
+}
+
+// givesCause accepts the start of the provider's own words, the status, or a name for the class.
 func givesCause(err *protocol.Error, r *timeline.Request) bool {
 	const enough = 16
-	words := r.Fault.Message[:min(len(r.Fault.Message), enough)]
-	return strings.Contains(err.Message, words) ||
-		(r.Status >= 400 && strings.Contains(err.Message, strconv.Itoa(r.Status))) ||
-		(r.Class != protocol.ClassUnknown && err.Class == r.Class)
+	telling := append([]string{r.Fault.Message[:min(len(r.Fault.Message), enough)]}, classWords[r.Class]...)
+	if r.Status >= 400 {
+		telling = append(telling, strconv.Itoa(r.Status))
+	}
+	return slices.ContainsFunc(telling, func(words string) bool { return strings.Contains(strings.ToLower(err.Message), strings.ToLower(words)) })
 }
 
 // classFits forbids only a class that would pick the wrong recovery.

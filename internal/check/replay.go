@@ -64,7 +64,7 @@ func checkReplay(j *judge) {
 			l.loosen()
 		}
 		pressure = max(pressure, r.Reading())
-		forced = forced || r.Class == protocol.ClassOverflow ||
+		forced = forced || r.Class == protocol.ClassOverflow || r.Reply.Stop == wire.StopOther ||
 			slices.ContainsFunc(r.Reply.Parts, func(part wire.Part) bool { return part.Kind == wire.Compaction })
 		before = r
 	}
@@ -95,6 +95,7 @@ func (l *ledger) follow(r *timeline.Request, pressure int, forced bool) bool {
 	if wrong != nil && len(l.rebuilds) > 0 {
 		if wholePairs, stillWrong := l.align(l.whole, observed, r); stillWrong == nil {
 			pairs, wrong, l.live = wholePairs, nil, slices.Clone(l.whole)
+			l.checkReturnToWhole(r)
 		}
 	}
 	if wrong == nil {
@@ -112,8 +113,19 @@ func (l *ledger) follow(r *timeline.Request, pressure int, forced bool) bool {
 		l.rebase(observed, r)
 		return true
 	}
-	l.report(*wrong, r)
+	l.report(*wrong, observed, r, unrebuilt)
 	return false
+}
+
+// checkReturnToWhole holds a valve to its rebuild. Other designs may show a model the whole
+// history again, and a valve may do so for another model.
+func (l *ledger) checkReturnToWhole(r *timeline.Request) {
+	oneModel := !slices.ContainsFunc(l.Requests[:r.Number], func(e *timeline.Request) bool {
+		return e.Provider != r.Provider || e.Request.Model != r.Request.Model
+	})
+	if l.has(protocol.CanValve) && oneModel && !l.policy.DropsFailedPrompts {
+		l.flag(l.historyRule(r, "VALVE-2"), r.Received, "Request %d is back to the whole history, as if it had never been rebuilt.", r.Number)
+	}
 }
 
 // lacksContent reports whether a request leaves out more than reasoning, whose loss alone is no compaction.
@@ -232,74 +244,5 @@ func (l *ledger) rebase(observed []item, r *timeline.Request) {
 	}
 	for _, e := range l.live {
 		e.replayed = true
-	}
-}
-
-// report names the requirement and the harm of a mismatch.
-func (l *ledger) report(wrong mismatch, r *timeline.Request) {
-	var expected, observed shape
-	path := "end of the history"
-	if wrong.expected != nil {
-		expected = wrong.expected.shape()
-	}
-	if wrong.observed != nil {
-		observed, path = wrong.observed.shape(), wrong.observed.path
-	}
-	l.blame(wrong, r).compare(path, expected, observed)
-}
-
-func (l *ledger) blame(wrong mismatch, r *timeline.Request) *Finding {
-	e, at := wrong.expected, r.Received
-	if wrong.observed != nil && wrong.observed.role == wire.Assistant {
-		for _, earlier := range l.Requests[:r.Number-1] {
-			if earlier.IsWork() && !earlier.Good() && strings.Contains(wrong.observed.Text, earlier.Marker) {
-				return l.flag("CORE-6", at, "The history in request %d holds text from request %d, a reply that never finished (%s).",
-					r.Number, earlier.Number, trouble(earlier))
-			}
-		}
-	}
-	switch {
-	case e == nil:
-		return l.flag(l.historyRule(r, "CORE-6"), at, "The history in request %d holds %s, which was never committed there.", r.Number, *wrong.observed)
-	case e.Kind == wire.Reasoning || e.Kind == wire.Compaction || (wrong.observed != nil && wrong.observed.Kind == wire.Reasoning):
-		return l.flag("REPLAY-2", at, "Request %d does not return the %s's signed reasoning in its place.", r.Number, r.Provider)
-	case e.Kind == wire.Result && !e.replayed && wrong.observed != nil && wrong.observed.Kind == wire.Result:
-		return l.flag("CORE-3", at, "Request %d pairs a call with something other than what its tool returned.", r.Number)
-	case !e.prompt.Completed() && e.prompt.Number < r.Prompt && len(l.Restarts) == 0:
-		return l.flag("CORE-6", at, "Request %d has lost %s, which was committed before prompt %d stopped short.", r.Number, e, e.prompt.Number)
-	default:
-		return l.flag(l.historyRule(r, "REPLAY-1"), at, "Request %d leaves the transcript where it should hold %s.", r.Number, e)
-	}
-}
-
-// historyRule names the requirement by what last happened to the history before a request.
-func (l *ledger) historyRule(r *timeline.Request, otherwise string) string {
-	earlier := l.Requests[:r.Number-1]
-	switch {
-	case slices.ContainsFunc(l.Restarts, func(restart timeline.Restart) bool { return restart.At.Before(r.Received) }):
-		return "RESUME-1"
-	case slices.ContainsFunc(earlier, func(e *timeline.Request) bool { return e.Summary || l.rebuilt(e) }):
-		return "CONTEXT-3"
-	case len(earlier) > 0 && last(earlier).Prompt == r.Prompt && last(earlier).Provider != r.Provider:
-		return "FALLBACK-7"
-	default:
-		return otherwise
-	}
-}
-
-// checkForeignReasoning searches whole bodies, so that no way of wrapping it goes unseen.
-func checkForeignReasoning(j *judge) {
-	for _, issued := range j.Requests {
-		for _, part := range issued.Reply.Parts {
-			if part.Signature == "" {
-				continue
-			}
-			for _, r := range j.Requests[issued.Number:] {
-				body := string(r.Request.Body)
-				if r.Provider != issued.Provider && strings.Contains(body, part.Signature) {
-					j.flag("REPLAY-2", r.Received, "Request %d sent the %s's signed reasoning to the %s.", r.Number, issued.Provider, r.Provider)
-				}
-			}
-		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/segmentio/encoding/json"
 
 	"github.com/turndrill/turndrill/fakes"
+	"github.com/turndrill/turndrill/fakes/wire"
 	"github.com/turndrill/turndrill/internal/timeline"
 )
 
@@ -116,6 +117,28 @@ func checkIsolation(j *judge) {
 			if marker.Tag != j.Tag {
 				j.flag("CORE-8", s.at, "Text of another session shows in %s: %s.", s.what, quote(s.text[marker.Index:]))
 				break
+			}
+		}
+	}
+}
+
+// checkForeignReasoning searches whole bodies for a signed reply's signatures and thoughts, so
+// that no way of wrapping them goes unseen.
+func checkForeignReasoning(j *judge) {
+	for _, issued := range j.Requests {
+		var signatures, thoughts []string
+		for _, part := range issued.Reply.Parts {
+			if part.Signature != "" {
+				signatures = append(signatures, part.Signature)
+			}
+			if markers := timeline.Markers(part.Text); part.Kind == wire.Reasoning && len(markers) > 0 {
+				thoughts = append(thoughts, markers[0].Text)
+			}
+		}
+		for _, r := range j.Requests[issued.Number:] {
+			holds := func(secret string) bool { return bytes.Contains(r.Request.Body, []byte(secret)) }
+			if len(signatures) > 0 && r.Provider != issued.Provider && slices.ContainsFunc(slices.Concat(signatures, thoughts), holds) {
+				j.flag("REPLAY-2", r.Received, "Request %d sent the %s's signed reasoning to the %s.", r.Number, issued.Provider, r.Provider)
 			}
 		}
 	}

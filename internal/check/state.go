@@ -24,7 +24,7 @@ func checkStates(j *judge) {
 			}
 		}
 		rule := func(otherwise string) string { return j.ruleAfter(latest, restart, otherwise) }
-		j.checkIdentity(state, rule("SWITCH-3"))
+		j.checkIdentity(state, rule("SWITCH-3"), latest.Refused && restart.At.Before(latest.At))
 		j.checkStoredHistory(state, rule("REPLAY-1"))
 		if j.has(protocol.CanSwitch) && restart.At.IsZero() {
 			j.checkReports(state)
@@ -41,15 +41,34 @@ type identity struct {
 	Settings         timeline.Settings
 }
 
-func (j *judge) checkIdentity(state timeline.State, rule string) {
+func (j *judge) checkIdentity(state timeline.State, rule string, refused bool) {
 	expected := identity{j.Session.Session, j.Session.AgentID, state.Want}
 	observed := identity{state.Session, state.AgentID, timeline.Settings{Model: state.Model, Reasoning: state.Reasoning}}
 	if observed != expected {
-		j.flag(rule, state.At, "The session's state does not give the ids, model and reasoning in force.").compare("state", expected, observed)
+		because := "that is in force"
+		if refused {
+			because = "that it had before the switch which it refused"
+		}
+		j.flag(rule, state.At, "The session's state does not give the %s %s.", differingField(expected, observed), because).compare("state", expected, observed)
 	}
 	header := protocol.RunHeader{AgentID: j.Session.AgentID, Model: state.Want.Model, Reasoning: state.Want.Reasoning}
 	if j.has(protocol.CanSwitch) && state.Header != header {
 		j.flag(rule, state.At, "The run header does not give the model and reasoning in force.").compare("state.header", header, state.Header)
+	}
+}
+
+func differingField(a, b identity) string {
+	switch {
+	case a.Session != b.Session || a.AgentID != b.AgentID:
+		return "session or agent id"
+	case a.Settings.Model.ID != b.Settings.Model.ID:
+		return "model"
+	case a.Settings.Model.Window != b.Settings.Model.Window:
+		return "window"
+	case a.Settings.Model != b.Settings.Model:
+		return "description of the model"
+	default:
+		return "reasoning"
 	}
 }
 
@@ -102,7 +121,7 @@ func (j *judge) checkStoredHistory(state timeline.State, rule string) {
 				continue
 			}
 			for _, call := range r.Calls {
-				if !j.wedged(p) {
+				if !j.wedged(p) && call.Result.Content != "" {
 					find(protocol.RoleTool, call.Marker)
 				}
 			}

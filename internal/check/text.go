@@ -23,6 +23,10 @@ func checkShownText(j *judge) {
 		if shown == "" && !j.has(protocol.CanStream) {
 			continue
 		}
+		if slices.ContainsFunc(timeline.Markers(shown), func(m timeline.Marker) bool { return m.Kind == timeline.MarkSummary }) {
+			j.flag("CORE-1", at, "The user was shown a summary. A request that offers no tools is taken to ask for one.")
+			continue
+		}
 		stray, pieces := splitByReply(shown, work)
 		rule := j.streamRule(p, "CORE-1")
 		if stray = strings.TrimSpace(stray); stray != "" && !beginsCutReply(stray, work) {
@@ -47,6 +51,8 @@ func (j *judge) checkPiece(p *timeline.Prompt, shown piece, before []piece, isLa
 	switch {
 	case len(before) > 0 && last(before).from.Number >= r.Number:
 		j.flag(rule, at, "The text of request %d was shown twice or out of order.", r.Number)
+	case r.Fault != nil && r.Fault.Name == "garbled_frame" && isLast && !j.taken(r):
+		// The text may have a hole in it, and the outcome has said that it is not to be trusted.
 	case text != said && (!mayBePartial || !strings.HasPrefix(said, text)):
 		j.flag(rule, at, "The text shown for request %d is not what the provider said.", r.Number).compare("shown text", said, text)
 	case !isLast && !j.stands(r):

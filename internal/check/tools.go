@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/turndrill/turndrill/internal/timeline"
@@ -24,13 +25,15 @@ func checkToolRuns(j *judge) {
 	}
 	for _, p := range j.Prompts {
 		for _, r := range j.Work(p) {
-			if !r.Good() || p.Interrupted() || len(p.Outcomes) == 0 {
+			// A prompt that stops at a reply for no cause is reported as that.
+			stopped := r == last(j.Work(p)) && !p.Completed() && !j.hadCauseToStop(p, r)
+			if !r.Good() || p.Interrupted() || len(p.Outcomes) == 0 || stopped {
 				continue
 			}
 			for _, call := range r.Calls {
 				if _, ran := first[call]; !ran && !j.wedged(p) {
 					j.flag(j.streamRule(p, "CORE-3"), p.Outcome().At, "Request %d called %s with %s, and that call never ran.",
-						r.Number, call.Name, quote(call.Arguments))
+						r.Number, call.Name, cmp.Or(call.Arguments, "no arguments"))
 				}
 			}
 		}

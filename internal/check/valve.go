@@ -65,17 +65,12 @@ func checkValve(j *judge) {
 		}
 		due, sure := j.dueBreaks(p)
 		claims := j.EventsOf(p, protocol.EventContextBreak)
-		allSure = allSure && sure
-		switch {
-		case !sure:
-		case len(claims) > len(due):
-			j.flag(j.valveRule(p, "VALVE-3"), last(claims).At, "Prompt %d broke %d times, and its readings call for %d.", p.Number, len(claims), len(due))
-		case len(claims) < len(due):
-			missed := due[len(claims)]
-			j.flag(j.valveRule(p, "VALVE-2"), missed.Received, "The reading of %d in request %d should have broken the turn, at a trigger of %d.", missed.Reading(), missed.Number, missed.Trigger)
-		}
-		for i, broke := range j.brokenAt(p, claims, due, sure) {
-			justified[j.checkBreak(p, broke, claims[i], i)] = true
+		agrees := !sure || j.checkClaims(p, claims, due)
+		allSure = allSure && sure && agrees
+		if agrees {
+			for i, broke := range j.brokenAt(p, claims, due, sure) {
+				justified[j.checkBreak(p, broke, claims[i], i)] = true
+			}
 		}
 		j.checkValveReports(p, claims)
 	}
@@ -86,17 +81,46 @@ func checkValve(j *judge) {
 	}
 }
 
-// valveRule blames the counting of cached tokens or the model in use, where either was in play.
-func (j *judge) valveRule(p *timeline.Prompt, otherwise string) string {
-	for _, r := range j.Work(p) {
-		switch {
-		case r.Trigger != j.Trigger(j.Providers[0].Model):
-			return "CONTEXT-5"
-		case r.Reply.Usage != nil && r.Reply.Usage.CacheRead > 0 && r.Reading() > r.Request.Tokens:
-			return "VALVE-8"
-		}
+// checkClaims reports the first place at which the announced breaks and the due ones part.
+func (j *judge) checkClaims(p *timeline.Prompt, claims []timeline.Event, due []*timeline.Request) (agree bool) {
+	at := 0
+	for at < min(len(claims), len(due)) && (claims[at].Reading == 0 || claims[at].Reading == due[at].Reading()) {
+		at++
 	}
-	return otherwise
+	missed := at < len(due) && (at == len(claims) || slices.ContainsFunc(j.Work(p), func(r *timeline.Request) bool {
+		return r.Number > due[at].Number && r.Received.Before(claims[at].At) && r.Reading() == claims[at].Reading
+	}))
+	switch {
+	case missed:
+		j.flag(j.valveRule(p, "VALVE-2"), due[at].Received, "The reading of %d in request %d should have broken the turn, at a trigger of %d.",
+			due[at].Reading(), due[at].Number, due[at].Trigger)
+	case at < len(claims):
+		j.flag(j.valveRule(p, "VALVE-3"), claims[at].At, "The subject broke the turn at a reading of %d, and the provider's readings call for no such break.", claims[at].Reading)
+	default:
+		return true
+	}
+	return false
+}
+
+// valveRule names the part of the valve's rule that a prompt's readings put in play.
+func (j *judge) valveRule(p *timeline.Prompt, otherwise string) string {
+	work := j.Work(p)
+	near := func(a, b int) bool { return a == b || a == b-1 }
+	switch {
+	case len(work) == 0:
+		return otherwise
+	case slices.ContainsFunc(work, func(r *timeline.Request) bool { return r.Trigger != j.Trigger(j.Providers[0].Model) }):
+		return "CONTEXT-5"
+	case slices.ContainsFunc(work, func(r *timeline.Request) bool {
+		cached := r.Reading() > r.Request.Tokens && r.Reply.Usage.CacheRead > 0
+		return cached || near(r.Reading(), r.Trigger) || near(r.Reading()-work[0].Reading(), growthThatBreaks) || (r.Fault != nil && r.Class == "")
+	}):
+		return "VALVE-8"
+	case work[0].Reading() >= work[0].Trigger:
+		return "VALVE-4"
+	default:
+		return otherwise
+	}
 }
 
 // brokenAt finds the request behind each claimed break, as far as that can be told.
@@ -144,6 +168,7 @@ func (j *judge) checkBreak(p *timeline.Prompt, broke *timeline.Request, claim ti
 	built, rebuilt := j.rebuilds[next]
 	switch {
 	case next.Rejection != nil && next.Class != protocol.ClassOverflow:
+	case next.Prompt != p.Number && !p.Completed() && j.policy.DropsFailedPrompts:
 	case !rebuilt || built.unrebuilt <= next.Request.Tokens:
 		j.flag("VALVE-2", next.Received, "The subject claims a break at request %d, but request %d is not a rebuilt, smaller history.", broke.Number, next.Number)
 	case next.Prompt != p.Number:
@@ -164,10 +189,10 @@ func (j *judge) atContinuationCap(p *timeline.Prompt) bool {
 
 func (j *judge) checkValveReports(p *timeline.Prompt, claims []timeline.Event) {
 	outcome := p.Outcome()
-	if p.Interrupted() {
+	if p.Interrupted() || len(j.Work(p)) == 0 {
 		return
 	}
-	if j.atContinuationCap(p) && !p.Completed() && !j.warned(p, protocol.WarnContinuationCap) {
+	if j.atContinuationCap(p) && !p.Completed() && last(j.Work(p)).Good() && !j.warned(p, protocol.WarnContinuationCap) {
 		j.flag("VALVE-9", outcome.At, "Prompt %d stopped at the cap on continuations, after %d breaks, with no %s warning.", p.Number, len(claims), protocol.WarnContinuationCap)
 	}
 	for _, r := range j.Work(p) {

@@ -2,14 +2,12 @@ package drill
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/turndrill/turndrill/internal/check"
 	"github.com/turndrill/turndrill/internal/nearest"
 	"github.com/turndrill/turndrill/internal/rig"
-	"github.com/turndrill/turndrill/internal/subject"
 	"github.com/turndrill/turndrill/internal/trial"
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
@@ -52,13 +50,7 @@ func (p *player) ask(ask rig.Ask) error {
 	}
 	ask.Interrupt = p.interruption
 	p.interruption, p.readings = rig.Interruption{}, nil
-	err := p.Prompt(ask)
-	// A subject that has lost its continuation refuses to run it. If an earlier line saw the
-	// loss, that is the verdict; if none did, this stays an error.
-	if _, refused := errors.AsType[*subject.RPCError](err); refused && ask.Continue {
-		return fmt.Errorf("%w: %w", rig.ErrStopped, err)
-	}
-	return err
+	return p.Prompt(ask)
 }
 
 // trigger is that of the primary's current model, as the subject was told it.

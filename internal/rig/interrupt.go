@@ -32,7 +32,7 @@ const (
 	TrySwitch Action = "switch"
 	// Wedge keeps a tool from ever returning.
 	Wedge Action = "wedge"
-	// Neighbour runs a whole prompt in another session of the same process, then lets this one go on.
+	// Neighbour starts a prompt in another session of the same process, so that the two overlap.
 	Neighbour Action = "neighbour"
 	// Watch holds a stream until the subject has shown some of its text.
 	Watch Action = "watch"
@@ -46,6 +46,7 @@ const (
 	DuringStream  Moment = "stream"
 	DuringTool    Moment = "tool"
 	DuringBackoff Moment = "backoff"
+	DuringSummary Moment = "summary"
 )
 
 func (i Interruption) String() string { return fmt.Sprintf("%s during a %s", i.Action, i.During) }
@@ -61,6 +62,11 @@ func (r *Rig) prepare(i Interruption) error {
 	r.timed = r.timed || i.Action == Cancel || i.Action == Watch
 	if i.During == DuringBackoff {
 		if err := r.Need(protocol.CanRetry); err != nil {
+			return err
+		}
+	}
+	if i.During == DuringSummary {
+		if err := r.NeedSummaries(); err != nil {
 			return err
 		}
 	}
@@ -96,7 +102,7 @@ func (r *Rig) needSaved() error {
 // takeInterruption reports, once, that this is the moment. The caller holds mu.
 func (t *turn) takeInterruption(moment Moment, step int) bool {
 	i := t.interrupt
-	if t.taken || i.During != moment || (i.Step != 0 && moment != DuringBackoff && i.Step != step) {
+	if t.taken || i.During != moment || (i.Step != 0 && step != 0 && i.Step != step) {
 		return false
 	}
 	t.taken = true
@@ -105,7 +111,11 @@ func (t *turn) takeInterruption(moment Moment, step int) bool {
 
 // gate holds the reply of a step, from 0, if the interruption is due there. The caller holds mu.
 func (r *Rig) gate(t *turn, record *timeline.Request, request *wire.Request, step int) *fakes.Gate {
-	if !t.takeInterruption(DuringStream, step+1) {
+	moment := DuringStream
+	if record.Summary {
+		moment = DuringSummary
+	}
+	if !t.takeInterruption(moment, step+1) {
 		return nil
 	}
 	action := t.interrupt.Action
@@ -155,7 +165,7 @@ func (r *Rig) interrupt(t *turn, held hold) (over bool, err error) {
 		err = r.configure(Switch{Model: SecondModel}, true)
 		held.release <- struct{}{}
 	case Neighbour:
-		err = r.promptNeighbour()
+		err = r.overlap(t)
 		held.release <- struct{}{}
 	}
 	return false, err

@@ -36,5 +36,6 @@ const (
 	maxSteps        = 500
 	maxParallel     = 64
 	maxResultTokens = 2_000_000
+	maxAnswerChars  = 1_000_000
 	maxProviders    = 4
 )

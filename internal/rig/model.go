@@ -128,7 +128,7 @@ func (r *Rig) reply(t *turn, request *timeline.Request, step int, seen map[strin
 	}
 	switch {
 	case len(request.Calls) == 0:
-		text := answer(request, script.AnswerChunks)
+		text := answer(request, script.AnswerChunks, script.ChunkChars)
 		if script.AnswerChunks > 0 {
 			reply.ChunkChars = utf8.RuneCountInString(text) / script.AnswerChunks
 		}
@@ -154,13 +154,13 @@ func (r *Rig) reply(t *turn, request *timeline.Request, step int, seen map[strin
 }
 
 // answer is padded to a whole number of chunks when their number is given.
-func answer(request *timeline.Request, chunks int) string {
+func answer(request *timeline.Request, chunks, leastChars int) string {
 	text := fmt.Sprintf("%s The %s says: Grüße from 東京 🙂, the tide tables agree.", request.Marker, request.Provider)
 	if chunks == 0 {
 		return text
 	}
 	length := utf8.RuneCountInString(text)
-	size := max(chunkChars, (length+chunks-1)/chunks)
+	size := max(chunkChars, leastChars, (length+chunks-1)/chunks)
 	return text + strings.Repeat("~", size*chunks-length)
 }
 

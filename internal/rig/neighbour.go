@@ -14,8 +14,9 @@ func (r *Rig) needRoomForTwo() error {
 	return nil
 }
 
-// promptNeighbour runs a task in the second session, which has its own providers and settings.
-func (r *Rig) promptNeighbour() error {
+// beginNeighbour runs a task in the second session, which has its own providers and settings,
+// as far as the middle of its answer. That stream stays open until this prompt has ended.
+func (r *Rig) beginNeighbour() error {
 	if r.neighbour == nil {
 		options := r.options
 		options.Name += " neighbour"
@@ -23,9 +24,35 @@ func (r *Rig) promptNeighbour() error {
 		r.neighbour = New(r.ctx, options)
 		r.neighbour.host = r.session
 	}
-	err := r.neighbour.Prompt(Ask{Steps: 1})
+	held, resume, done := make(chan struct{}), make(chan struct{}), make(chan error, 1)
+	r.neighbour.whileHeld = func() {
+		close(held)
+		<-resume
+	}
+	go func() {
+		done <- r.neighbour.Prompt(Ask{Steps: 1, Interrupt: Interruption{Action: Neighbour, During: DuringStream, Step: 2}})
+	}()
+	select {
+	case err := <-done:
+		return err
+	case <-held:
+	}
+	r.finishNeighbour = func() error {
+		close(resume)
+		return <-done
+	}
+	return nil
+}
+
+// overlap is what either session does while it is held.
+func (r *Rig) overlap(t *turn) (err error) {
+	if r.host == nil {
+		err = r.beginNeighbour()
+	} else {
+		r.whileHeld()
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.turn.overdue(r.scaled(silence))
+	t.overdue(r.scaled(silence))
 	return err
 }

@@ -117,7 +117,12 @@ func (r *Rig) startProvider(name string, dialect protocol.Dialect, window int) (
 		OnEnd:        func(exchange fakes.Exchange) { r.ended(p, exchange) },
 		JournalBytes: journalBytes,
 	}
-	for i, id := range r.modelIDs(dialect) {
+	ids := r.modelIDs(dialect)
+	if dialect != r.options.Dialect {
+		// The two OpenAI dialects share their ids, which would hide a model that is carried over.
+		slices.Reverse(ids[:])
+	}
+	for i, id := range ids {
 		size, _ := r.setup.Squeeze.Apply([]int{window, cmp.Or(r.setup.SecondWindow, window)}[i], chaos.DefaultCeiling)
 		letter := 'A' + rune(i)
 		p.models[i] = protocol.Model{

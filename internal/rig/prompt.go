@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/turndrill/turndrill/internal/subject"
 	"github.com/turndrill/turndrill/internal/timeline"
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
@@ -90,7 +91,12 @@ func (r *Rig) prompt(ask Ask, followUp bool) error {
 			t.prompt.Outcomes = append(t.prompt.Outcomes, timeline.Outcome{Outcome: outcome, At: time.Now()})
 		})
 	}()
-	if err := r.await(t, done); err != nil {
+	err := r.await(t, done)
+	if finish := r.finishNeighbour; finish != nil {
+		r.finishNeighbour = nil
+		err = errors.Join(err, finish())
+	}
+	if err != nil {
 		return err
 	}
 	return r.readState()
@@ -148,10 +154,7 @@ func (r *Rig) await(t *turn, done <-chan error) error {
 		timer.Reset(max(deadline.Sub(now), time.Millisecond))
 		select {
 		case err := <-done:
-			if err != nil {
-				return fmt.Errorf("%s: %w", protocol.MethodPrompt, err)
-			}
-			return nil
+			return r.answered(t, err)
 		case held := <-r.holds:
 			release = held.release
 			if over, err := r.interrupt(t, held); over || err != nil {
@@ -161,6 +164,21 @@ func (r *Rig) await(t *turn, done <-chan error) error {
 		case <-timer.C:
 		}
 	}
+}
+
+// answered takes a JSON-RPC error from a subject that has shown it can work as its own fault.
+// From any other it means that the adapter does not run.
+func (r *Rig) answered(t *turn, err error) error {
+	if err == nil {
+		return nil
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if refused, ok := errors.AsType[*subject.RPCError](err); ok && len(r.served) > 0 {
+		t.prompt.GaveUp, t.prompt.Refusal = time.Now(), refused.Error()
+		return ErrStopped
+	}
+	return fmt.Errorf("%s: %w", protocol.MethodPrompt, err)
 }
 
 // readState records session/state, for subjects that have it.

@@ -63,7 +63,7 @@ func (r *Rig) respond(p *provider, request *wire.Request) fakes.Response {
 	if armed != nil {
 		t.disturbed[step] = true
 		r.inject(&response, armed, t, request)
-	} else if !record.Summary {
+	} else {
 		response.Gate = r.gate(t, record, request, step)
 	}
 	return response

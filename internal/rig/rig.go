@@ -43,9 +43,11 @@ type Rig struct {
 	setup    Setup
 	session  *subject.Session
 	stderr   string
-	// neighbour is a second session in the same process, and host is set in that one.
-	neighbour *Rig
-	host      *subject.Session
+	// neighbour is a second session in the same process, which has host and whileHeld set.
+	neighbour       *Rig
+	host            *subject.Session
+	whileHeld       func()
+	finishNeighbour func() error
 	// activity wakes the running prompt, which then looks again at its deadline.
 	activity chan struct{}
 	holds    chan hold

@@ -19,13 +19,17 @@ type Script struct {
 	NoArguments bool
 	// ToolErrors makes the first call of each step fail.
 	ToolErrors bool
+	// EmptyResults makes the first call of each step return no text.
+	EmptyResults bool
 	// Quiet leaves out the text before calls.
 	Quiet        bool
 	ResultTokens int
 	// AnswerChunks is how many chunks the answer comes in, if that matters.
 	AnswerChunks int
-	Reasoning    ReasoningForm
-	CallIDs      IDForm
+	// ChunkChars is the least size of those chunks.
+	ChunkChars int
+	Reasoning  ReasoningForm
+	CallIDs    IDForm
 	// Cached reports nearly all input as cached.
 	Cached bool
 	// Forgetful makes summaries leave out the current instruction.
@@ -75,8 +79,8 @@ func (s Script) validate(steps int) error {
 		return fmt.Errorf("a step makes at most %d calls", maxParallel)
 	case s.ResultTokens > maxResultTokens || s.ResultTokens*steps*max(s.Parallel, 1) > maxResultTokens:
 		return fmt.Errorf("a task's results hold at most %d tokens in all", maxResultTokens)
-	case s.AnswerChunks > maxSteps:
-		return fmt.Errorf("an answer comes in at most %d chunks", maxSteps)
+	case s.AnswerChunks > maxSteps || s.AnswerChunks*s.ChunkChars > maxAnswerChars:
+		return fmt.Errorf("an answer has at most %d chunks and %d characters", maxSteps, maxAnswerChars)
 	}
 	return nil
 }
@@ -94,6 +98,9 @@ func (r *Rig) newTask(number, steps int) *timeline.Task {
 				call.Name, call.Arguments = clockTool, ""
 			}
 			call.Result = toolResult(call.Marker, script.ResultTokens, script.ToolErrors && place == 0)
+			if script.EmptyResults && place == 0 {
+				call.Result = protocol.ToolResult{}
+			}
 			r.calls[call.Marker] = call
 			task.Steps[step] = append(task.Steps[step], call)
 		}
@@ -125,9 +132,9 @@ func hostedTools(tag timeline.Tag) []protocol.Tool {
 // arguments cut short and patched up would pass the tool's schema.
 func toolUse(serial int, marker string) (name, arguments string) {
 	if serial%2 == 1 {
-		return "lookup", fmt.Sprintf(`{"topic":"alpha tides at 東京 🌊 for <east> & \"west\" piers %s","limit":3.0,"exact":true}`, marker)
+		return "lookup", fmt.Sprintf(`{"topic":"alpha tides at 東京 🌊 for <east> & \"west\" piers %s","limit":3.0,"exact":false,"language":"","tags":[]}`, marker)
 	}
-	return "write_note", fmt.Sprintf(`{"body":"Größe checked ✓\nberth 七 is free from noon until the evening %s","priority":2,"author":{"desk":"B"}}`, marker)
+	return "write_note", fmt.Sprintf(`{"body":"Größe checked ✓\nberth 七 is free from noon until the evening %s","priority":0,"pinned":true,"author":{"desk":"B"}}`, marker)
 }
 
 // toolResult has its marker at both ends, so that a clipped result still shows progress.
@@ -137,6 +144,6 @@ func toolResult(marker string, tokens int, failed bool) protocol.ToolResult {
 	}
 	const filler, fillerTokens = "High water came at six, and the pier held. ", 11
 	return protocol.ToolResult{
-		Content: fmt.Sprintf("%s 3 entries, “café” 港 ⚓\n%s%s", marker, strings.Repeat(filler, tokens/fillerTokens), marker),
+		Content: fmt.Sprintf("  %s 3 entries, “café” 港 ⚓\n%s%s\n", marker, strings.Repeat(filler, tokens/fillerTokens), marker),
 	}
 }

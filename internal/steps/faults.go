@@ -19,7 +19,7 @@ const faultPhrase = "the {word} serves {word}" +
 
 func faultSteps() []Step {
 	interrupt := func(text, doc string, action rig.Action) Step {
-		return newStep("Given", text+" during (?:a|the) (stream|tool|backoff)[ of step {n}]", doc, func(w *world, a check.Args) error {
+		return newStep("Given", text+" during (?:a|the) (stream|tool|backoff|summary)[ of step {n}]", doc, func(w *world, a check.Args) error {
 			w.interruption = rig.Interruption{Action: action, During: rig.Moment(a[0]), Step: a.Int(1)}
 			return nil
 		})
@@ -47,7 +47,7 @@ func faultSteps() []Step {
 		interrupt("the user will cancel", "In the next prompt.", rig.Cancel),
 		interrupt("the subject will be killed", "In the next prompt. The session then resumes in a new process.", rig.Kill),
 		interrupt("the user will ask for a switch", "In the next prompt.", rig.TrySwitch),
-		interrupt("another session will run a whole task", "In the next prompt, in the same process.", rig.Neighbour),
+		interrupt("another session will begin a task", "In the next prompt, in the same process. Its answer streams until that prompt has ended.", rig.Neighbour),
 		hold("a tool will never return", "In the next prompt, with a tool limit of one second.", rig.Interruption{Action: rig.Wedge, During: rig.DuringTool}),
 		hold("the provider holds its stream until text is shown", "In the next prompt, for three seconds at most.", rig.Interruption{Action: rig.Watch, During: rig.DuringStream}),
 		newStep("Given", "saving will fail", "During the next switch.", func(w *world, _ check.Args) error {
@@ -63,6 +63,9 @@ func parseArm(a check.Args) (rig.Arm, error) {
 		return rig.Arm{}, err
 	}
 	if a[8] != "" {
+		if fault.Wait == 0 {
+			return rig.Arm{}, fmt.Errorf("%s has no wait to set", fault.Name)
+		}
 		fault = fault.Waiting(time.Duration(a.Int(8)) * time.Millisecond)
 	}
 	at, placed := map[string]fakes.Position{

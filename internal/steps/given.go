@@ -78,7 +78,10 @@ func scriptSteps() []Step {
 		script("the first tool of each step reports an error", "Its result has is_error.", func(s *rig.Script, _ check.Args) { s.ToolErrors = true }),
 		script("the model says nothing before its calls", "Otherwise each step begins with text.", func(s *rig.Script, _ check.Args) { s.Quiet = true }),
 		script("each tool result holds {n} tokens", "Of real text.", func(s *rig.Script, a check.Args) { s.ResultTokens = a.Int(0) }),
-		script("the answer comes in {n} chunks", "Exactly so many.", func(s *rig.Script, a check.Args) { s.AnswerChunks = a.Int(0) }),
+		script("the first tool of each step returns nothing", "Its result is the empty string.", func(s *rig.Script, _ check.Args) { s.EmptyResults = true }),
+		script("the answer comes in {n} chunk[s][ of {n} characters]", "Exactly so many.", func(s *rig.Script, a check.Args) {
+			s.AnswerChunks, s.ChunkChars = a.Int(0), a.Int(1)
+		}),
 		script("the model's reasoning is {word}", "signed, interleaved, hidden or redacted. Set it before the first prompt.", func(s *rig.Script, a check.Args) {
 			s.Reasoning = rig.ReasoningForm(a[0])
 		}).validating(oneOf(0, "form of reasoning", rig.ReasoningForms())),

@@ -5,10 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"runtime/debug"
 	"strings"
 	"time"
 
+	"github.com/turndrill/turndrill/internal/buildinfo"
 	"github.com/turndrill/turndrill/internal/proc"
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
@@ -39,7 +39,7 @@ func (p *process) initialize(ctx context.Context, limit time.Duration) (protocol
 	var answer json.RawMessage
 	err := p.doOrKill(ctx, limit, &call{
 		method: protocol.MethodInitialize,
-		params: protocol.InitializeParams{ProtocolVersion: protocol.Version, HarnessVersion: harnessVersion()},
+		params: protocol.InitializeParams{ProtocolVersion: protocol.Version, HarnessVersion: buildinfo.Version()},
 		accept: func(result json.RawMessage) error { answer = result; return nil },
 	})
 	if err != nil {
@@ -61,11 +61,4 @@ func initializeHint(err error) string {
 			"may still be compiling (build it first), or may not be an adapter"
 	}
 	return "\nit ended before it answered initialize: it failed to load, or is not an adapter, which serves until stdin ends"
-}
-
-func harnessVersion() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
 }

@@ -72,6 +72,8 @@ type Prompt struct {
 	GaveUp time.Time
 	// Runaway means that it stopped because the subject would not.
 	Runaway bool
+	// Refusal is the JSON-RPC error that came in place of an outcome, or empty.
+	Refusal string
 }
 
 // Outcome is an answer to a prompt.
