@@ -34,6 +34,7 @@ func exploreCommand() command {
 			flags.IntVar(&e.options.Runs, "runs", defaultRuns, "generate `N` schedules")
 			flags.DurationVar(&e.options.Duration, "duration", 0, "start no new run after `TIME`, such as 5m")
 			flags.StringArrayVar(&e.dialects, "dialect", nil, "keep the primary on the dialect `D` (repeatable)")
+			flags.BoolVar(&e.options.FailFast, "fail-fast", false, "stop searching at the first finding, and shrink that one")
 			flags.StringVar(&e.shard, "shard", "", "run part `I/N` of the schedules")
 			e.gate.define(flags)
 			e.subjectFlags.define(flags)

@@ -25,6 +25,8 @@ type Options struct {
 	// Runs is how many schedules to generate, over all shards. Zero leaves it to Duration.
 	Runs     int
 	Duration time.Duration
+	// FailFast ends the search at its first finding.
+	FailFast bool
 	Jobs     int
 	// Shard takes every Count-th schedule. It may be nil.
 	Shard    *reports.Shard
@@ -75,10 +77,14 @@ func Run(ctx context.Context, harness *trial.Harness, options Options) Outcome {
 		}
 	}
 	started := time.Now()
-	planned := e.search(ctx, total, func(run int) {
+	searching, stop := context.WithCancel(ctx)
+	defer stop()
+	planned := e.search(searching, total, func(run int) {
 		s := scheduleAt(run)
-		if result := e.play(ctx, s, fmt.Sprint(run)); ctx.Err() == nil {
-			e.record(run, s, result)
+		if result := e.play(searching, s, fmt.Sprint(run)); searching.Err() == nil {
+			if e.record(run, s, result); e.FailFast && causeOf(result) != "" {
+				stop()
+			}
 		}
 	})
 	searched := time.Since(started)
@@ -155,7 +161,7 @@ func (e *explorer) sumUp(outcome *Outcome, planned int, took time.Duration) {
 	if e.Sweep {
 		coverage.Message = fmt.Sprintf("The sweep covered %d of the %d points that exist.", e.landed, planned)
 	}
-	if e.landed == 0 || e.landed*2 < e.armed {
+	if (e.landed == 0 || e.landed*2 < e.armed) && (!e.FailFast || len(e.groups) == 0) {
 		coverage.Verdict = reports.Inconclusive
 		coverage.Message += " That is under half, so the search proves little; try `turndrill doctor`."
 	}

@@ -1,0 +1,94 @@
+# `make test` needs only Go. Each other target says what else it needs.
+
+MODULES  := . fakes/sdktest reports/browsertest examples/fantasy
+RUNTIMES := ai-sdk langchain fantasy
+SYSTEMS  := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+VERSION  ?= $(shell git describe --tags --always --dirty 2>/dev/null)
+STAMP    := -X github.com/turndrill/turndrill/internal/buildinfo.stamped=$(VERSION)
+
+SUBJECT_ai-sdk    := node examples/ai-sdk/adapter.mjs
+SUBJECT_langchain := node examples/langchain/adapter.mjs
+SUBJECT_fantasy   := bin/fantasy
+
+.PHONY: build test race vet lint sdktest browser mutants interop scoreboard docs bench soak dist bin/fantasy
+
+build:
+	go build -ldflags '$(STAMP)' -o bin/turndrill ./cmd/turndrill
+
+test:
+	go test ./...
+
+race:
+	go test -race -short ./...
+
+vet:
+	for module in $(MODULES); do go -C $$module vet ./... || exit; done
+
+# Needs golangci-lint and actionlint.
+lint:
+	for module in $(MODULES); do (cd $$module && golangci-lint run --allow-parallel-runners ./...) || exit; done
+	actionlint examples/ci/github-sharded.yml
+
+# The vendors' own Go SDKs against the fakes.
+sdktest:
+	go -C fakes/sdktest test ./...
+
+# Needs Chromium.
+browser:
+	go -C reports/browsertest test ./...
+
+mutants:
+	go run ./internal/mutants/cmd/mutants
+
+%/node_modules: %/package-lock.json
+	npm ci --prefix $* --no-audit --no-fund --ignore-scripts
+	touch $@
+
+bin/fantasy:
+	go -C examples/fantasy build -o ../../bin/fantasy .
+
+# Real runtimes, held to their baselines. Needs Node 22 or later, and Python 3.
+# FLAGS=--update-baseline records new results.
+interop: interop-python interop-probe $(RUNTIMES:%=interop-%)
+
+interop-ai-sdk: examples/ai-sdk/node_modules
+interop-langchain: examples/langchain/node_modules
+interop-fantasy: bin/fantasy
+
+$(RUNTIMES:%=interop-%): interop-%: build
+	bin/turndrill certify --baseline examples/$*/baseline.txt --out out/interop/$*/certify $(FLAGS) -- $(SUBJECT_$*)
+	$(if $(wildcard examples/$*/found/*.txtar),bin/turndrill drill examples/$*/found/*.txtar \
+		--baseline examples/$*/found/baseline.txt --out out/interop/$*/drills $(FLAGS) -- $(SUBJECT_$*))
+
+interop-python: build
+	bin/turndrill certify -- python3 examples/python/adapter.py
+
+interop-probe: build examples/probe/node_modules
+	bin/turndrill probe -- node examples/probe/careful.mjs 'Say hello'
+	bin/turndrill probe --fault early_end -- node examples/probe/naive.mjs 'Say hello' | grep -A 1 '^FAIL .*CORE-4'
+
+scoreboard: $(RUNTIMES:%=interop-%)
+	go run ./internal/scoreboard $(RUNTIMES:%=out/interop/%) > out/scoreboard.md
+	cp out/scoreboard.md docs/scoreboard.md
+
+# Rewrites the references and schemas that come from the code.
+docs:
+	go test ./cmd/turndrill -run TestReferences -update
+	go test ./reports ./runtime/protocol -update
+
+# Needs wrk, and Node 22 or later.
+bench: bench/aimock/node_modules examples/ai-sdk/node_modules examples/langchain/node_modules
+	go run ./bench suite
+	go run ./bench serve
+	go run ./bench explore
+
+soak:
+	go run ./bench soak
+
+dist:
+	rm -rf dist
+	for system in $(SYSTEMS); do \
+		export CGO_ENABLED=0 GOOS=$${system%/*} GOARCH=$${system#*/}; \
+		go build -trimpath -ldflags '-s -w $(STAMP)' -o dist/turndrill-$$GOOS-$$GOARCH$$(go env GOEXE) ./cmd/turndrill || exit; \
+	done
+	cd dist && $(if $(shell command -v sha256sum),sha256sum,shasum -a 256) turndrill-* > SHA256SUMS

@@ -1,0 +1,83 @@
+package main
+
+import (
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/turndrill/turndrill/chaos"
+	"github.com/turndrill/turndrill/internal/check"
+	"github.com/turndrill/turndrill/internal/steps"
+)
+
+var update = flag.Bool("update", false, "rewrite the generated parts of the docs")
+
+const generatedMark = "<!-- `make docs` writes the rest of this page from the code. -->\n"
+
+func TestReferences(t *testing.T) {
+	for page, write := range map[string]func(io.Writer){
+		"requirements": writeRequirements, "faults": writeFaults, "features": writeSteps, "commands": writeCommands,
+	} {
+		path := "../../docs/" + page + ".md"
+		stored, err := os.ReadFile(path)
+		prose, _, marked := strings.Cut(string(stored), generatedMark)
+		if err != nil || !marked {
+			t.Fatalf("%s has no generated part: %v", path, err)
+		}
+		var fresh strings.Builder
+		fresh.WriteString(prose + generatedMark)
+		write(&fresh)
+		if *update {
+			if err := os.WriteFile(path, []byte(fresh.String()), 0o600); err != nil {
+				t.Fatal(err)
+			}
+		} else if diff := cmp.Diff(string(stored), fresh.String()); diff != "" {
+			t.Errorf("%s is out of date; run `make docs`:\n%s", path, diff)
+		}
+	}
+}
+
+func writeRequirements(w io.Writer) {
+	profile := ""
+	for _, r := range check.Requirements {
+		if r.Profile() != profile {
+			profile = r.Profile()
+			fmt.Fprintf(w, "\n## %s\n\nScenarios: [features/%[1]s](../features/%[1]s).\n\n| Id | Rule |\n|---|---|\n", profile)
+		}
+		fmt.Fprintf(w, "| %s | %s |\n", r.ID, r.Rule)
+	}
+}
+
+func writeFaults(w io.Writer) {
+	fmt.Fprint(w, "\n| Fault | What happens | Class | Usual place | Dialects |\n|---|---|---|---|---|\n")
+	for _, fault := range chaos.Catalogue() {
+		class, place := string(fault.Class), "fixed"
+		if class == "" {
+			class = "harmless"
+		}
+		if fault.Placeable {
+			place = fault.Default.String()
+		}
+		fmt.Fprintf(w, "| `%s` | %s | %s | %s | %s |\n", fault.Name, fault.Summary, class, place, faultDialects(fault))
+	}
+}
+
+func writeSteps(w io.Writer) {
+	fmt.Fprintf(w, "\n%s\n\n| Step | Notes |\n|---|---|\n", phraseLegend)
+	for _, step := range steps.All() {
+		fmt.Fprintf(w, "| %s `%s` | %s |\n", step.Keyword, strings.ReplaceAll(step.Shown(), "|", `\|`), step.Doc)
+	}
+}
+
+func writeCommands(w io.Writer) {
+	for _, c := range commands() {
+		fmt.Fprintf(w, "\n## %s\n\n```text\n", c.name)
+		c.writeHelp(w)
+		fmt.Fprint(w, "```\n")
+	}
+}
