@@ -54,7 +54,8 @@ func serveFlawed() {
 		case has("never-completes") && isOutcome:
 			line = strings.Replace(line, `"result":{"status":"completed"`, `"result":{"status":"incomplete"`, 1)
 		}
-		if has("misnames") && isOutcome {
+		if has("misnames") && isOutcome && strings.Contains(line, `"completed"`) && strings.Contains(line, `"provider":"fallback"`) {
+			_ = os.WriteFile("misnamed", []byte("yes"), 0o600)
 			line = strings.Replace(line, `"provider":"fallback"`, `"provider":"primary"`, 1)
 		}
 		fmt.Println(line)

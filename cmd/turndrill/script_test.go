@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -29,7 +30,7 @@ func TestScripts(t *testing.T) {
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"status": status, "same-report": sameReport, "all-gone": allGone, "await-file": awaitFile,
+			"status": status, "same-report": sameReport, "all-gone": allGone, "await-file": awaitFile, "only-drill": onlyDrill,
 		},
 	})
 }
@@ -88,6 +89,15 @@ func awaitFile(ts *testscript.TestScript, _ bool, args []string) {
 		content, _ := os.ReadFile(ts.MkAbs(args[0]))
 		return len(content) > 0
 	})
-	// The subject writes it as it starts, and the first cases follow.
+	// The work that the file announces needs a moment to be under way.
 	time.Sleep(time.Second)
+}
+
+// onlyDrill wants a folder to hold one drill, and moves it: only-drill DIR FILE
+func onlyDrill(ts *testscript.TestScript, _ bool, args []string) {
+	drills, _ := filepath.Glob(filepath.Join(ts.MkAbs(args[0]), "*.txtar"))
+	if len(drills) != 1 {
+		ts.Fatalf("the drills are %q, and there should be one", drills)
+	}
+	ts.Check(os.Rename(drills[0], ts.MkAbs(args[1])))
 }

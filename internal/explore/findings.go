@@ -100,7 +100,7 @@ func (e *explorer) examineGroup(ctx context.Context, g *group) (found reports.Ca
 		name, found.Requirements = found.Findings[0].Requirement, []string{found.Findings[0].Requirement}
 	}
 	found.ID, found.Profile, found.Custom = fmt.Sprintf("explore/%s-%s", strings.ToLower(name), hash), "explore", true
-	found.Title = fmt.Sprintf("Met in %d runs, shrunk to %d faults, and reproduced in %d of %d replays", g.met, smallest.faultCount(), repeats.Failed, repeats.Runs)
+	found.Title = fmt.Sprintf("Met in %s, shrunk to %s, and reproduced in %d of %d replays", counted(g.met, "run"), counted(smallest.faultCount(), "fault"), repeats.Failed, repeats.Runs)
 	found.Repeats, found.Source, found.Line = repeats, "", 0
 	switch {
 	case found.Verdict != reports.Fail && found.Verdict != reports.Error:
@@ -121,4 +121,11 @@ func oneLine(text string) string {
 		}
 		return r
 	}, check.Clip(text, 200))
+}
+
+func counted(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
 }
