@@ -20,6 +20,8 @@ type entry struct {
 	optional bool
 	// partial accepts any start of the text, and anyText accepts anything.
 	partial, anyText bool
+	// byID tells a call that never ran from the same call in a later reply.
+	byID bool
 	// replayed means that some request has held it.
 	replayed bool
 	// loose means that the model has changed or history was rebuilt since, so that its
@@ -35,11 +37,19 @@ type ledger struct {
 	// whole is everything committed. live is what requests should hold: whole, or the last
 	// rebuilt history and all that came after it.
 	whole, live []*entry
+	// rolledBack is the history of a subject that drops a failed prompt and any rebuild in it,
+	// or nil. atPrompt is what it would be, were the current prompt to fail.
+	rolledBack, atPrompt []*entry
 	// prompts and replies count how many of each have been entered.
 	prompts, replies int
 }
 
-func (l *ledger) add(e *entry) { l.whole, l.live = append(l.whole, e), append(l.live, e) }
+func (l *ledger) add(e *entry) {
+	l.whole, l.live = append(l.whole, e), append(l.live, e)
+	if l.rolledBack != nil {
+		l.rolledBack = append(l.rolledBack, e)
+	}
+}
 
 // advance enters all that happened before a request.
 func (l *ledger) advance(until *timeline.Request) {
@@ -68,7 +78,11 @@ func (l *ledger) enterPrompts(upTo int) {
 // been shown must stay, unless the subject declares that it drops such prompts whole.
 func (l *ledger) settle(p *timeline.Prompt) {
 	if p.Completed() {
+		l.rolledBack, l.atPrompt = nil, slices.Clone(l.live)
 		return
+	}
+	if l.policy.DropsFailedPrompts {
+		l.rolledBack = slices.Clone(l.atPrompt)
 	}
 	worked := slices.ContainsFunc(l.whole, func(e *entry) bool { return e.prompt == p && e.from != nil && e.replayed })
 	for _, e := range slices.Concat(l.whole, l.live) {
@@ -102,7 +116,7 @@ func (l *ledger) enterReply(r *timeline.Request) {
 			if !found && !taken && !r.StoppedShort() {
 				continue
 			}
-			e.optional = !found && !taken
+			e.optional, e.byID = !found && !taken, !found && !taken
 			e.anyText, e.ids = !slices.Contains(r.Sent.Whole, i), map[string]string{}
 			calls = append(calls, &entry{
 				item:   item{Part: wire.Part{Kind: wire.Result, Text: run.Result.Content, IsError: run.Result.IsError}, role: wire.User},
@@ -143,7 +157,7 @@ func (e *entry) matches(observed item) bool {
 		patched := e.anyText && !slices.ContainsFunc(timeline.Markers(observed.Arguments), func(m timeline.Marker) bool {
 			return !strings.Contains(e.Arguments, m.Text)
 		})
-		return e.Name == observed.Name && (patched || timeline.SameJSON(e.Arguments, observed.Arguments))
+		return e.Name == observed.Name && (!e.byID || e.ID == observed.ID) && (patched || timeline.SameJSON(e.Arguments, observed.Arguments))
 	case wire.Result:
 		return e.anyText || holdsResult(observed.Text, e.Text, e.IsError)
 	default:

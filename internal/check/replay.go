@@ -59,13 +59,14 @@ func checkReplay(j *judge) {
 		if l.follow(r, pressure, forced) {
 			pressure, forced = 0, false
 		}
-		if r.Class == protocol.ClassOverflow {
+		// Some of the rarer stop reasons say that the window is full.
+		overflowed := r.Class == protocol.ClassOverflow || r.Reply.Stop == wire.StopOther
+		if overflowed {
 			// Leaving out reasoning is one way to make the next request smaller.
 			l.loosen()
 		}
 		pressure = max(pressure, r.Reading())
-		forced = forced || r.Class == protocol.ClassOverflow || r.Reply.Stop == wire.StopOther ||
-			slices.ContainsFunc(r.Reply.Parts, func(part wire.Part) bool { return part.Kind == wire.Compaction })
+		forced = forced || overflowed || compactionsIn(r) > 0
 		before = r
 	}
 }
@@ -92,10 +93,13 @@ func (j *judge) checkFrame(r *timeline.Request) {
 func (l *ledger) follow(r *timeline.Request, pressure int, forced bool) bool {
 	observed := l.itemsOf(r.Request)
 	pairs, wrong := l.align(l.live, observed, r)
-	if wrong != nil && len(l.rebuilds) > 0 {
-		if wholePairs, stillWrong := l.align(l.whole, observed, r); stillWrong == nil {
-			pairs, wrong, l.live = wholePairs, nil, slices.Clone(l.whole)
-			l.checkReturnToWhole(r)
+	for _, earlier := range [][]*entry{l.rolledBack, l.whole} {
+		if wrong == nil || len(l.rebuilds) == 0 || earlier == nil {
+			continue
+		}
+		if earlierPairs, stillWrong := l.align(earlier, observed, r); stillWrong == nil {
+			l.checkUndoneRebuild(earlierPairs, r)
+			pairs, wrong, l.live = earlierPairs, nil, slices.Clone(earlier)
 		}
 	}
 	if wrong == nil {
@@ -117,13 +121,14 @@ func (l *ledger) follow(r *timeline.Request, pressure int, forced bool) bool {
 	return false
 }
 
-// checkReturnToWhole holds a valve to its rebuild. Other designs may show a model the whole
+// checkUndoneRebuild holds a valve to its rebuild. Other designs may show a model the whole
 // history again, and a valve may do so for another model.
-func (l *ledger) checkReturnToWhole(r *timeline.Request) {
+func (l *ledger) checkUndoneRebuild(pairs []pair, r *timeline.Request) {
+	undone := slices.ContainsFunc(pairs, func(p pair) bool { return !slices.Contains(l.live, p.entry) })
 	oneModel := !slices.ContainsFunc(l.Requests[:r.Number], func(e *timeline.Request) bool {
 		return e.Provider != r.Provider || e.Request.Model != r.Request.Model
 	})
-	if l.has(protocol.CanValve) && oneModel && !l.policy.DropsFailedPrompts {
+	if l.has(protocol.CanValve) && undone && oneModel && !l.policy.DropsFailedPrompts {
 		l.flag(l.historyRule(r, "VALVE-2"), r.Received, "Request %d is back to the whole history, as if it had never been rebuilt.", r.Number)
 	}
 }

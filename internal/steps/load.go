@@ -87,7 +87,9 @@ func readText(files fs.FS, name, shownAs string) (string, error) {
 		return "", err
 	}
 	defer file.Close()
-	return userfile.Decode(shownAs, file)
+	text, err := userfile.Decode(shownAs, file)
+	// Text copied from a web page has these, and Gherkin takes them for letters.
+	return strings.ReplaceAll(text, "\u00a0", " "), err
 }
 
 // source is one feature file.
