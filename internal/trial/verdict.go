@@ -61,7 +61,13 @@ func (e ended) findings(general []check.Finding) []check.Finding {
 		return 1
 	}
 	slices.SortStableFunc(general, func(a, b check.Finding) int { return rank(a) - rank(b) })
-	return append(general, e.unmet...)
+	// An expectation adds nothing to a finding that says the same in the field's words.
+	for _, unmet := range e.unmet {
+		if !slices.ContainsFunc(general, func(f check.Finding) bool { return f.Requirement == unmet.Requirement }) {
+			general = append(general, unmet)
+		}
+	}
+	return general
 }
 
 // verdict reaches pass only when every other verdict has been ruled out.
@@ -88,7 +94,7 @@ func (e ended) verdict(findings []check.Finding) (reports.Verdict, string) {
 	case missed >= 0 && t.Armed[missed].Needs != "" && !t.Subject.Has(t.Armed[missed].Needs):
 		return reports.Unsupported, fmt.Sprintf("the subject does not declare %s", t.Armed[missed].Needs)
 	// An expectation about a fault that never came proves nothing. Harm that was seen does.
-	case missed >= 0 && len(findings) == len(e.unmet):
+	case missed >= 0 && !slices.ContainsFunc(findings, func(f check.Finding) bool { return !slices.Contains(e.unmet, f) }):
 		return reports.Inconclusive, fmt.Sprintf("This never took effect, so nothing was tested: %s.", t.Armed[missed].Name)
 	case len(findings) > 0:
 		return reports.Fail, findings[0].Harm
