@@ -53,6 +53,8 @@ type outline struct {
 	older []provider.Message
 	// required is the size of what no rebuild removes, and optional that of the rest.
 	required, optional int
+	// free is what the window leaves for optional content.
+	free int
 }
 
 func (t *transcript) outline(req provider.Request) outline {
@@ -68,6 +70,7 @@ func (t *transcript) outline(req provider.Request) outline {
 	}
 	o.optional = sizeOf(o.older...) + sizeOf(o.step...)
 	o.required = requestSize(req) - sizeOf(o.view...) + sizeOf(o.prompt) + sizeOf(o.continuation...)
+	o.free = capacity(req.Provider.Model.Window) - o.required
 	return o
 }
 
@@ -103,7 +106,7 @@ func (r *run) rebuildAfterOverflow(ctx context.Context, overflow *provider.Error
 
 // windowRoom also keeps the summary to a quarter of the trigger, lest it cause the next break.
 func (r *run) windowRoom(o outline) room {
-	space := roomWithin(capacity(r.current().Model.Window) - o.required)
+	space := roomWithin(o.free)
 	space.summary = min(space.summary, longestSummary, capacity(max(r.trigger(), 1))/4)
 	return space
 }
@@ -137,6 +140,11 @@ type plan struct {
 
 func (o outline) plan(space room) plan {
 	step := fitStep(o.step, max(space.step, leastStepRoom))
+	if step == nil && o.step != nil {
+		// A model that is not shown its latest calls makes them again, so they go only if no window could hold them.
+		least := sizeOf(o.step[0]) + len(o.step[1].Parts)*(partOverhead+leastResult)
+		step = fitStep(o.step, min(least, o.free))
+	}
 	p := plan{kept: slices.Concat([]provider.Message{o.prompt}, step, o.continuation), dropped: o.older}
 	if step == nil {
 		p.dropped = slices.Concat(o.older, o.step)

@@ -224,6 +224,9 @@ func (l *ledger) checkID(e *entry, observed item, r *timeline.Request, repeated 
 // it keeps must be real ones, in their order and with their own results.
 func (l *ledger) rebase(observed []item, r *timeline.Request) {
 	l.loosen()
+	for _, e := range l.whole {
+		clear(e.ids)
+	}
 	l.live = nil
 	rest := l.whole
 	for _, i := range observed {

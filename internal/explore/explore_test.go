@@ -3,6 +3,8 @@ package explore
 import (
 	"context"
 	"os"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -48,6 +50,30 @@ func TestTheReferenceSurvivesASmallSearch(t *testing.T) {
 		if c.Verdict != reports.Pass {
 			t.Errorf("%s %s: %s\n%s", c.Verdict, c.ID, c.Message, outcome.Drills[c.ID])
 		}
+	}
+}
+
+// Each of these once failed on the reference: those in mended for a bug in it, and those in
+// sound for a check that asked too much.
+func TestWhatWasFoundStaysMended(t *testing.T) {
+	harness := reference(t)
+	paths, _ := filepath.Glob("testdata/*/*.txtar")
+	for _, path := range paths {
+		text, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		parsed, err := drill.Parse(path, string(text))
+		if err != nil {
+			t.Fatal(err)
+		}
+		dialect := regexp.MustCompile(`(?m)^dialect (\S+)`).FindSubmatch(text)[1]
+		if c := harness.Run(t.Context(), parsed.Spec(protocol.Dialect(dialect), chaos.Armed{}), 0).Case; c.Verdict != reports.Pass {
+			t.Errorf("%s: %s: %s", path, c.Verdict, c.Message)
+		}
+	}
+	if len(paths) == 0 {
+		t.Error("no drills were found")
 	}
 }
 
