@@ -9,7 +9,6 @@ import (
 
 	"github.com/turndrill/turndrill/chaos"
 	"github.com/turndrill/turndrill/fakes"
-	"github.com/turndrill/turndrill/fakes/wire"
 	"github.com/turndrill/turndrill/internal/proc"
 	"github.com/turndrill/turndrill/internal/timeline"
 	"github.com/turndrill/turndrill/runtime/protocol"
@@ -69,7 +68,7 @@ func play(ctx context.Context, options Options, s scenario, a *aim) (*run, error
 	defer server.Close()
 
 	cmd := exec.Command(options.Command[0], options.Command[1:]...)
-	cmd.Env, cmd.Stdout, cmd.Stderr = slices.Concat(proc.Environ(), variables(server), squeeze.Env()), stdout, stderr
+	cmd.Env, cmd.Stdout, cmd.Stderr = slices.Concat(proc.Environ(), server.Environ(key), squeeze.Env()), stdout, stderr
 	started := time.Now()
 	group, err := proc.Start(cmd)
 	if err != nil {
@@ -108,15 +107,6 @@ func (o Options) patience() time.Duration {
 		return o.StallLimit + grace
 	}
 	return o.StallWatch
-}
-
-func variables(server *fakes.Server) []string {
-	return []string{
-		"ANTHROPIC_BASE_URL=" + server.BaseURL(wire.Anthropic),
-		"OPENAI_BASE_URL=" + server.BaseURL(wire.OpenAIChat),
-		"GOOGLE_GEMINI_BASE_URL=" + server.BaseURL(wire.Gemini),
-		"ANTHROPIC_API_KEY=" + key, "OPENAI_API_KEY=" + key, "GOOGLE_API_KEY=" + key, "GEMINI_API_KEY=" + key,
-	}
 }
 
 // watch keeps a running program within its bounds.

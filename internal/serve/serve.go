@@ -10,6 +10,7 @@ import (
 	"net/netip"
 	"runtime/debug"
 	"slices"
+	"strings"
 	"sync"
 
 	"al.essio.dev/pkg/shellescape"
@@ -155,16 +156,9 @@ func (s *service) exports(cfg fakes.Config, window int) string {
 		key = cfg.Keys[0]
 	}
 	lines := ""
-	for _, variable := range slices.Concat([]string{
-		"ANTHROPIC_BASE_URL=" + shellescape.Quote(s.server.BaseURL(wire.Anthropic)),
-		"OPENAI_BASE_URL=" + shellescape.Quote(s.server.BaseURL(wire.OpenAIChat)),
-		"GOOGLE_GEMINI_BASE_URL=" + shellescape.Quote(s.server.BaseURL(wire.Gemini)),
-		"ANTHROPIC_API_KEY=" + shellescape.Quote(key),
-		"OPENAI_API_KEY=" + shellescape.Quote(key),
-		"GOOGLE_API_KEY=" + shellescape.Quote(key),
-		"GEMINI_API_KEY=" + shellescape.Quote(key),
-	}, chaos.Squeeze{Window: min(s.armed.Squeeze.Window, window)}.Env()) {
-		lines += "export " + variable + "\n"
+	for _, variable := range slices.Concat(s.server.Environ(key), chaos.Squeeze{Window: min(s.armed.Squeeze.Window, window)}.Env()) {
+		name, value, _ := strings.Cut(variable, "=")
+		lines += "export " + name + "=" + shellescape.Quote(value) + "\n"
 	}
 	return lines
 }
