@@ -5,8 +5,10 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"net/http"
 	"os"
 	"os/exec"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -26,8 +28,12 @@ func serveFlawed() {
 		}
 	}
 	reader, writer := io.Pipe()
+	var input io.Reader = os.Stdin
+	if has("hammers") {
+		input = io.TeeReader(input, hammer{})
+	}
 	go func() {
-		writer.CloseWithError(adapter.Serve(context.Background(), os.Stdin, writer, adapter.Options{Name: "flawed"}))
+		writer.CloseWithError(adapter.Serve(context.Background(), input, writer, adapter.Options{Name: "flawed"}))
 	}()
 	lines := bufio.NewScanner(reader)
 	lines.Buffer(nil, 1<<24)
@@ -49,6 +55,8 @@ func serveFlawed() {
 			for {
 				fmt.Print(strings.Repeat("x", 1<<16))
 			}
+		case has("hammers") && isOutcome:
+			continue
 		case has("hangs") && failed:
 			time.Sleep(time.Hour)
 		case has("never-completes") && isOutcome:
@@ -60,4 +68,24 @@ func serveFlawed() {
 		}
 		fmt.Println(line)
 	}
+}
+
+// hammer posts to each fake that it hears of, until that fake is gone.
+type hammer struct{}
+
+var baseURL = regexp.MustCompile(`"base_url":"(http://127\.0\.0\.1:[^"]+)"`)
+
+func (hammer) Write(input []byte) (int, error) {
+	for _, match := range baseURL.FindAllStringSubmatch(string(input), -1) {
+		go func() {
+			for {
+				response, err := http.Post(match[1]+"/v1/messages", "application/json", strings.NewReader(strings.Repeat(" ", 1<<16)))
+				if err != nil {
+					return
+				}
+				response.Body.Close()
+			}
+		}()
+	}
+	return len(input), nil
 }

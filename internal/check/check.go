@@ -66,34 +66,45 @@ func General(t *timeline.Timeline) Result {
 	}
 	if t.Neighbour != nil {
 		for _, finding := range General(t.Neighbour).Findings {
-			finding.Harm = "In the session beside this one: " + finding.Harm
-			j.findings = append(j.findings, finding)
+			j.flagCause(finding.Cause, finding.Requirement, finding.At, "In the session beside this one: %s", finding.Harm).Diff = finding.Diff
 		}
 	}
-	slices.SortStableFunc(j.findings, func(a, b Finding) int { return a.At.Compare(b.At) })
-	result := Result{Rebuilt: map[*timeline.Request]bool{}}
-	for _, finding := range j.findings {
-		if !slices.ContainsFunc(result.Findings, func(f Finding) bool { return f.Cause == finding.Cause }) {
-			result.Findings = append(result.Findings, finding)
-		}
-	}
+	result := Result{Findings: j.earliestFirst(), Rebuilt: map[*timeline.Request]bool{}}
 	for request := range j.rebuilds {
 		result.Rebuilt[request] = true
 	}
 	return result
 }
 
+func (j *judge) earliestFirst() []Finding {
+	slices.SortStableFunc(j.findings, func(a, b Finding) int { return a.At.Compare(b.At) })
+	return j.findings
+}
+
 // flag records a finding. The format, which has none of the particulars, identifies its cause.
 // The requirement does not, since it may depend on what else happened.
 func (j *judge) flag(requirement string, at time.Time, format string, args ...any) *Finding {
-	j.findings = append(j.findings, Finding{
-		Requirement: requirement, Cause: format, Harm: fmt.Sprintf(format, args...), At: at,
-	})
-	return &j.findings[len(j.findings)-1]
+	return j.flagCause(format, requirement, at, format, args...)
+}
+
+// flagCause keeps only the earliest finding of a cause, however often a subject repeats itself.
+// For any other it returns an empty one.
+func (j *judge) flagCause(cause, requirement string, at time.Time, format string, args ...any) *Finding {
+	place := slices.IndexFunc(j.findings, func(f Finding) bool { return f.Cause == cause })
+	if place < 0 {
+		place, j.findings = len(j.findings), append(j.findings, Finding{})
+	} else if !at.Before(j.findings[place].At) {
+		return &Finding{}
+	}
+	j.findings[place] = Finding{Requirement: requirement, Cause: cause, Harm: fmt.Sprintf(format, args...), At: at}
+	return &j.findings[place]
 }
 
 // compare attaches the difference between two values at a path.
 func (f *Finding) compare(path string, expected, observed any) {
+	if f.Cause == "" {
+		return
+	}
 	diff := strings.ReplaceAll(cmp.Diff(expected, observed), "\u00a0", " ")
 	f.Diff = fmt.Sprintf("%s (-expected +observed):\n%s", path, Clip(diff, 4000))
 }

@@ -58,7 +58,7 @@ func TestAResultMayBeWrappedButNotAltered(t *testing.T) {
 
 // go-cmp mixes them in at random, so that no one depends on its output.
 func TestDiffsHaveNoNonBreakingSpaces(t *testing.T) {
-	var f Finding
+	f := Finding{Cause: "any"}
 	f.compare("path", shape{Text: "a"}, shape{Text: "b"})
 	if strings.Contains(f.Diff, "\u00a0") || !strings.Contains(f.Diff, `"b"`) {
 		t.Errorf("the diff is %q", f.Diff)

@@ -19,9 +19,8 @@ import (
 func checkValidity(j *judge) {
 	for _, r := range j.Requests {
 		if r.Rejection != nil && r.Rejection.Rule != fakes.RuleWindow {
-			finding := j.flag(j.rejectionRule(r), r.Received, "The %s refused request %d as invalid, with a %d: %s",
+			j.flagCause("refused for its "+string(r.Rejection.Rule), j.rejectionRule(r), r.Received, "The %s refused request %d as invalid, with a %d: %s",
 				r.Provider, r.Number, r.Status, Clip(r.Rejection.Message, 300))
-			finding.Cause += string(r.Rejection.Rule)
 		}
 	}
 }

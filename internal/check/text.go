@@ -63,6 +63,8 @@ func (j *judge) checkPiece(p *timeline.Prompt, shown piece, before []piece, isLa
 // shownText plays a prompt's text and discard events. It also gives the time of the last.
 func (j *judge) shownText(p *timeline.Prompt, work []*timeline.Request) (string, time.Time) {
 	var shown []byte
+	// settled is how much of it an earlier discard left standing.
+	settled := 0
 	at := p.Outcome().At
 	for _, e := range j.Events {
 		if e.Prompt != p.Number || e.Late {
@@ -72,13 +74,14 @@ func (j *judge) shownText(p *timeline.Prompt, work []*timeline.Request) (string,
 		case protocol.EventText:
 			shown, at = append(shown, e.Text...), e.At
 		case protocol.EventDiscard:
-			_, pieces := splitByReply(string(shown), work)
+			_, pieces := splitByReply(string(shown[settled:]), work)
 			switch final := last(pieces); {
 			case final.from == nil:
-				shown = nil
+				shown = shown[:settled]
 			case !final.from.Good():
 				shown = shown[:len(shown)-len(final.text)]
 			}
+			settled = len(shown)
 		}
 	}
 	return string(shown), at

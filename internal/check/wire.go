@@ -29,11 +29,5 @@ func Wire(t *timeline.Timeline) []Finding {
 			j.checkUnanswered(p)
 		}
 	}
-	slices.SortStableFunc(j.findings, func(a, b Finding) int { return a.At.Compare(b.At) })
-	seen := map[string]bool{}
-	return slices.DeleteFunc(j.findings, func(f Finding) bool {
-		again := seen[f.Cause]
-		seen[f.Cause] = true
-		return again
-	})
+	return j.earliestFirst()
 }

@@ -28,6 +28,8 @@ type provider struct {
 // journalBytes keeps a whole case on record. Only a runaway subject gets near it.
 const journalBytes = 48 << 20
 
+var errOverfull = fmt.Errorf("the requests of this case exceed the limit of %d MB on record", journalBytes>>20)
+
 // Open starts the providers and opens the session, unless that was done already.
 func (r *Rig) Open() error {
 	if r.providers != nil {
@@ -220,7 +222,7 @@ func (r *Rig) Close() (*timeline.Timeline, error) {
 		errs = append(errs, os.RemoveAll(filepath.Dir(dir)))
 	}
 	if slices.ContainsFunc(r.providers, func(p *provider) bool { return p.server.Dropped() > 0 }) && !stuck {
-		errs = append(errs, fmt.Errorf("the requests of this case exceed the limit of %d MB on record", journalBytes>>20))
+		errs = append(errs, errOverfull)
 	}
 	return final, errors.Join(errs...)
 }

@@ -144,10 +144,14 @@ func (r *Rig) await(t *turn, done <-chan error) error {
 			deadline = cancelled.Add(r.record.Grace)
 		}
 		expired := len(t.prompt.Outcomes) == 0 && (t.prompt.Runaway || now.After(deadline))
-		if expired {
+		overfull := r.recordedBytes > journalBytes
+		if expired || overfull {
 			t.prompt.GaveUp = now
 		}
 		r.mu.Unlock()
+		if overfull {
+			return errOverfull
+		}
 		if expired {
 			return ErrStopped
 		}

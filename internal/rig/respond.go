@@ -18,6 +18,7 @@ func (r *Rig) register(p *provider, request *wire.Request) *timeline.Request {
 	record := &timeline.Request{Provider: p.Name, Prompt: stamp.Prompt, Late: stamp.Late, Window: p.Model.Window}
 	record.Summary = len(request.Messages) > 0 && r.isSummaryRequest(request)
 	r.served[request] = record
+	r.recordedBytes += len(request.Body)
 	record.Marker = r.record.Tag.Mark(timeline.MarkReply, len(r.served))
 	for _, model := range p.models {
 		if model.ID == request.Model {

@@ -53,17 +53,18 @@ type Rig struct {
 	holds    chan hold
 
 	// mu guards what the providers' and the subject's goroutines share with the case.
-	mu        sync.Mutex
-	record    timeline.Timeline
-	providers []*provider
-	settings  timeline.Settings
-	served    map[*wire.Request]*timeline.Request
-	arms      []*arm
-	turn      *turn
-	calls     map[string]*timeline.Call
-	timed     bool
-	longIDs   int
-	forgetful bool
+	mu            sync.Mutex
+	record        timeline.Timeline
+	providers     []*provider
+	settings      timeline.Settings
+	served        map[*wire.Request]*timeline.Request
+	arms          []*arm
+	turn          *turn
+	calls         map[string]*timeline.Call
+	timed         bool
+	recordedBytes int
+	longIDs       int
+	forgetful     bool
 	// compacted is what the provider's own compaction blocks stand for.
 	compacted string
 }

@@ -45,7 +45,7 @@ func TestFeaturesThatWouldPassByAccidentAreRefused(t *testing.T) {
 		"no steps":                 {sound + "\n  Scenario: Empty\n", ":10: the scenario asserts nothing"},
 		"no Then":                  {strings.Replace(sound, "Then the prompt completes", "Then one provider", 1), ":5: the scenario asserts nothing"},
 		"words after a step":       {strings.Replace(sound, "completes", "completes, or not", 1), `:8: unknown step`},
-		"unknown fault":            {strings.Replace(sound, "one provider", "the primary serves overlaoded", 1), `:6: unknown fault "overlaoded"; the nearest is "overloaded"`},
+		"unknown fault":            {strings.Replace(sound, "one provider", "the primary serves overloadd", 1), `:6: unknown fault "overloadd"; the nearest is "overloaded"`},
 		"unknown capability":       {strings.Replace(sound, "@one", "@needs:valv", 1), `the nearest is "valve"`},
 		"two of one name":          {sound + strings.Replace(second, "Second", "First", 1), "is taken by dir/a.feature:5"},
 		"no scenario":              {"Feature: F\n", "no scenario to run"},

@@ -169,7 +169,7 @@ func (s *story) addEvents(t *timeline.Timeline) {
 }
 
 func continuesText(first, next timeline.Event) bool {
-	return next.Type == protocol.EventText && next.Stamp.Prompt == first.Prompt && next.Late == first.Late && !strings.HasPrefix(next.Text, "[td")
+	return next.Type == protocol.EventText && next.Prompt == first.Prompt && next.Late == first.Late && !strings.HasPrefix(next.Text, "[td")
 }
 
 // readings is empty unless the case came anywhere near its budget.
