@@ -83,3 +83,22 @@ func TestLimits(t *testing.T) {
 		}
 	}
 }
+
+func TestLongRunsHideNothing(t *testing.T) {
+	for at := range 200 {
+		for special, valid := range map[string]bool{`\n`: true, `\u00e9`: true, "é": true, "\n": false, `"`: false, `\x`: false} {
+			for _, lead := range []string{"", `\t`} {
+				text := []byte(`{"k":"` + lead + strings.Repeat("a", at) + special + strings.Repeat("b", 200) + `"}`)
+				value, err := Parse(text)
+				if (err == nil) != valid {
+					t.Fatalf("%q: %v", text, err)
+				}
+				var want struct{ K string }
+				if json.Unmarshal(text, &want) == nil && value.Get("k").Str() != want.K {
+					t.Fatalf("%q read as %q", text, value.Get("k").Str())
+				}
+				value.Release()
+			}
+		}
+	}
+}

@@ -16,6 +16,8 @@ import (
 const (
 	wordBytes  = 8
 	codeLength = len(`\u0000`)
+	// longRun is how many plain bytes in a row suggest prose, which source code seldom has.
+	longRun = 6 * wordBytes
 )
 
 var shortEscapes = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}
@@ -37,13 +39,36 @@ func specials(word uint64) uint64 {
 	return ((word - each*' ') | ((word ^ each*'"') - each) | ((word ^ each*'\\') - each)) &^ word & (each * 0x80)
 }
 
+// plainBlocks returns how much of the start of text is whole blocks with nothing special in them.
+// It pays off on prose, where the processor's own search outruns a word at a time.
+func plainBlocks(text []byte) int {
+	const block, reach, each = 4 * wordBytes, 1024, 0x0101010101010101
+	text = text[:min(len(text), reach)]
+	for _, special := range []byte{'\\', '"'} {
+		if at := bytes.IndexByte(text, special); at >= 0 {
+			text = text[:at]
+		}
+	}
+	plain := 0
+	for ; len(text) >= block; text, plain = text[block:], plain+block {
+		a, b := binary.LittleEndian.Uint64(text), binary.LittleEndian.Uint64(text[8:])
+		c, d := binary.LittleEndian.Uint64(text[16:]), binary.LittleEndian.Uint64(text[24:])
+		if controls := (a-each*' ')&^a | (b-each*' ')&^b | (c-each*' ')&^c | (d-each*' ')&^d; controls&(each*0x80) != 0 {
+			break
+		}
+	}
+	return plain
+}
+
 // string reads the string whose opening quote is next.
 func (p *parser) string() (quoted, error) {
 	text, start := p.text, p.at+1
 	at := start
 	found := specials(wordAt(text, at))
 	for found == 0 {
-		at += wordBytes
+		if at += wordBytes; at-start == longRun {
+			at += plainBlocks(text[at:])
+		}
 		found = specials(wordAt(text, at))
 	}
 	at += bits.TrailingZeros64(found) / wordBytes
@@ -69,8 +94,8 @@ func (p *parser) decode(at, to int) (quoted, error) {
 			p.at, p.decodedAt = at+1, to
 			return content, nil
 		case len(rest) > 0 && rest[0] >= ' ' && rest[0] != '\\':
-			out[to] = rest[0]
-			at, to = at+1, to+1
+			plain := copy(out[to:], rest[:max(plainBlocks(rest), 1)])
+			at, to = at+plain, to+plain
 		case len(rest) > 1 && rest[0] == '\\' && shortEscapes[rest[1]] != 0:
 			out[to] = shortEscapes[rest[1]]
 			at, to = at+2, to+1
@@ -85,11 +110,11 @@ func (p *parser) decode(at, to int) (quoted, error) {
 	}
 }
 
-// decodeCommon decodes plain bytes and short escapes. It stops at anything else, and near the end
-// of the text. It calls nothing, so that all it needs stays in registers.
+// decodeCommon decodes plain bytes and short escapes. It stops at anything else, after a long run,
+// and near the end of the text. It calls nothing, so that all it needs stays in registers.
 func decodeCommon(text, out []byte, at, to int) (int, int) {
 	const window = 2 * wordBytes
-	for at+window <= len(text) {
+	for stop := at + longRun; at+window <= len(text) && at < stop; {
 		src, dst := (*[window]byte)(text[at:at+window:at+window]), (*[window]byte)(out[to:to+window:to+window])
 		word := binary.LittleEndian.Uint64(src[:])
 		binary.LittleEndian.PutUint64(dst[:], word)
@@ -105,6 +130,7 @@ func decodeCommon(text, out []byte, at, to int) (int, int) {
 		}
 		dst[plain] = decoded
 		at, to = at+plain+2, to+plain+1
+		stop = at + longRun
 	}
 	return at, to
 }
