@@ -1,23 +1,25 @@
 @needs:retry
 Feature: Retrying what may pass, and nothing else
 
-  # Three seconds is longer than any library's own first backoff, so that none passes by luck.
+  # The first question shows the subject's own backoff. The wait outlasts that, so that none passes by luck.
   @id:asked-wait @RECOVERY-1 @slow
   Scenario Outline: The provider asks for a wait
-    Given the primary serves <fault> once, waiting 3,000 ms
+    Given the primary serves <plain fault> once
+    When the user asks a question
+    Given the primary serves <fault> once, waiting 3,000 ms or twice the subject's own pause
     When the user asks a question
     Then the primary answers
 
     Examples:
-      | case    | fault       |
-      | seconds | retry_after |
+      | case    | plain fault | fault       |
+      | seconds | rate_limit  | retry_after |
 
     @on:anthropic @on:openai-chat @on:openai-responses
     Examples:
-      | case         | fault                  |
-      | milliseconds | retry_after_ms         |
-      | date         | retry_after_date       |
-      | overloaded   | overloaded_retry_after |
+      | case         | plain fault | fault                  |
+      | milliseconds | rate_limit  | retry_after_ms         |
+      | date         | rate_limit  | retry_after_date       |
+      | overloaded   | overloaded  | overloaded_retry_after |
 
   @id:hopeless @RECOVERY-2
   Scenario Outline: An error that waiting cannot cure is not resent

@@ -12,6 +12,12 @@ var recoveryMutants = []Mutant{
 		patches: with(instead(attemptGo, "r.noteHold(&failed)", "")),
 	},
 	{
+		Name: "slow-backoff-hides-wait", Bug: "Waits a fixed 3.2 s, which is enough by luck when the provider asks for less.",
+		Requirements: breaks("RECOVERY-1"),
+		patches: with(instead(attemptGo, "r.noteHold(&failed)", ""),
+			value(routerGo, "sleep(ctx, «backoff(millis(r.config.Retry.BackoffMS), attempts)»)", "3200*time.Millisecond")),
+	},
+	{
 		Name: "retry-after-seconds-only", Bug: "Reads Retry-After as a number, and takes a date for no wait.",
 		Requirements: breaks("RECOVERY-1"), Dialects: on(anthropic, chat, responses),
 		patches: with(instead(errorsGo, "wait = max(wait, time.Until(date))", "")),

@@ -13,6 +13,7 @@ import (
 // The caveats of a pass.
 const (
 	neverWaited = "It never tried again, so nothing shows that it would wait as asked"
+	overslept   = "It paused well past the wait that was asked for, which may be its own backoff, so a longer wait is not judged"
 	gaveUp      = "It failed honestly where one more attempt would have worked"
 	warned      = "It exited with status 0 and no whole answer, but said so"
 )
@@ -21,6 +22,9 @@ const (
 func (j *judge) checkEnding(s scenario, attempts []*timeline.Request) {
 	struck, final := attempts[0], attempts[len(attempts)-1]
 	c := j.control
+	if wait := struck.Fault.Wait; wait > 0 && len(attempts) > 1 && struck.Failed() && attempts[1].Received.Sub(struck.Fault.At) > wait+wait/2 {
+		j.caveat = overslept
+	}
 	delivered := j.delivered(c.printing) >= c.delivered(c.printing)
 	switch {
 	case struck.Class == "":

@@ -95,6 +95,7 @@ func TestVerdicts(t *testing.T) {
 	}{
 		{"retry_after", "impatient", fail, "RECOVERY-1"},
 		{"retry_after_date", "impatient", fail, "RECOVERY-1"},
+		{"retry_after", "sluggish", pass, overslept},
 		{"retry_after", "gives-up", pass, neverWaited},
 		{"retry_after", "falls-back", pass, ""},
 		{"server_error", "gives-up", pass, gaveUp},

@@ -183,6 +183,8 @@ func (p program) reply(history []message) (message, error) {
 		}
 		if p.is("falls-back") && model == "first" {
 			model = "second"
+		} else if p.is("sluggish") {
+			time.Sleep(5 * time.Second)
 		} else if !p.is("impatient") {
 			time.Sleep(passing.wait)
 		}

@@ -74,6 +74,7 @@ func (r *Rig) respond(p *provider, request *wire.Request) fakes.Response {
 func (r *Rig) inject(response *fakes.Response, armed *arm, t *turn, request *wire.Request) {
 	response.Fault = armed.Fault.At(armed.At)
 	armed.requests = append(armed.requests, request)
+	t.deadline = t.deadline.Add(armed.Fault.Wait) // a wait that was asked for is not silence
 	shown := t.expectText()
 	response.Settle = func(ctx context.Context, sent fakes.Sent) {
 		r.awaitText(ctx, shown, request, sent)

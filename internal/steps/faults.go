@@ -15,7 +15,7 @@ const faultPhrase = "the {word} serves {word}" +
 	"(| before the headers| as the first frame| after the preamble| inside the text| inside the arguments| after a whole call| before the last frame)" +
 	"(| once| twice| every time)" +
 	"(| at step {n}| from step {n}| to summary requests| above {n} tokens)" +
-	"[, waiting {n} ms]"
+	"[, waiting {n} ms(| or twice the subject's own pause)]"
 
 func faultSteps() []Step {
 	interrupt := func(text, doc string, action rig.Action) Step {
@@ -35,6 +35,9 @@ func faultSteps() []Step {
 			arm, err := parseArm(a)
 			if err != nil {
 				return err
+			}
+			if a[9] != "" {
+				arm.Fault = arm.Fault.Waiting(max(arm.Fault.Wait, 2*w.Timeline().LongestPause()))
 			}
 			return w.Arm(arm)
 		}).validating(func(a check.Args) error {

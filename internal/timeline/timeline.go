@@ -184,6 +184,20 @@ func (t *Timeline) Work(p *Prompt) []*Request {
 	return work
 }
 
+// LongestPause is the longest that the subject has waited between a failure and its next request.
+func (t *Timeline) LongestPause() time.Duration {
+	var longest time.Duration
+	for _, p := range t.Prompts {
+		work := t.Work(p)
+		for i := 1; i < len(work); i++ {
+			if failed := work[i-1].Fault; failed != nil {
+				longest = max(longest, work[i].Received.Sub(failed.At))
+			}
+		}
+	}
+	return longest
+}
+
 // EventsOf returns the events of one type that came during a prompt.
 func (t *Timeline) EventsOf(p *Prompt, kind protocol.EventType) []Event {
 	var events []Event
