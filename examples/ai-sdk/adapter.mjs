@@ -9,11 +9,11 @@ import { createFallback } from "ai-fallback";
 
 /** @import {Host, Provider, RunPrompt, Settings} from "./serve.mjs" */
 
-/** @param {Provider} provider */
-function connect({ dialect, base_url: url, api_key: apiKey, model }) {
-  if (dialect === "anthropic") return createAnthropic({ baseURL: `${url}/v1`, apiKey })(model.id);
-  if (dialect === "gemini") return createGoogleGenerativeAI({ baseURL: `${url}/v1beta`, apiKey })(model.id);
-  const openai = createOpenAI({ baseURL: url, apiKey });
+/** @param {Provider} provider @param {typeof globalThis.fetch} fetch */
+function connect({ dialect, base_url: url, api_key: apiKey, model }, fetch) {
+  if (dialect === "anthropic") return createAnthropic({ baseURL: `${url}/v1`, apiKey, fetch })(model.id);
+  if (dialect === "gemini") return createGoogleGenerativeAI({ baseURL: `${url}/v1beta`, apiKey, fetch })(model.id);
+  const openai = createOpenAI({ baseURL: url, apiKey, fetch });
   return dialect === "openai-chat" ? openai.chat(model.id) : openai.responses(model.id);
 }
 
@@ -57,11 +57,19 @@ function open(settings, host) {
     if (shown) host.emit({ type: "discard" });
     shown = false;
   };
-  let model = createFallback({ models: providers.map(connect), onError });
+  let answered = providers[0]; // the chain's own index also moves when an earlier prompt's abort lands
+  /** @param {Provider} provider */
+  const watched = (provider) =>
+    connect(provider, async (input, init) => {
+      const response = await fetch(input, init);
+      answered = provider;
+      return response;
+    });
+  let model = createFallback({ models: providers.map(watched), onError });
   let primary = providers[0].model;
 
   return async (text, abortSignal) => {
-    if (primary !== providers[0].model) model = createFallback({ models: providers.map(connect), onError });
+    if (primary !== providers[0].model) model = createFallback({ models: providers.map(watched), onError });
     primary = providers[0].model;
     const messages = history.concat({ role: "user", content: text });
     const result = streamText({
@@ -94,7 +102,7 @@ function open(settings, host) {
     if (failure) throw failure;
 
     const last = await result.finalStep;
-    const answer = { text: last.text, provider: providers[model.currentModelIndex].name, model: model.modelId };
+    const answer = { text: last.text, provider: answered.name, model: answered.model.id };
     if (last.finishReason !== "stop") {
       const status = last.finishReason === "error" ? "failed" : "incomplete";
       return { status, ...answer, error: { message: `finish reason: ${last.finishReason}` } };
