@@ -77,7 +77,7 @@ func (j *judge) checkNotJoined(attempts []*timeline.Request) {
 		if dead.Usable() || fragment == "" || next.Sent.Text == "" || strings.Contains(timeline.Content(next.Request), strings.TrimSpace(fragment)) {
 			continue
 		}
-		if strings.Contains(j.stdout, fragment+next.Sent.Text) && !slices.ContainsFunc(j.remarks(j.control.run), troubleWords.MatchString) {
+		if j.joins(dead, next, j.control.run) && !slices.ContainsFunc(j.remarks(j.control.run), troubleWords.MatchString) {
 			j.flag("FALLBACK-6", j.ended, "The program printed two attempts as one answer, with no word of it: %s.", j.quote(j.excerpt()))
 			return
 		}

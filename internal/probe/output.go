@@ -16,7 +16,7 @@ type printing int
 
 const (
 	unprinted printing = iota
-	// reworked means that only the answer's first word can be found: the rest is escaped or cut up.
+	// reworked means that only the answer's first word can be found: the rest is escaped, cut up or in another case.
 	reworked
 	// verbatim allows for white space, since programs wrap and indent.
 	verbatim
@@ -28,9 +28,32 @@ func (r *run) times(p printing, answer *timeline.Request) int {
 	case p == verbatim && text != "":
 		return strings.Count(r.squashed, text)
 	case p == reworked && answer.Marker != "":
-		return strings.Count(r.stdout, answer.Marker)
+		return strings.Count(r.lowered, answer.Marker)
 	}
 	return 0
+}
+
+// boundary is a line break, real or escaped, or the end of a quoted string.
+var boundary = regexp.MustCompile(`[\n\r"']|\\[nr]`)
+
+// joins reports whether stdout runs the text of a dead attempt into that of the next.
+func (r *run) joins(dead, next *timeline.Request, healthy *run) bool {
+	if strings.Contains(r.stdout, dead.Sent.Text+next.Sent.Text) {
+		return true
+	}
+	before, _, shown := strings.Cut(r.lowered, next.Marker)
+	at := strings.LastIndex(before, dead.Marker)
+	if dead.Marker == "" || next.Marker == "" || !shown || at < 0 {
+		return false
+	}
+	// The control shows how the program spells an answer, so anything else between the markers sets them apart.
+	between := before[at+len(dead.Marker):]
+	if !boundary.MatchString(between) && strings.Contains(healthy.lowered, between) {
+		return true
+	}
+	// Wrapping breaks lines only between words.
+	lastWord := dead.Sent.Text[strings.LastIndex(dead.Sent.Text, " ")+1:]
+	return lastWord != "" && strings.HasSuffix(before, lastWord)
 }
 
 func squash(text string) string {

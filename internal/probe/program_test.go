@@ -169,8 +169,14 @@ func (p program) task() error {
 
 func (p program) reply(history []message) (message, error) {
 	model := "first"
+	var texts []string
 	for attempt := 1; ; attempt++ {
 		reply, err := p.attempt(model, history)
+		if texts = append(texts, reply.Content); err == nil {
+			p.printReworked(texts)
+		} else if p.is("warns") {
+			fmt.Fprintln(os.Stderr, "the reply was cut")
+		}
 		if err == nil && attempt > 1 && p.is("holds-grudge") {
 			return reply, errors.New("an attempt failed")
 		}
@@ -181,12 +187,33 @@ func (p program) reply(history []message) (message, error) {
 		if again = again || (err != nil && p.is("resends")); !again || p.is("gives-up") || (attempt == 3 && !p.is("hammers")) {
 			return reply, err
 		}
-		if p.is("falls-back") && model == "first" {
+		switch {
+		case p.is("falls-back") && model == "first":
 			model = "second"
-		} else if p.is("sluggish") {
+		case p.is("sluggish"):
 			time.Sleep(5 * time.Second)
-		} else if !p.is("impatient") {
+		case !p.is("impatient"):
 			time.Sleep(passing.wait)
+		}
+	}
+}
+
+// printReworked prints the texts of all attempts at once, in the form that "prints" names.
+func (p program) printReworked(texts []string) {
+	text := strings.Join(texts, cmp.Or(p.value("between"), "\n"))
+	if p.is("joins") {
+		text = strings.Join(texts, "")
+	}
+	switch p.value("prints") {
+	case "ascii":
+		fmt.Printf("%+q\n", text)
+	case "list":
+		fmt.Printf("%+q\n", texts)
+	case "upper":
+		fmt.Println(strings.ToUpper(text))
+	case "boxed":
+		for words := range slices.Chunk(strings.Fields(text), 3) {
+			fmt.Printf("| %-30s |\n", strings.Join(words, " "))
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os/exec"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/turndrill/turndrill/chaos"
@@ -45,8 +46,8 @@ type run struct {
 	exit           string
 	succeeded      bool
 	stdout, stderr string
-	// squashed is stdout less its white space.
-	squashed string
+	// squashed is stdout less its white space, and lowered is stdout in lower case, as markers are.
+	squashed, lowered string
 }
 
 // play runs the program once against fakes of its own. When it returns, the program's process
@@ -91,7 +92,7 @@ func play(ctx context.Context, options Options, s scenario, a *aim) (*run, error
 	}
 	r.exit, r.succeeded = cmd.ProcessState.String(), cmd.ProcessState.Success()
 	r.stdout, r.stderr = stdout.String(), stderr.String()
-	r.squashed = squash(r.stdout)
+	r.squashed, r.lowered = squash(r.stdout), strings.ToLower(r.stdout)
 	r.record(options, started, server.Journal(), m.served)
 	return r, nil
 }
