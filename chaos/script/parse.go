@@ -24,14 +24,16 @@ func parse(name, text string) (*Script, error) {
 		return nil, p.err
 	}
 	settings := &s.settings
+	var drafts []draft
 	p.mapping(value{root, "the script", root}, keys{
 		"keys":     func(v value) { settings.Keys = each(p, v, p.text) },
 		"models":   func(v value) { settings.Models = each(p, v, p.model) },
 		"dialects": func(v value) { settings.Dialects = each(p, v, p.dialect) },
 		"window":   func(v value) { settings.Window = p.number(v, 1) },
 		"strict":   func(v value) { settings.Strict = p.strict(v) },
-		"rules":    func(v value) { s.rules = each(p, v, p.rule) },
+		"rules":    func(v value) { drafts = each(p, v, p.rule) },
 	})
+	s.rules = p.reachable(drafts, settings.Dialects)
 	for i, model := range settings.Models {
 		if model.Window == 0 {
 			settings.Models[i].Window = settings.Window
@@ -82,14 +84,28 @@ func (p *parser) strict(v value) (strict fakes.Strict) {
 	return strict
 }
 
-func (p *parser) rule(v value) rule {
-	r, replies := rule{reply: textReply(fakes.DefaultText)}, false
+func (p *parser) rule(v value) draft {
+	r, replies := draft{rule: rule{reply: textReply(fakes.DefaultText)}, at: v.Node, dialects: wire.Dialects()}, false
 	v.key = "a rule"
+	conditions := p.conditions(&r)
+	for _, entry := range p.entries(v) {
+		if conditions[entry.key] != nil {
+			p.fail(entry.keyAt, `%s is a condition; indent it under "when"`, entry.key)
+		}
+	}
 	p.mapping(v, keys{
-		"when":    func(v value) { r.when = p.conditions(v) },
-		"times":   func(v value) { r.times = p.number(v, 1) },
-		"reply":   func(v value) { p.reply(v, &r); replies = true },
-		"fault":   func(v value) { r.faults = each(p, v, p.fault) },
+		"when": func(v value) {
+			if !isNull(v.Node) {
+				p.mapping(v, conditions)
+			}
+		},
+		"times": func(v value) { r.times = p.number(v, 1) },
+		"reply": func(v value) { p.reply(v, &r.rule); replies = true },
+		"fault": func(v value) {
+			for _, item := range p.list(v) {
+				r.faults, r.faultsAt = append(r.faults, p.fault(item)), append(r.faultsAt, item.Node)
+			}
+		},
 		"headers": func(v value) { r.header = p.header(v) },
 	})
 	if !replies && len(r.faults) == 0 {

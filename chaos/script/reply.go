@@ -32,6 +32,14 @@ func (p *parser) reply(v value, r *rule) {
 	known["interleave"] = func(v value) { reply.Interleave = p.flag(v) }
 	known["call_ids"] = func(v value) { reply.NoCallIDs = !p.flag(v) }
 	known["usage"] = func(v value) { r.estimateInput = p.usage(v, &reply) }
+	if isFlow(v) && v.Kind == yaml.SequenceNode {
+		p.fail(v.Node, "reply must be text or a mapping, and %s", needsQuotes)
+	}
+	for _, entry := range p.entries(v) {
+		if isFlow(v) && known[entry.key] == nil && p.err == nil {
+			p.fail(entry.keyAt, "%s; read as a mapping, this reply has the %v", needsQuotes, known.unknown(entry.key))
+		}
+	}
 	p.mapping(v, known)
 	if len(ordered) > 0 && len(reply.Parts) > 0 {
 		p.fail(v.Node, "a reply with \"parts\" has all its content there")

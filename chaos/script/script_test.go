@@ -112,7 +112,22 @@ var mistakes = map[string]string{
 	"rules: &r [*r]":                                      "s.yaml:1:",
 	"```yaml\nrules: []":                                  "Markdown fence",
 	"rules:\n- reply:\u00a0a\n  times: 1":                 "no-break space",
-	aliasBomb():                                           "alias",
+
+	"rules:\n- reply: hi\n  fault: reset@arguments":                                 "s.yaml:3: reset can never strike: it is placed at arguments, and the rule's reply has no call",
+	"rules:\n- reply: {call: {name: f}}\n  fault:\n  - reset@call:1\n  - early_end": "s.yaml:5: early_end can never strike: it is placed at text, and the rule's reply has no text",
+	"rules:\n- when: {dialect: anthropic}\n  fault: slow_down":                      "s.yaml:3: slow_down can never strike: it occurs only on [openai-chat openai-responses], and the rule matches only [anthropic]",
+	"rules:\n- fault: slow_down\ndialects: gemini":                                  "s.yaml:2: slow_down can never strike",
+	"rules:\n- {fault: crlf, when: {stream: false}}":                                "s.yaml:2: crlf can never strike: it needs a stream",
+	"dialects: gemini\nrules:\n- {reply: a, when: {dialect: anthropic}}":            "s.yaml:3: this rule can never match",
+	"rules:\n- reply: a\n- {reply: b, when: {step: 2}}":                             "s.yaml:3: this rule is never reached: the rule on line 2 answers every request",
+	"rules:\n- fault: overloaded:2\n- reply: b":                                     "even once its faults are spent",
+
+	"rules:\n- when:\n  last_user_contains: x\n  reply: hi": `s.yaml:3: last_user_contains is a condition; indent it under "when"`,
+	"rules:\n- reply: {\"answer\": 42}":                     "text that starts with { or [ needs quotes",
+	"rules:\n- reply: [1, 2]":                               "text that starts with { or [ needs quotes",
+	"rules:\n- reply:\n    text: {\"answer\": 42}":          "text that starts with { or [ needs quotes",
+
+	aliasBomb(): "alias",
 }
 
 func TestMistakesAreNamed(t *testing.T) {
@@ -120,6 +135,17 @@ func TestMistakesAreNamed(t *testing.T) {
 		if _, err := script.Read("s.yaml", strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), words) {
 			t.Errorf("%q gave %v; want %q", text, err, words)
 		}
+	}
+}
+
+func TestRulesThatCanActAreKept(t *testing.T) {
+	for _, text := range []string{
+		"rules: [{times: 2, fault: overloaded}, {when: {step: 2}, reply: a}, {reply: b}]",
+		"rules: [{fault: [early_end, reset@end, stall, 'reset@frame:40']}]",
+		"rules: [{reply: {parts: [{call: {name: f}}]}, fault: [reset@arguments, reset@call, output_limit]}]",
+		"rules: [{when: {dialect: [anthropic, openai-chat], stream: true}, fault: [slow_down, crlf]}]",
+	} {
+		read(t, text)
 	}
 }
 

@@ -80,12 +80,16 @@ func (p *parser) entries(v value) []value {
 // keys says how to read each key that a mapping may have.
 type keys map[string]func(value)
 
+func (k keys) unknown(key string) error {
+	return nearest.Unknown("key", key, slices.Sorted(maps.Keys(k)))
+}
+
 func (p *parser) mapping(v value, known keys) {
 	for _, entry := range p.entries(v) {
 		if read, found := known[entry.key]; found {
 			read(entry)
 		} else if p.err == nil {
-			p.fail(entry.keyAt, "in %s: %v", v.key, nearest.Unknown("key", entry.key, slices.Sorted(maps.Keys(known))))
+			p.fail(entry.keyAt, "in %s: %v", v.key, known.unknown(entry.key))
 		}
 	}
 }
@@ -105,9 +109,16 @@ func (p *parser) list(v value) []value {
 	return items
 }
 
+// needsQuotes is for JSON that was meant as text, which YAML reads as a mapping or a list.
+const needsQuotes = `text that starts with { or [ needs quotes, as in '{"a": 1}'`
+
+func isFlow(v value) bool { return v.Style&yaml.FlowStyle != 0 }
+
 // text takes any scalar as it was typed, so that 42 and no need no quotes.
 func (p *parser) text(v value) string {
-	if v.Kind != yaml.ScalarNode || isNull(v.Node) {
+	if isFlow(v) {
+		p.fail(v.Node, "%s must be text, and %s", v.key, needsQuotes)
+	} else if v.Kind != yaml.ScalarNode || isNull(v.Node) {
 		p.expected(v, "text")
 	}
 	return v.Value

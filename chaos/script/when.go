@@ -10,14 +10,11 @@ import (
 
 type condition func(*wire.Request) bool
 
-func (p *parser) conditions(v value) []condition {
-	var all []condition
-	if isNull(v.Node) {
-		return nil
-	}
+// conditions are the keys of "when". Each adds its condition to r.
+func (p *parser) conditions(r *draft) keys {
 	// test makes the reader of a key from a function that reads its value into a condition.
 	test := func(read func(value) condition) func(value) {
-		return func(v value) { all = append(all, read(v)) }
+		return func(v value) { r.when = append(r.when, read(v)) }
 	}
 	contains := func(of func(*wire.Request) string) func(value) {
 		return test(func(v value) condition { return compare(of, strings.Contains, p.text(v)) })
@@ -28,7 +25,7 @@ func (p *parser) conditions(v value) []condition {
 	is := func(of func(*wire.Request) bool) func(value) {
 		return test(func(v value) condition { return compare(of, equal, p.flag(v)) })
 	}
-	p.mapping(v, keys{
+	return keys{
 		"last_user_contains":   contains(lastUserText),
 		"last_result_contains": contains(lastResultText),
 		"system_contains":      contains(func(req *wire.Request) string { return req.System }),
@@ -37,20 +34,24 @@ func (p *parser) conditions(v value) []condition {
 		"model":                among(func(req *wire.Request) []string { return []string{req.Model} }),
 		"has_tools":            is(func(req *wire.Request) bool { return len(req.Tools) > 0 && !req.Options.ToolsOff }),
 		"has_results":          is(func(req *wire.Request) bool { return len(lastResults(req)) > 0 }),
-		"stream":               is(func(req *wire.Request) bool { return req.Stream }),
 		"last_user_matches":    test(p.userPattern),
 		"history_contains":     test(func(v value) condition { return compare(history, historyContains, p.text(v)) }),
 		"step":                 test(func(v value) condition { return compare(step, equal, p.number(v, 1)) }),
+		"stream": test(func(v value) condition {
+			stream := p.flag(v)
+			r.noStream = !stream
+			return func(req *wire.Request) bool { return req.Stream == stream }
+		}),
 		"dialect": test(func(v value) condition {
 			dialects := each(p, v, p.dialect)
+			r.dialects = slices.Clone(dialects)
 			return func(req *wire.Request) bool { return slices.Contains(dialects, req.Dialect) }
 		}),
 		"min_tokens": test(func(v value) condition {
 			least := p.number(v, 0)
 			return func(req *wire.Request) bool { return req.Tokens >= least }
 		}),
-	})
-	return all
+	}
 }
 
 func compare[Got, Want any](of func(*wire.Request) Got, holds func(Got, Want) bool, want Want) condition {
