@@ -12,6 +12,8 @@ import (
 const (
 	faultVariable  = "TURNDRILL_FAULT"
 	windowVariable = "TURNDRILL_FAULT_WINDOW"
+	// refusedName takes no count, since in a drill it closes the port until that is healed.
+	refusedName = "refused_connection"
 )
 
 // Arming is a fault, its position, and for how many requests it is armed. Zero Times is always.
@@ -27,17 +29,17 @@ func (a Arming) String() string {
 	if a.Fault.Placeable && a.At != a.Fault.Default {
 		spec += "@" + a.At.String()
 	}
-	switch a.Times {
-	case 0:
+	switch {
+	case a.Times == 0:
 		return spec + ":always"
-	case 1:
+	case a.Times == 1 || a.Fault.Name == refusedName:
 		return spec
 	}
 	return spec + ":" + strconv.Itoa(a.Times)
 }
 
 // ParseArming reads NAME[@POSITION][:once|:N|:always], as in reset@text:2 or stall@frame:3:always.
-// The default is once, at the fault's usual position.
+// The default is once, at the fault's usual position. The only count for refused_connection is always.
 func ParseArming(spec string) (Arming, error) {
 	head, times, counted := strings.Cut(strings.Replace(strings.TrimSpace(spec), "@frame:", "@frame", 1), ":")
 	name, position, positioned := strings.Cut(head, "@")
@@ -65,6 +67,10 @@ func ParseArming(spec string) (Arming, error) {
 		if arming.Times, err = strconv.Atoi(times); err != nil || arming.Times < 1 {
 			return Arming{}, fmt.Errorf("fault %q: the count must be once, always or a number from 1, not %q", spec, times)
 		}
+	}
+	if name == refusedName && counted && arming.Times > 0 {
+		return Arming{}, fmt.Errorf("fault %q: a closed port sees no requests to count, so %s takes no count but always; to break that many connections, use reset:%s",
+			spec, name, times)
 	}
 	return arming, nil
 }

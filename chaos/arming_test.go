@@ -12,6 +12,7 @@ func TestParseArming(t *testing.T) {
 	for spec, want := range map[string]string{
 		"reset": "reset", "reset@headers:once": "reset", "early_end@call:3": "early_end@call:3", "crlf:always": "crlf:always",
 		"stall@frame:3": "stall@frame:3", "stall@frame3:2": "stall@frame:3:2", "stall@frame:0:always": "stall@frame:0:always",
+		"refused_connection": "refused_connection", "refused_connection:always": "refused_connection:always",
 	} {
 		if got, err := chaos.ParseArming(spec); err != nil || got.String() != want {
 			t.Errorf("%q gave %s, %v", spec, got, err)
@@ -20,9 +21,20 @@ func TestParseArming(t *testing.T) {
 	for spec, words := range map[string]string{
 		"rset": `nearest is "reset"`, "reset@txet": `nearest is "text"`, "reset:0": "count", "reset:": "count",
 		"crlf@text": "takes no position", "context_squeeze:2": "whole run",
+		"refused_connection:once": "use reset:once", "refused_connection:2": "a closed port sees no requests",
 	} {
 		if _, err := chaos.ParseArming(spec); err == nil || !strings.Contains(err.Error(), words) {
 			t.Errorf("%q gave %v", spec, err)
+		}
+	}
+}
+
+func TestEveryArmingReadsBack(t *testing.T) {
+	for _, fault := range chaos.Catalogue() {
+		for times := range 3 {
+			if _, err := chaos.ParseArming(chaos.Arming{Fault: fault, At: fault.Default, Times: times}.String()); err != nil {
+				t.Error(err)
+			}
 		}
 	}
 }

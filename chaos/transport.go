@@ -21,7 +21,7 @@ func transportFaults() []Fault {
 	}
 	return []Fault{
 		{
-			Name: "refused_connection", Summary: "The port refuses connections. Given to one request, it resets that one at once.",
+			Name: refusedName, Summary: "The port refuses connections. Given to one request, it resets that one at once.",
 			Class: protocol.ClassConnection, inject: breaking("connection reset", (*fakes.Delivery).Reset),
 		},
 		{
