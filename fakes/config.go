@@ -78,6 +78,7 @@ type Responder func(*wire.Request) Response
 
 // Response is a reply and the manner of its delivery.
 type Response struct {
+	// A part of Reply with no Kind is a call if it has a Name, and otherwise text.
 	Reply  wire.Reply
 	Fault  Fault
 	Header http.Header

@@ -43,12 +43,31 @@ type Delivery struct {
 }
 
 func (d *Delivery) deliver(response Response) {
+	response.Reply = withKinds(response.Reply)
 	d.response, d.target = response, beforeHeaders
 	if response.Fault != nil {
 		response.Fault.Inject(d)
 	}
 	d.prepare()
 	d.run(spot{frames: len(d.plan.Frames)})
+}
+
+// withKinds gives a kind to each part that has none, which would otherwise go unserved.
+func withKinds(reply wire.Reply) wire.Reply {
+	if dialect.First(reply.Parts, "") < 0 {
+		return reply
+	}
+	reply.Parts = slices.Clone(reply.Parts)
+	for i, part := range reply.Parts {
+		switch {
+		case part.Kind != "":
+		case part.Name != "":
+			reply.Parts[i].Kind = wire.Call
+		default:
+			reply.Parts[i].Kind = wire.Text
+		}
+	}
+	return reply
 }
 
 // splitShortText makes sure that a fault inside the text has some text left to lose.

@@ -49,7 +49,7 @@ func (d *Delivery) Reply() wire.Reply { return d.response.Reply }
 
 // Replace serves another reply. It must come before anything is sent.
 func (d *Delivery) Replace(l Landing, reply wire.Reply) {
-	d.response.Reply, d.pending, d.plan = reply, &l, nil
+	d.response.Reply, d.pending, d.plan = withKinds(reply), &l, nil
 }
 
 // Restyle serves the reply in a style. It must come before anything is sent.

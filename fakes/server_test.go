@@ -172,3 +172,14 @@ func TestPositionsReadBack(t *testing.T) {
 		}
 	}
 }
+
+func TestAPartWithNoKindIsServed(t *testing.T) {
+	parts := []wire.Part{{Text: "Hello"}, {Name: "weather", Arguments: "{}"}}
+	server := start(t, fakes.Config{Respond: replying(parts...)})
+	for _, d := range wire.Dialects() {
+		_, e := post(t, server, d, true, envelope(d, true, user(d, "go")))
+		if e.Sent.Text != "Hello" || e.Reply.Stop != wire.StopCalls || parts[0].Kind != "" {
+			t.Errorf("%s served %+v from %+v", d, e.Reply, parts)
+		}
+	}
+}
