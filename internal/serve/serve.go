@@ -143,6 +143,10 @@ func (s *service) announce(stderr io.Writer, window int) {
 	for _, line := range s.armed.Squeeze.Announce(window) {
 		fmt.Fprintln(stderr, line)
 	}
+	if !s.armed.Squeeze.Eligible() {
+		fmt.Fprintln(stderr, "the fakes still enforce this window; INELIGIBLE matters only for a test of a mid-turn context valve, "+
+			"which a typical agent's system text and tools (the baseline) would trip at once")
+	}
 	for _, arming := range s.armed.Faults {
 		fmt.Fprintln(stderr, "armed:", arming)
 	}

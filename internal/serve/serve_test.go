@@ -123,6 +123,18 @@ func TestSqueezeIsEnforcedAndExported(t *testing.T) {
 	}
 }
 
+func TestAnIneligibleWindowIsExplained(t *testing.T) {
+	ctx, stop := context.WithCancel(t.Context())
+	stop()
+	for window, want := range map[int]bool{100: true, chaos.DefaultSqueeze: false} {
+		var stderr strings.Builder
+		err := Run(ctx, Options{Armed: chaos.Armed{Squeeze: chaos.Squeeze{Window: window}}}, io.Discard, &stderr)
+		if err != nil || strings.Contains(stderr.String(), "still enforce") != want {
+			t.Errorf("%d gave %v and:\n%s", window, err, &stderr)
+		}
+	}
+}
+
 func TestJournalSaysWhatItDropped(t *testing.T) {
 	origin, _ := start(t, Options{})
 	ask(t, origin, strings.Repeat("x", journalBytes/2))
