@@ -17,6 +17,9 @@ import (
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
 
+// fewArmed is the number of runs with a fault under which missing most of them may be chance.
+const fewArmed = 5
+
 // Options say what to search.
 type Options struct {
 	// Sweep tries every point of the standard conversations, in place of generated schedules.
@@ -163,7 +166,12 @@ func (e *explorer) sumUp(outcome *Outcome, planned int, took time.Duration) {
 	}
 	if (e.landed == 0 || e.landed*2 < e.armed) && (!e.FailFast || len(e.groups) == 0) {
 		coverage.Verdict = reports.Inconclusive
-		coverage.Message += " That is under half, so the search proves little; try `turndrill doctor`."
+		if e.armed < fewArmed && !e.Sweep {
+			coverage.Message = fmt.Sprintf("Too few runs had a fault for the search to prove anything: %d of %d, and it landed in %d; raise --runs or --duration.",
+				e.armed, e.runs, e.landed)
+		} else {
+			coverage.Message += " That is under half, so the search proves little; try `turndrill doctor`."
+		}
 	}
 	outcome.Cases = append(outcome.Cases, coverage)
 	outcome.Notes = append(outcome.Notes, coverage.Message,

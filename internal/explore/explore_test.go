@@ -160,6 +160,26 @@ func TestASearchInWhichFewFaultsLandIsInconclusive(t *testing.T) {
 	}
 }
 
+func TestASearchThatIsTooShortSaysSo(t *testing.T) {
+	for armed, want := range map[int]string{0: "raise --runs", 1: "raise --runs", 100: "turndrill doctor"} {
+		var outcome Outcome
+		(&explorer{runs: armed, armed: armed}).sumUp(&outcome, armed, 1)
+		if c := outcome.Cases[0]; c.Verdict != reports.Inconclusive || !strings.Contains(c.Message, want) {
+			t.Errorf("none of %d landed: %s: %s", armed, c.Verdict, c.Message)
+		}
+	}
+}
+
+func TestAnInterruptedFindingClaimsNoShrinkingOrReplays(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	e := newExplorer(reference(t), options(1, 1))
+	found, _ := e.examineGroup(ctx, &group{met: 2, schedule: e.generated(0), result: reports.Case{Verdict: reports.Fail}})
+	if !strings.Contains(found.Title, "stopped before it was fully shrunk") || found.Repeats != nil || found.Verdict != reports.Fail {
+		t.Errorf("%s: %s, with repeats %v", found.Verdict, found.Title, found.Repeats)
+	}
+}
+
 func BenchmarkSearch(b *testing.B) {
 	Run(b.Context(), reference(b), options(b.N, 64))
 	b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "runs/s")

@@ -90,9 +90,11 @@ func (e *explorer) examineGroup(ctx context.Context, g *group) (found reports.Ca
 	}
 	smallest := shrink(g.schedule, breaks)
 	repeats := &reports.Repeats{}
-	for ; repeats.Runs < replays && ctx.Err() == nil; repeats.Runs++ {
+	for ; repeats.Runs < replays; repeats.Runs++ {
 		if breaks(smallest) {
 			repeats.Failed++
+		} else if ctx.Err() != nil {
+			break // A replay that was cut short shows nothing.
 		}
 	}
 	name := string(found.Verdict)
@@ -102,6 +104,10 @@ func (e *explorer) examineGroup(ctx context.Context, g *group) (found reports.Ca
 	found.ID, found.Profile, found.Custom = fmt.Sprintf("explore/%s-%s", strings.ToLower(name), hash), "explore", true
 	found.Title = fmt.Sprintf("Met in %s, shrunk to %s, and reproduced in %d of %d replays", counted(g.met, "run"), counted(smallest.faultCount(), "fault"), repeats.Failed, repeats.Runs)
 	found.Repeats, found.Source, found.Line = repeats, "", 0
+	if repeats.Runs == 0 {
+		found.Title = fmt.Sprintf("Met in %s, with %s; the search was stopped before it was fully shrunk and replayed", counted(g.met, "run"), counted(smallest.faultCount(), "fault"))
+		found.Repeats = nil
+	}
 	switch {
 	case found.Verdict != reports.Fail && found.Verdict != reports.Error:
 		found.Verdict, found.Message = reports.Inconclusive, "The subject's process was lost while this ran beside other runs, and not when it ran alone."
