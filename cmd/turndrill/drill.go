@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 	"strconv"
+	"syscall"
 	"text/tabwriter"
 
 	"github.com/spf13/pflag"
@@ -67,7 +68,11 @@ func listDrills(drills []drill.Drill) error {
 	for _, d := range drills {
 		fmt.Fprintf(table, "%s\t%s\n", d.Name, d.Title)
 	}
-	return table.Flush()
+	// A reader that has seen enough, as with `| head`, is no failure.
+	if err := table.Flush(); !errors.Is(err, syscall.EPIPE) {
+		return err
+	}
+	return nil
 }
 
 // drillChoice is what the command line asks to drill.

@@ -35,6 +35,23 @@ func TestScripts(t *testing.T) {
 	})
 }
 
+func TestAClosedStdoutEndsAListingQuietly(t *testing.T) {
+	reader, closed, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	reader.Close()
+	defer closed.Close()
+	for _, line := range []string{"drill --list", "list", "list --faults", "explain CORE-5", "version", "help"} {
+		var stderr strings.Builder
+		cmd := exec.Command("turndrill", strings.Fields(line)...)
+		cmd.Stdout, cmd.Stderr = closed, &stderr
+		if err := cmd.Run(); err != nil || stderr.Len() > 0 {
+			t.Errorf("%s: %v: %s", line, err, &stderr)
+		}
+	}
+}
+
 // status runs a program and wants one exit code of it: status N PROGRAM ARGS...
 func status(ts *testscript.TestScript, negated bool, args []string) {
 	if negated || len(args) < 2 {
