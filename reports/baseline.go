@@ -199,6 +199,19 @@ func (r *Report) ApplyBaseline(b *Baseline, allIDs []string) {
 	}
 	r.Problems = slices.DeleteFunc(r.Problems, func(p string) bool { return strings.HasPrefix(p, baselineProblem) })
 	r.addProblems(problems...)
+	r.noteIfNeedless(b)
 	r.Baselined = true
 	r.Certify()
+}
+
+// noteIfNeedless tells the reader when an empty baseline is all that withholds a certificate.
+func (r *Report) noteIfNeedless(b *Baseline) {
+	const note = "The baseline has no entries. A run without --baseline can certify, and one with it cannot."
+	r.Notes = slices.DeleteFunc(r.Notes, func(n string) bool { return n == note })
+	without := *r
+	without.Baselined = false
+	without.Certify()
+	if len(without.certified()) > 0 && !slices.ContainsFunc(b.lines, func(l baselineLine) bool { return l.glob != "" }) {
+		r.Notes = append(r.Notes, note)
+	}
 }

@@ -49,6 +49,19 @@ func TestApplyBaseline(t *testing.T) {
 	}
 }
 
+func TestAnEmptyBaselineThatCostsACertificateIsNoted(t *testing.T) {
+	noted := func(r *reports.Report, baseline string) bool {
+		apply(t, r, tempFile(t, "known", baseline))
+		return strings.Contains(summary(r), "without --baseline")
+	}
+	r := run("core/a/x=pass")
+	equal(t, true, noted(r, "# all mended\n"))
+	equal(t, false, noted(r, "core/a/x flaky"))
+	r.Filtered = true
+	equal(t, false, noted(r, ""))
+	equal(t, false, noted(run("core/a/x=fail"), ""))
+}
+
 func TestASecondBaselineReplacesTheFirst(t *testing.T) {
 	r := run("core/a/x=inconclusive", "core/b/x=pass")
 	r.Problems = []string{"another kind"}

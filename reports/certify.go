@@ -70,16 +70,31 @@ func countApplicable(cases []Case) tally {
 
 // shortfall says how one profile's cases stand in the way of its certificate, if they do.
 func shortfall(cases []Case) string {
-	t := countApplicable(cases)
+	t, needs := countApplicable(cases), ""
+	if missing := undeclared(cases); len(missing) > 0 {
+		needs = " (needs " + strings.Join(missing, ", ") + ")"
+	}
 	switch {
 	case t.total() == 0:
 		return "no case applies to the subject"
 	case t.ran() == 0:
-		return "not declared by the subject"
+		return "not declared by the subject" + needs
 	case t.unjudged() > 0:
 		return plural(t.unjudged(), "case") + " without a verdict"
 	}
-	return t.list(Fail, Inconclusive, Error, KnownFailing, Unsupported)
+	return t.list(Fail, Inconclusive, Error, KnownFailing, Unsupported) + needs
+}
+
+// undeclared lists the capabilities that the cases' messages say the subject lacks.
+func undeclared(cases []Case) []string {
+	var missing []string
+	for _, c := range cases {
+		if name, found := strings.CutPrefix(c.Message, "the subject does not declare "); found && c.Verdict == Unsupported && !c.Exempt {
+			missing = append(missing, name)
+		}
+	}
+	slices.Sort(missing)
+	return slices.Compact(missing)
 }
 
 // ineligible says why this run can certify nothing, whatever its verdicts.

@@ -12,7 +12,12 @@ import (
 func (r *Report) Require(profiles []string) {
 	byProfile := r.casesByProfile()
 	for _, name := range profiles {
-		switch t := countApplicable(byProfile[name]); {
+		switch t, missing := countApplicable(byProfile[name]), undeclared(byProfile[name]); {
+		case len(missing) > 0:
+			// One Problem a capability, so that the shards' Problems add up to those of a whole run.
+			for _, capability := range missing {
+				r.addProblems(fmt.Sprintf("profile %q is required, but the subject does not declare %s, which its cases need", name, capability))
+			}
 		case t[Unsupported] > 0:
 			r.addProblems(fmt.Sprintf("profile %q is required, but the subject does not declare all that its cases need", name))
 		case t.ran() == 0 && !r.oneShardOfSeveral():

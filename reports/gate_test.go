@@ -70,6 +70,20 @@ func TestRequire(t *testing.T) {
 	equal(t, want[2:], r.Problems)
 }
 
+func TestMissingCapabilitiesAreNamed(t *testing.T) {
+	r := run("context/a/x=unsupported", "context/b/x=unsupported", "context/c/x=unsupported", "context/d/y=exempt", "context/e/x=pass")
+	for i, missing := range []string{"switch", "cancel", "switch", "the y dialect"} {
+		r.Cases[i].Message = "the subject does not declare " + missing
+	}
+	r.Certify()
+	r.Require([]string{"context"})
+	equal(t, "3 unsupported (needs cancel, switch)", r.Profiles[0].Reason)
+	equal(t, []string{
+		`profile "context" is required, but the subject does not declare cancel, which its cases need`,
+		`profile "context" is required, but the subject does not declare switch, which its cases need`,
+	}, r.Problems)
+}
+
 func TestEveryFormatAgreesWithTheExitCode(t *testing.T) {
 	for _, test := range []struct {
 		cases       string
