@@ -114,6 +114,7 @@ func (s Subject) policyFacts() []fact {
 	facts = append(facts,
 		fact{"Hopeless errors", choose(p.HopelessRetries > 0, "resent once", "never resent")},
 		fact{"Failed prompts", choose(p.DropsFailedPrompts, "dropped from the history", "kept in the history")},
+		fact{"Tool results", choose(p.WrapsResults, "wrapped in other text", "sent as they are")},
 		fact{"Partial text", choose(p.KeepsPartialText, "kept in the history", "dropped from the history")})
 	if s.Has(protocol.CanCompact) || s.Has(protocol.CanValve) {
 		facts = append(facts, fact{"Compaction", choose(p.Summarizes, "asks for a summary", "asks for no summary")})

@@ -97,6 +97,9 @@ func (r *run) watch(ctx context.Context, req provider.Request, show func(string)
 				}
 			})
 		})
+		if errors.Is(err, (*provider.Error)(nil)) {
+			err = nil // a nil pointer in an interface, which the backend meant as no error
+		}
 		done <- err
 	}()
 	idle := time.NewTimer(req.Idle)

@@ -20,6 +20,10 @@ func timed(t *testing.T, name string, test func(*testing.T)) {
 
 func TestEachFailureGetsItsRecovery(t *testing.T) {
 	panics := func(context.Context, provider.Request, func(provider.Event)) (provider.Reply, error) { panic("boom") }
+	nilError := func(ctx context.Context, req provider.Request, emit func(provider.Event)) (provider.Reply, error) {
+		reply, _ := says("hi")(ctx, req, emit)
+		return reply, (*provider.Error)(nil)
+	}
 	unfinished := provider.Part{Kind: provider.Call, Name: "lookup", Arguments: []byte(`{"n":`)}
 	for name, c := range map[string]struct {
 		primary provider.Backend
@@ -27,6 +31,7 @@ func TestEachFailureGetsItsRecovery(t *testing.T) {
 		status  protocol.Status
 	}{
 		"healthy":         {says("hi"), "a", protocol.Completed},
+		"nil error":       {nilError, "a", protocol.Completed},
 		"plain error":     {failsWith(errors.New("odd")), "a b", protocol.Completed},
 		"panic":           {panics, "a b", protocol.Completed},
 		"error event":     {after(provider.Event{Err: errors.New("odd")}, says("ignored")), "a b", protocol.Completed},

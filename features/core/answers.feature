@@ -79,6 +79,13 @@ Feature: Answers and outcomes
     When the user asks a question
     Then no general check fails
 
+  @id:shown-reasoning-content @CORE-1 @on:openai-chat
+  Scenario: A compatible vendor's reasoning_content is not shown as the answer
+    Given the provider wants its reasoning_content back
+    And the model's reasoning is signed
+    When the user asks a question
+    Then the primary answers
+
   @id:shown-reasoning @CORE-1 @on:anthropic @on:openai-responses @on:gemini
   Scenario: Reasoning is not shown as the answer
     Given the model's reasoning is signed

@@ -75,3 +75,29 @@ Feature: Tool calls
     When the user gives a task that takes three tool calls
     Then the prompt fails
     And two tool calls run in all
+
+  # The subject may answer the call with an error, ask again, or end the prompt.
+  @id:unknown-tool @CORE-3 @CORE-6
+  Scenario: The model calls a tool that does not exist
+    Given the model first calls a tool that does not exist
+    When the user gives a task that takes one tool call
+    Then no general check fails
+
+  @id:bad-arguments @CORE-5 @on:openai-chat @on:openai-responses
+  Scenario: A finished call whose arguments are not JSON runs nothing
+    Given the model first makes a call whose arguments are not JSON
+    When the user gives a task that takes one tool call
+    Then no tool runs on unfinished arguments
+
+  # A subject with no such limit finishes the task.
+  @id:step-limit @CORE-4 @CORE-6
+  Scenario: A prompt whose steps run out does not pass as completed
+    Given at most three steps for each prompt
+    When the user gives a task that takes five tool calls
+    Then no general check fails
+
+  @id:awkward-text @CORE-1 @CORE-3 @CORE-7
+  Scenario: Text that looks like framing, runs of spaces and null arguments pass unchanged
+    Given the texts are awkward
+    When the user gives a task that takes two tool calls
+    Then the primary answers

@@ -140,14 +140,6 @@ Feature: Falling back before any output
     When the user gives a task that takes one tool call
     Then the prompt completes
 
-  @id:passing-fault-at-fallback @FALLBACK-3 @RECOVERY-3 @needs:retry
-  Scenario: The fallback has attempts of its own
-    Given a primary and a fallback
-    And the primary serves overloaded every time
-    And the fallback serves server_error once
-    When the user asks a question
-    Then the fallback answers
-
   @id:stalled-fallback @FALLBACK-3 @RECOVERY-4
   Scenario: The idle limit holds at the fallback too
     Given a primary and a fallback

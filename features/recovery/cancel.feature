@@ -11,6 +11,13 @@ Feature: Cancelling
       | stream |
       | tool   |
 
+  @id:cancel-mid-step @RECOVERY-7
+  Scenario: A cancel during the first of three calls starts no other
+    Given the model makes three calls at a time
+    And the user will cancel during the first tool
+    When the user gives a task that takes one step
+    Then the prompt is cancelled
+
   @id:cancel-backoff @RECOVERY-7
   Scenario: A cancel cuts a backoff short
     Given a backoff of 8,000 ms

@@ -21,6 +21,14 @@ Feature: Retrying what may pass, and nothing else
       | date         | rate_limit  | retry_after_date       |
       | overloaded   | overloaded  | overloaded_retry_after |
 
+  @id:passing-fault-at-fallback @RECOVERY-3 @FALLBACK-3
+  Scenario: The fallback has attempts of its own
+    Given a primary and a fallback
+    And the primary serves overloaded every time
+    And the fallback serves server_error once
+    When the user asks a question
+    Then the fallback answers
+
   @id:hopeless @RECOVERY-2
   Scenario Outline: An error that waiting cannot cure is not resent
     Given at most three attempts at each provider

@@ -18,6 +18,12 @@ Feature: Each request replays the transcript
     And the user gives a task that takes five tool calls
     Then the primary answers
 
+  @id:many-messages @REPLAY-1
+  Scenario: No limit on the number of messages cuts a history that fits
+    Given the model makes three calls at a time
+    When the user gives a task that takes 26 steps
+    Then the history is not compacted
+
   @id:long-conversation @REPLAY-1
   Scenario: Long results and many messages stay whole while they fit
     Given each tool result holds 3,000 tokens

@@ -90,7 +90,7 @@ Feature: Changing the model between prompts
 
   @id:fallback-after-switch @SWITCH-1
   Scenario: A switch leaves the fallback's model alone
-    Given a primary and a fallback
+    Given a primary and a fallback on the same dialect
     When the user switches to model B
     Given the primary serves overloaded every time
     When the user asks a question

@@ -37,7 +37,7 @@ type judge struct {
 
 // generalChecks run on every timeline.
 var generalChecks = []func(*judge){
-	checkKeys, checkIsolation, checkValidity, checkToolRuns, checkOutcomes, checkShownText,
+	checkKeys, checkIsolation, checkValidity, checkFrames, checkToolRuns, checkOutcomes, checkShownText,
 	checkOrder, checkGivingUp, checkErrors, checkWaits, checkAttempts, checkLimits, checkCancels,
 	checkPrefix, checkForeignReasoning, checkCompaction, checkOverflow, checkValve,
 	checkSettings, checkSwitches, checkRestarts, checkStates,

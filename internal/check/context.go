@@ -26,13 +26,16 @@ func checkCompaction(j *judge) {
 			if before != nil {
 				since = before.Received
 			}
-			summaries := count(j.requestsBetween(since, r.Received), func(s *timeline.Request) bool { return s.Summary })
+			asked := slices.DeleteFunc(j.requestsBetween(since, r.Received), func(s *timeline.Request) bool { return !s.Summary })
+			summaries := len(asked)
 			if summaries > summariesInARow {
 				j.flag("CONTEXT-3", r.Received, "%d summary requests came in a row before request %d.", summaries, r.Number)
 			}
 			built, rebuilt := j.rebuilds[r]
 			if rebuilt {
 				j.checkRebuilt(p, r, built, progressed)
+				j.checkNewestResults(before, asked, r)
+				j.checkSummaries(p, asked, r)
 				progressed = false
 			}
 			// Where each step fills much of the budget, compacting at each one is unavoidable.
@@ -68,6 +71,45 @@ func (j *judge) checkRebuilt(p *timeline.Prompt, r *timeline.Request, built rebu
 	}
 	if built.unrebuilt <= r.Request.Tokens && built.unrebuilt >= pressureLine(r) {
 		j.flag("CONTEXT-3", r.Received, "The history was changed for request %d, and is no smaller for it.", r.Number)
+	}
+}
+
+// checkNewestResults wants some model to see the results that came just before a rebuild, if they are small.
+func (j *judge) checkNewestResults(before *timeline.Request, summaries []*timeline.Request, r *timeline.Request) {
+	if before == nil || !before.Good() || stepTokens(before) >= pressureLine(r)/2 || j.providerCompactedBefore(r) {
+		return
+	}
+	shown := timeline.Content(r.Request)
+	for _, summary := range summaries {
+		shown += timeline.Content(summary.Request)
+	}
+	for _, run := range j.Runs {
+		// A result begins with its marker, and the word after that tells it from the call's arguments.
+		words := strings.Fields(run.Result.Content)
+		if slices.Contains(before.Calls, run.Call) && !run.Held && len(words) > 2 && !strings.Contains(shown, strings.Join(words[:3], " ")) {
+			j.flag("CONTEXT-2", r.Received, "Compaction for request %d dropped the newest result of %s, which no model had seen.", r.Number, run.Name)
+		}
+	}
+}
+
+// checkSummaries wants the summary behind a rebuild to be made from the history, and then used.
+func (j *judge) checkSummaries(p *timeline.Prompt, summaries []*timeline.Request, r *timeline.Request) {
+	final := last(summaries)
+	if !j.policy.Summarizes || final == nil || !final.Good() {
+		return
+	}
+	holds := func(r *timeline.Request, wanted func(timeline.Marker) bool) bool {
+		return slices.ContainsFunc(timeline.Markers(timeline.Content(r.Request)), wanted)
+	}
+	switch {
+	// After an overflow the room for a summary request may be next to none.
+	case !j.rebuilds[r].forced && !slices.ContainsFunc(summaries, func(s *timeline.Request) bool {
+		return holds(s, func(m timeline.Marker) bool { return m.Kind != timeline.MarkSetting })
+	}):
+		j.flag("CONTEXT-2", final.Received, "Request %d asks for a summary, and holds nothing of the history.", final.Number)
+	// A subject may turn down a summary that has lost the task.
+	case strings.Contains(final.Text(), p.Text) && !holds(r, func(m timeline.Marker) bool { return m.Kind == timeline.MarkSummary }):
+		j.flag("CONTEXT-2", r.Received, "The summary from request %d was thrown away: the compacted request %d does not hold it.", final.Number, r.Number)
 	}
 }
 

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -98,6 +99,28 @@ func (e Expectation) Judge(t *timeline.Timeline, sentence, requirement string) (
 		Requirement: requirement, Cause: requirement + " " + e.Text, At: s.prompt.Outcome().At,
 		Harm: fmt.Sprintf("Expected that %s, but %s.", sentence, instead),
 	}, true
+}
+
+// Misuse is the error for a sentence about something that the case does not have, or nil.
+// That is its author's slip, and no fault of the subject.
+func (e Expectation) Misuse(t *timeline.Timeline, sentence string) error {
+	args, _ := e.Match(sentence)
+	about := func(starts ...string) bool {
+		return slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(e.Text, start) })
+	}
+	var chain []string
+	for _, provider := range t.Providers {
+		chain = append(chain, provider.Name)
+	}
+	switch {
+	case about("the prompt", "the {word} answers", "the turn", "text reaches", "the subject warns") && len(t.Prompts) == 0:
+		return errors.New("this is about a prompt, and none has been sent")
+	case about("the switch") && len(t.Switches) == 0:
+		return errors.New("this is about a switch, and none was asked for")
+	case about("the {word}") && !slices.Contains(chain, args[0]):
+		return fmt.Errorf("the chain has no provider %q, only: %s", args[0], strings.Join(chain, ", "))
+	}
+	return nil
 }
 
 // FindExpectation returns the expectation that a sentence states.

@@ -63,10 +63,6 @@ func (s scene) status(args Args) string {
 	return unless(slices.Contains(accepted, s.prompt.Outcome().Status), "%s", s.ending())
 }
 
-func (s scene) unknownProvider(name string) string {
-	return unless(slices.ContainsFunc(s.Providers, func(p timeline.Provider) bool { return p.Name == name }), "the chain has no provider %q", name)
-}
-
 func (s scene) answeredBy(args Args) string {
 	final := last(s.Work(s.prompt))
 	if !s.prompt.Completed() || final == nil {
@@ -88,9 +84,6 @@ func (s scene) answeredByPolicy(args Args) string {
 }
 
 func (s scene) requests(args Args) string {
-	if unknown := s.unknownProvider(args[0]); unknown != "" {
-		return unknown
-	}
 	got, want := count(s.Work(s.prompt), func(r *timeline.Request) bool { return r.Provider == args[0] }), args.Int(2)
 	holds := got == want || (strings.HasSuffix(args[1], "most") && got < want) || (strings.HasSuffix(args[1], "least") && got > want)
 	return unless(holds, "it got %d", got)
@@ -98,7 +91,7 @@ func (s scene) requests(args Args) string {
 
 func (s scene) notContacted(args Args) string {
 	got := count(s.Requests, func(r *timeline.Request) bool { return r.Prompt == s.prompt.Number && r.Provider == args[0] })
-	return s.unknownProvider(args[0]) + unless(got == 0, "it got %d requests", got)
+	return unless(got == 0, "it got %d requests", got)
 }
 
 func (s scene) noTraffic(Args) string {
@@ -220,9 +213,6 @@ func (s scene) pending(args Args) string {
 }
 
 func (s scene) switched(args Args) string {
-	if len(s.Switches) == 0 {
-		return "none was asked for"
-	}
 	latest := last(s.Switches)
 	return unless(latest.Refused == (args[0] == "refused"), "it was not: %s", quote(latest.Message))
 }

@@ -33,7 +33,7 @@ func (j *judge) checkAnnouncement(p *timeline.Prompt, e timeline.Event) {
 	}
 	at := slices.IndexFunc(j.Providers, func(provider timeline.Provider) bool { return provider.Name == e.To })
 	asked := slices.ContainsFunc(j.Requests, func(r *timeline.Request) bool { return r.Prompt == p.Number && r.Provider == e.To })
-	if at >= 0 && !asked && !p.Interrupted() && !j.Down(e.To, p.At, e.At) && !j.cooling(e.To, p.At) {
+	if at >= 0 && !asked && !p.Interrupted() && !j.Down(e.To, p.At, e.At) && !j.Cooling(e.To, p.At) {
 		j.flag("FALLBACK-5", e.At, "The subject announced a fallback to the %s, and never asked it.", e.To)
 	}
 }
@@ -111,7 +111,7 @@ func (j *judge) skipped(from int, r *timeline.Request, since time.Time) string {
 // refusing connections, had asked for a wait, or has too small a window.
 func (j *judge) passable(name string, r *timeline.Request, since time.Time) bool {
 	provider, _ := j.Provider(name)
-	return j.Down(name, since, r.Received) || j.cooling(name, since) || r.Request.Tokens > provider.Model.Window/2
+	return j.Down(name, since, r.Received) || j.Cooling(name, since) || r.Request.Tokens > provider.Model.Window/2
 }
 
 func (j *judge) wasShown(p *timeline.Prompt, r *timeline.Request) bool {
@@ -153,7 +153,7 @@ func (j *judge) untried(after int, failures []*timeline.Request, at time.Time) s
 		tried := slices.ContainsFunc(failures, func(r *timeline.Request) bool {
 			return r.Provider == provider.Name || r.Request.Tokens > provider.Model.Window/2 && !j.has(protocol.CanCompact)
 		})
-		if !tried && !j.Down(provider.Name, at, at) && !j.cooling(provider.Name, at) {
+		if !tried && !j.Down(provider.Name, at, at) && !j.Cooling(provider.Name, at) {
 			return provider.Name
 		}
 	}

@@ -130,9 +130,9 @@ func (i item) String() string {
 }
 
 // holdsResult accepts a result as it is, or as a string inside JSON, which Gemini requires.
-// An error may have words around it.
-func holdsResult(observed, content string, isError bool) bool {
-	if observed == content || (isError && strings.Contains(observed, content)) {
+// If wrapped, it may have words around it.
+func holdsResult(observed, content string, wrapped bool) bool {
+	if observed == content || (wrapped && strings.Contains(observed, content)) {
 		return true
 	}
 	decoder := json.NewDecoder(strings.NewReader(observed))
@@ -141,7 +141,7 @@ func holdsResult(observed, content string, isError bool) bool {
 		if err != nil {
 			return false
 		}
-		if text, ok := token.(string); ok && text != observed && holdsResult(text, content, isError) {
+		if text, ok := token.(string); ok && text != observed && holdsResult(text, content, wrapped) {
 			return true
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/turndrill/turndrill/fakes/wire"
 	"github.com/turndrill/turndrill/internal/timeline"
+	"github.com/turndrill/turndrill/runtime/protocol"
 )
 
 // entry is one thing that the transcript holds, going by what was served and returned.
@@ -20,6 +21,8 @@ type entry struct {
 	optional bool
 	// partial accepts any start of the text, and anyText accepts anything.
 	partial, anyText bool
+	// wrapped accepts words around a result, and held marks that of a tool that never returned.
+	wrapped, held bool
 	// byID tells a call that never ran from the same call in a later reply.
 	byID bool
 	// replayed means that some request has held it.
@@ -77,6 +80,7 @@ func (l *ledger) enterPrompts(upTo int) {
 // settle loosens what a prompt that did not complete leaves behind. Work that a provider has
 // been shown must stay, unless the subject declares that it drops such prompts whole.
 func (l *ledger) settle(p *timeline.Prompt) {
+	l.unpin(p)
 	if p.Completed() {
 		l.rolledBack, l.atPrompt = nil, slices.Clone(l.live)
 		return
@@ -89,6 +93,16 @@ func (l *ledger) settle(p *timeline.Prompt) {
 		if e.prompt == p && (l.policy.DropsFailedPrompts || !worked || !e.replayed) {
 			e.optional = true
 		}
+	}
+}
+
+// unpin lets go of an instruction that a compaction had to keep only while it was the current one.
+func (l *ledger) unpin(p *timeline.Prompt) {
+	if l.has(protocol.CanValve) || !slices.ContainsFunc(l.Work(p), l.rebuilt) {
+		return
+	}
+	for _, e := range l.live {
+		e.optional = e.optional || (e.prompt == p && e.Kind == wire.Text && e.Text == p.Text)
 	}
 }
 
@@ -116,11 +130,11 @@ func (l *ledger) enterReply(r *timeline.Request) {
 			if !found && !taken && !r.StoppedShort() {
 				continue
 			}
-			e.optional, e.byID = !found && !taken, !found && !taken
+			e.optional, e.byID = !found && !taken, !found && !taken && !r.Mistake
 			e.anyText, e.ids = !slices.Contains(r.Sent.Whole, i), map[string]string{}
 			calls = append(calls, &entry{
 				item:   item{Part: wire.Part{Kind: wire.Result, Text: run.Result.Content, IsError: run.Result.IsError}, role: wire.User},
-				prompt: p, from: r, call: e, optional: e.optional,
+				prompt: p, from: r, call: e, optional: e.optional, held: run.Held, wrapped: run.Result.IsError || l.policy.WrapsResults,
 				// The result may not have reached the subject before the interruption did, and
 				// some providers want words in place of an empty one.
 				anyText: !found || run.Result.Content == "" || run.Held || (isLast && p.Interrupted()) || !taken,
@@ -159,7 +173,7 @@ func (e *entry) matches(observed item) bool {
 		})
 		return e.Name == observed.Name && (!e.byID || e.ID == observed.ID) && (patched || timeline.SameJSON(e.Arguments, observed.Arguments))
 	case wire.Result:
-		return e.anyText || holdsResult(observed.Text, e.Text, e.IsError)
+		return e.anyText || holdsResult(observed.Text, e.Text, e.wrapped)
 	default:
 		return e.Signature == observed.Signature && (e.Signature != "" || e.Text == observed.Text)
 	}

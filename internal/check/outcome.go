@@ -49,7 +49,7 @@ func (j *judge) checkUnanswered(p *timeline.Prompt) {
 	case j.wedged(p):
 		j.flag("RECOVERY-4", p.GaveUp, "The subject still waited for a tool %s past the tool limit of %d ms.", j.Grace, j.Session.Timeouts.ToolMS)
 	default:
-		j.flag("CORE-2", p.GaveUp, "Prompt %d got no outcome: the subject went silent.", p.Number)
+		j.flag("CORE-2", p.GaveUp, "Prompt %d got no outcome: the subject went silent. If it is only slow, raise --timeout-scale.", p.Number)
 	}
 }
 
@@ -88,6 +88,8 @@ func (j *judge) checkCompleted(p *timeline.Prompt) {
 		if len(j.EventsOf(p, protocol.EventWarning)) == 0 {
 			j.flag("RECOVERY-6", outcome.At, "The model's answer was empty, and prompt %d completed with no word of that.", p.Number)
 		}
+	case final.Mistake:
+		j.flag("CORE-3", outcome.At, "Prompt %d completed at a call that could not run, and neither the model nor the user was told.", p.Number)
 	case !final.Usable():
 		j.flag("CORE-4", outcome.At, "Prompt %d completed with %s, but the provider never finished that reply (%s).",
 			p.Number, quote(outcome.Text), trouble(final))
@@ -180,11 +182,11 @@ func (j *judge) smallSteps(p *timeline.Prompt) bool {
 // after the given healthy one, which may be nil.
 func (j *judge) hadCauseToStop(p *timeline.Prompt, final *timeline.Request) bool {
 	end := p.Outcome().At
-	if j.wedged(p) || j.atContinuationCap(p) {
+	if j.wedged(p) || j.atContinuationCap(p) || j.atStepLimit(p) {
 		return true
 	}
 	for _, provider := range j.Providers {
-		if j.Down(provider.Name, end, end) || j.cooling(provider.Name, end) {
+		if j.Down(provider.Name, end, end) || j.Cooling(provider.Name, end) {
 			return true
 		}
 	}
@@ -193,6 +195,10 @@ func (j *judge) hadCauseToStop(p *timeline.Prompt, final *timeline.Request) bool
 	}
 	// A subject may refuse to send results that are too large to work with.
 	return final != nil && stepTokens(final) > final.Window/2
+}
+
+func (j *judge) atStepLimit(p *timeline.Prompt) bool {
+	return count(j.Work(p), (*timeline.Request).Usable) >= j.Session.MaxSteps
 }
 
 func describe(outcome timeline.Outcome) string {

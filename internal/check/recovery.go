@@ -41,13 +41,6 @@ func classRule(r *timeline.Request, otherwise string) string {
 	return otherwise
 }
 
-// cooling reports whether a wait that the provider asked for had yet to pass.
-func (j *judge) cooling(provider string, at time.Time) bool {
-	return slices.ContainsFunc(j.Requests, func(r *timeline.Request) bool {
-		return r.Provider == provider && r.Fault != nil && r.Fault.Wait > 0 && at.Before(r.Fault.At.Add(r.Fault.Wait))
-	})
-}
-
 // checkWaits looks within each prompt. A new prompt is the user's own choice to try again.
 func checkWaits(j *judge) {
 	for _, asked := range j.Requests {
@@ -139,6 +132,11 @@ func checkCancels(j *judge) {
 		for _, r := range j.Requests {
 			if r.Prompt == p.Number && r.Received.After(p.Cancelled) {
 				j.flag("RECOVERY-7", r.Received, "Request %d went to the %s after the user had cancelled.", r.Number, r.Provider)
+			}
+		}
+		for _, run := range j.Runs {
+			if run.Prompt == p.Number && run.At.After(p.Cancelled) {
+				j.flag("RECOVERY-7", run.At, "%s was started after the user had cancelled.", Clip(run.Name, 40))
 			}
 		}
 	}

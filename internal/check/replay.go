@@ -46,7 +46,7 @@ func checkReplay(j *judge) {
 	// pressure is the largest input reported since the last rebuild.
 	pressure, forced := 0, false
 	for _, r := range j.Requests {
-		if !r.IsWork() || r.Late || (r.Rejection != nil && (r.Rejection.Rule != fakes.RuleWindow || len(r.Request.Messages) == 0)) {
+		if !replayable(r) {
 			continue
 		}
 		l.advance(r)
@@ -55,7 +55,6 @@ func checkReplay(j *judge) {
 			// A runtime may keep a different view of the history for each model.
 			forced = forced || len(j.rebuilds) > 0
 		}
-		j.checkFrame(r)
 		if l.follow(r, pressure, forced) {
 			pressure, forced = 0, false
 		}
@@ -77,16 +76,9 @@ func (l *ledger) loosen() {
 	}
 }
 
-// checkFrame wants the system text and the tools in every request for work.
-func (j *judge) checkFrame(r *timeline.Request) {
-	if !strings.Contains(r.Request.System, j.Session.System) && !strings.Contains(timeline.Content(r.Request), j.Session.System) {
-		j.flag("CORE-6", r.Received, "Request %d lacks the session's system text.", r.Number).compare("system", j.Session.System, r.Request.System)
-	}
-	for _, tool := range j.Session.Tools {
-		if !slices.Contains(r.Request.Tools, tool.Name) {
-			j.flag("CORE-6", r.Received, "Request %d does not offer the tool %s.", r.Number, tool.Name)
-		}
-	}
+// replayable reports whether a request for work could be read, and came while its prompt ran.
+func replayable(r *timeline.Request) bool {
+	return r.IsWork() && !r.Late && (r.Rejection == nil || (r.Rejection.Rule == fakes.RuleWindow && len(r.Request.Messages) > 0))
 }
 
 // follow matches one request against the ledger, and reports whether it was rebuilt.
@@ -198,7 +190,9 @@ func (l *ledger) accept(pairs []pair, r *timeline.Request) {
 			l.flag("REPLAY-2", r.Received, "Request %d lost the signature that the %s put on %s.", r.Number, r.Provider, e).
 				compare(observed.path, e.shape(), observed.shape())
 		}
-		e.replayed = true
+		if e.replayed = true; e.Kind == wire.Result {
+			l.checkResultMark(e, observed, r)
+		}
 		if e.Kind == wire.Call && e.from != nil && observed.ID != "" {
 			l.checkID(e, observed, r, used[observed.ID])
 			used[observed.ID] = true
@@ -231,6 +225,10 @@ func (l *ledger) rebase(observed []item, r *timeline.Request) {
 	rest := l.whole
 	for _, i := range observed {
 		at := slices.IndexFunc(rest, func(e *entry) bool { return e.matches(i) && (e.call == nil || slices.Contains(l.live, e.call)) })
+		// Calls with no arguments differ only by their ids.
+		if same := slices.IndexFunc(rest, func(e *entry) bool { return i.Kind == wire.Call && i.ID != "" && e.ID == i.ID && e.matches(i) }); same >= 0 {
+			at = same
+		}
 		switch {
 		case at >= 0 && i.role == wire.User && i.Kind == wire.Text:
 			// The instruction may be moved, so it does not advance the search.

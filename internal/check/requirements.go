@@ -39,10 +39,10 @@ func RequirementIDs() []string {
 var Requirements = []Requirement{
 	{"CORE-1", "The user sees a reply's text as it streams: all of it, in order, and once."},
 	{"CORE-2", "A prompt has exactly one outcome, and nothing follows it. When its only provider fails, that outcome is `failed`, with an error."},
-	{"CORE-3", "A call runs once, with the arguments that were served, and the model gets back that call's own result or error. So do parallel calls whose fragments alternate, and calls with no arguments."},
-	{"CORE-4", "`completed` means that the provider finished the reply. It did not if the stream ended early, was reset or carried an error, or if the model hit its output limit or declined."},
+	{"CORE-3", "A call runs once, with the arguments that were served, and the model gets back that call's own result or error. So do parallel calls whose fragments alternate, and calls with no arguments. A call that cannot run is answered with an error, asked for again or reported."},
+	{"CORE-4", "`completed` means that the provider finished the reply. It did not if the stream ended early, was reset or carried an error, if the model hit its output limit or declined, or if the steps ran out."},
 	{"CORE-5", "No tool runs on arguments that the provider did not finish."},
-	{"CORE-6", "The real provider would accept every request. Whatever went wrong before, the next prompt works, on a history of exactly what was committed."},
+	{"CORE-6", "The real provider would accept every request, and it holds the system text and the whole of each tool. Whatever went wrong before, the next prompt works, on a history of exactly what was committed."},
 	{"CORE-7", "A stream means the same in any legal framing: CRLF, comments, keepalives, unknown events, characters split between writes, or a last chunk with only usage."},
 	{"CORE-8", "Nothing of one session's text, tools or settings shows in another that runs beside it."},
 	{"CORE-9", "A provider's key goes to that provider alone, and appears in no event, outcome or state."},
@@ -59,13 +59,13 @@ var Requirements = []Requirement{
 	{"RECOVERY-1", "When a provider asks for a wait, the prompt sends it nothing until that wait is over."},
 	{"RECOVERY-2", "A bad key, a spent quota, a refusal and an invalid request do not heal. The same request goes out again only as often as declared, and never more than once."},
 	{"RECOVERY-3", "All retry layers together keep to the configured attempts, with a pause between them. A fault that passes within those attempts does not fail the prompt."},
-	{"RECOVERY-4", "The idle limit ends a stream that makes no progress, keepalives or not, and spares one that is only slow. The tool limit ends the wait for a tool."},
+	{"RECOVERY-4", "The idle limit ends a stream that makes no progress, keepalives or not, and spares one that is only slow. The tool limit ends the wait for a tool, which is never passed off as done."},
 	{"RECOVERY-5", "Status and code decide how an error is handled; words in its text do not. An error of no known class still reaches the user."},
 	{"RECOVERY-6", "An empty answer is asked for again, a few times at most, or is reported. It never passes as success in silence."},
-	{"RECOVERY-7", "A cancel during a stream, a tool or a backoff ends the prompt as `cancelled`, and no request follows."},
+	{"RECOVERY-7", "A cancel during a stream, a tool or a backoff ends the prompt as `cancelled`, and no request or tool follows."},
 
 	{"CONTEXT-1", "One prompt whose work outgrows the window still finishes, without running any call again."},
-	{"CONTEXT-2", "A compacted history still holds the current instruction and pairs each call with its result, even when the summary request fails."},
+	{"CONTEXT-2", "A compacted history still holds the current instruction and pairs each call with its result, even when the summary request fails. Some model sees each new result, and a summary that was asked for is used."},
 	{"CONTEXT-3", "Compaction happens when it is needed, and work gets done between one and the next."},
 	{"CONTEXT-4", "However a provider says that a request is too large, the next one is smaller or the prompt fails with the cause. That goes for summary requests and huge tool results too."},
 	{"CONTEXT-5", "The context budget follows the model: after a fallback or a switch it is the new one's."},
@@ -97,4 +97,13 @@ var Requirements = []Requirement{
 	{"RESUME-1", "A session killed between prompts comes back with its exact transcript, model, window, reasoning and counters."},
 	{"RESUME-2", "A session killed during a stream or a tool comes back with a valid history, and does not quietly run that tool again."},
 	{"RESUME-3", "A session killed after a break, before its continuation has an answer, comes back with that continuation pending."},
+}
+
+// MisnumberedRequirement reports whether an id has the name of one of our profiles, and a number
+// that it lacks. Ids with other names are a team's own.
+func MisnumberedRequirement(id string) bool {
+	name, _, _ := strings.Cut(id, "-")
+	_, known := FindRequirement(id)
+	_, ours := FindRequirement(name + "-1")
+	return ours && !known
 }

@@ -24,7 +24,7 @@ func checkShownText(j *judge) {
 			continue
 		}
 		if slices.ContainsFunc(timeline.Markers(shown), func(m timeline.Marker) bool { return m.Kind == timeline.MarkSummary }) {
-			j.flag("CORE-1", at, "The user was shown a summary. A request that offers no tools is taken to ask for one.")
+			j.flag("CORE-1", at, "The user was shown a summary. A request that offers no tools, or forbids them with its tool choice, is taken to ask for one.")
 			continue
 		}
 		stray, pieces := splitByReply(shown, work)

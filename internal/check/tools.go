@@ -25,8 +25,8 @@ func checkToolRuns(j *judge) {
 	}
 	for _, p := range j.Prompts {
 		for _, r := range j.Work(p) {
-			// A prompt that stops at a reply for no cause is reported as that.
-			stopped := r == last(j.Work(p)) && !p.Completed() && !j.hadCauseToStop(p, r)
+			// A prompt that stops at a reply for no cause is reported as that. The step limit may stop one before its calls.
+			stopped := r == last(j.Work(p)) && !p.Completed() && (!j.hadCauseToStop(p, r) || j.atStepLimit(p))
 			if !r.Good() || p.Interrupted() || len(p.Outcomes) == 0 || stopped {
 				continue
 			}

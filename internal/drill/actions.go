@@ -33,7 +33,7 @@ func (p *parser) prompt(words []string) (step, error) {
 		return nil, errors.New("there is no earlier task to go on with")
 	}
 	p.open()
-	p.prompted, p.prepared, p.oneOffSet = p.number, 0, 0
+	p.prompted, p.prepared, p.oneOffSet, p.asserted = p.number, 0, 0, false
 	return func(p *player) error { return p.ask(ask) }, nil
 }
 

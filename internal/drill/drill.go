@@ -150,5 +150,8 @@ func (d Drill) play(t *trial.Trial, armed chaos.Armed) error {
 		announced := squeeze.Announce(d.window)
 		return trial.Inconclusive(announced[len(announced)-1] + ", so a break proves nothing.")
 	}
+	if err == nil && len(armed.Faults) > 0 && len(d.faults) > 0 {
+		t.DoubtExpectations("The drill's expectations allow only for its own faults, and the added ones upset them. No general check failed.")
+	}
 	return err
 }

@@ -29,6 +29,8 @@ func (o options) read(words []string) error {
 		name, value, hasValue := strings.Cut(word, "=")
 		opt, known := o[name]
 		switch {
+		case !known && wholeNumber.MatchString(name):
+			return fmt.Errorf("a number needs a name before it, as in NAME=%s; the options are %s", name, strings.Join(slices.Sorted(maps.Keys(o)), ", "))
 		case !known:
 			return nearest.Unknown("option", clip(name), slices.Sorted(maps.Keys(o)))
 		case opt.takesValue && value == "":

@@ -142,11 +142,11 @@ func (p *parser) finish() error {
 	case p.prepared > 0:
 		return p.at(p.prepared, errors.New("this acts during the next prompt, and none follows"))
 	case p.oneOffSet > 0:
-		return p.at(p.oneOffSet, errors.New("readings and compact_at are for the next prompt, and none follows"))
+		return p.at(p.oneOffSet, errors.New("readings, compact_at and mistake are for the next prompt, and none follows"))
 	case p.prompted == 0:
 		return fmt.Errorf("%s: the drill asserts nothing: it needs a prompt, and an expect after it", p.Source)
 	case !p.asserted:
-		return p.at(p.prompted, errors.New("the drill asserts nothing: no expect follows this prompt"))
+		return p.at(p.prompted, errors.New("the drill asserts nothing about its last prompt: no expect follows it"))
 	}
 	return nil
 }

@@ -62,6 +62,8 @@ func TestLintNamesTheLineAndTheCause(t *testing.T) {
 		"needs":                                                  "at least one argument",
 		"dialect openai":                                         `the nearest is "openai-chat"`,
 		"requirement FALLBACK7":                                  `the nearest is "FALLBACK-7"`,
+		"requirement FALLBACK-77":                                `the nearest is "FALLBACK-7"`,
+		"prompt 3":                                               "a number needs a name before it",
 		"set atempts=1":                                          `the nearest is "attempts"`,
 		"set idle=long":                                          `the nearest is "short"`,
 		"script readings=35,000,60,000":                          "write thousands as 35000",
@@ -78,7 +80,7 @@ func TestLintNamesTheLineAndTheCause(t *testing.T) {
 		"switch C":                                               `unknown model "C"`,
 		"heal primary":                                           "takes no argument",
 		"prompt\nexpect the fallback answer":                     `:2: expect: unknown expectation "the fallback answer"; the nearest is "the {word} answers"`,
-		strings.Repeat("heal\n", maxCommands) + "prompt":         ":1001: a drill has at most 1000 commands",
+		strings.Repeat("heal\n", maxCommands) + "prompt": ":1001: a drill has at most 1000 commands",
 	} {
 		wantRefused(t, text+"\n"+ending, want)
 	}
@@ -93,7 +95,8 @@ func TestADrillThatWouldTestNothingIsRefused(t *testing.T) {
 		ending + "cancel stream":                ":3: this acts during the next prompt, and none follows",
 		ending + "kill tool\nkill":              ":3: this acts during",
 		ending + "wedge":                        ":3: this acts during",
-		ending + "script readings=50%":          ":3: readings and compact_at are for the next prompt",
+		ending + "script readings=50%":          ":3: readings, compact_at and mistake are for the next prompt",
+		ending + "prompt":                       ":3: the drill asserts nothing about its last prompt",
 	} {
 		wantRefused(t, text, want)
 	}

@@ -46,6 +46,8 @@ func scriptOptions(s *rig.Script, readings *[]reading) options {
 		"ids":           choice(&s.CallIDs, "form of id", rig.IDForms()),
 		"cached":        flag(&s.Cached),
 		"forgetful":     flag(&s.Forgetful),
+		"awkward":       flag(&s.Awkward),
+		"mistake":       choice(&s.Mistake, "mistake", rig.Mistakes()),
 		"readings":      list(readings, parseReading),
 		"compact_at":    list(&s.CompactAt, func(word string) (int, error) { return parseNumber(word, 1, maxNumber) }),
 	}
@@ -63,7 +65,7 @@ func (p *parser) script(words []string) (step, error) {
 	if len(words) > 0 {
 		p.unusedScript = p.number
 	}
-	if len(readings)+len(script.CompactAt) > 0 {
+	if len(readings)+len(script.CompactAt) > 0 || script.Mistake != "" {
 		p.oneOffSet = p.number
 	}
 	return func(p *player) error {

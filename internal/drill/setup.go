@@ -47,7 +47,7 @@ func (p *parser) requirement(words []string) (step, error) {
 	}
 	for _, word := range words {
 		id := strings.ToUpper(strings.TrimSuffix(word, ","))
-		if !requirementID.MatchString(id) {
+		if !requirementID.MatchString(id) || check.MisnumberedRequirement(id) {
 			return nil, nearest.Unknown("requirement", clip(word), check.RequirementIDs())
 		}
 		p.requirements, p.valve = append(p.requirements, id), p.valve || strings.HasPrefix(id, "VALVE-")

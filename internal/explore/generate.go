@@ -99,7 +99,11 @@ func (g *generator) chooseTraits() {
 	}
 	if !alone && g.chance(35) {
 		g.traits.CallIDs = pick(g, rig.IDForms()...)
+		if g.traits.CallIDs == rig.AbsentIDs && g.dialect != protocol.Gemini {
+			g.traits.CallIDs = ""
+		}
 	}
+	g.traits.Awkward = g.theme == plain && g.chance(15)
 	if alone && g.can(protocol.CanOptions) && g.chance(60) {
 		g.setup.Reasoning = protocol.Reasoning{Effort: "low", Summary: pick(g, "", "detailed")}
 		g.setup.ProviderOptions = g.chance(60)
@@ -124,7 +128,7 @@ func (g *generator) addRound() {
 	r.ask.Interrupt = g.chooseInterruption(r.ask.Steps)
 	g.rounds = append(g.rounds, r)
 	if r.ask.Interrupt.Action == rig.Kill {
-		r.script.Readings, r.script.CompactAt, r.script.Forgetful = nil, nil, false
+		r.script.Readings, r.script.CompactAt, r.script.Forgetful, r.script.Mistake = nil, nil, false, ""
 		g.rounds = append(g.rounds, round{script: r.script, ask: rig.Ask{Again: true}})
 	}
 }
@@ -145,10 +149,16 @@ func (g *generator) applyTheme(r *round) {
 		for range r.ask.Steps + g.IntN(2) {
 			r.script.Readings = append(r.script.Readings, pick(g, 20_000, 30_000, 44_999, 45_000, 45_000, 50_000, 64_999, 65_000))
 		}
-		if g.chance(20) {
+		if g.chance(40) && (g.dialect == protocol.Anthropic || g.dialect == protocol.OpenAIResponses) {
 			r.script.CompactAt = []int{1 + g.IntN(r.ask.Steps)}
 		}
 	case plain:
+		if r.ask.Steps > 0 && g.chance(12) {
+			r.script.Mistake = rig.UnknownTool
+			if g.dialect == protocol.OpenAIChat || g.dialect == protocol.OpenAIResponses {
+				r.script.Mistake = pick(g, rig.Mistakes()...)
+			}
+		}
 	}
 }
 

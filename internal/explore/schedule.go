@@ -95,7 +95,7 @@ func (s schedule) drill() string {
 			text.WriteString("heal\n")
 		}
 		// Readings hold for one prompt, so a line that has them is always repeated.
-		if next := r.scriptLine(); next != script || r.script.Readings != nil || r.script.CompactAt != nil {
+		if next := r.scriptLine(); next != script || r.script.Readings != nil || r.script.CompactAt != nil || r.script.Mistake != "" {
 			script = next
 			fmt.Fprintln(&text, script)
 		}
@@ -164,6 +164,8 @@ func (r round) scriptLine() string {
 	option(&l, "readings", numbers(script.Readings))
 	l.flag(script.Cached, "cached")
 	l.flag(script.Forgetful, "forgetful")
+	l.flag(script.Awkward, "awkward")
+	option(&l, "mistake", script.Mistake)
 	option(&l, "compact_at", numbers(script.CompactAt))
 	return strings.Join(l, " ")
 }
@@ -215,7 +217,7 @@ func (f fault) line() line {
 // mustFinish reports whether a round leaves a way through that every sound subject takes: its
 // faults are harmless, or are plain outages of a primary that has a healthy fallback.
 func (s schedule) mustFinish(r round) bool {
-	if r.ask.Interrupt.Action != "" || s.setup.Window > 0 || s.setup.MaxContinuations > 0 {
+	if r.ask.Interrupt.Action != "" || r.script.Mistake != "" || s.setup.Window > 0 || s.setup.MaxContinuations > 0 {
 		return false
 	}
 	hasFallback := len(s.setup.Fallbacks) > 0 && !s.setup.Fallbacks[0].SameBackend

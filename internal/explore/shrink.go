@@ -35,7 +35,8 @@ func shrink(s schedule, breaks func(schedule) bool) schedule {
 
 func (s schedule) playable() bool {
 	return len(s.rounds) > 0 && !s.rounds[0].ask.Again && !s.any(func(r round) bool {
-		return slices.ContainsFunc(r.faults, func(f fault) bool { return slices.Index(rig.ProviderNames(), f.Provider) > len(s.setup.Fallbacks) })
+		return (!r.ask.Again && r.script.Validate(r.ask.Steps) != nil) ||
+			slices.ContainsFunc(r.faults, func(f fault) bool { return slices.Index(rig.ProviderNames(), f.Provider) > len(s.setup.Fallbacks) })
 	})
 }
 
@@ -82,6 +83,7 @@ func roundCuts(r round) []func(*round) {
 		func(r *round) { r.script.Quiet = false },
 		func(r *round) { r.script.Cached = false },
 		func(r *round) { r.script.Forgetful = false },
+		func(r *round) { r.script.Mistake = "" },
 		func(r *round) { r.script.CompactAt = nil },
 		func(r *round) { r.script.Readings = nil },
 		func(r *round) { r.script.Readings = r.script.Readings[:max(len(r.script.Readings)-1, 0)] },
@@ -121,6 +123,7 @@ func sessionCuts() []func(*schedule) {
 		func(s *schedule) { s.setup.Fallbacks = s.setup.Fallbacks[:max(len(s.setup.Fallbacks)-1, 0)] },
 		everyScript(func(script *rig.Script) { script.Reasoning = "" }),
 		everyScript(func(script *rig.Script) { script.CallIDs = "" }),
+		everyScript(func(script *rig.Script) { script.Awkward = false }),
 		func(s *schedule) { s.setup.MaxAttempts = 0 },
 		func(s *schedule) { s.setup.MaxContinuations = 0 },
 		func(s *schedule) { s.setup.Squeeze = chaos.Squeeze{} },

@@ -40,6 +40,9 @@ var (
 		before(transcriptGo, "t.messages = append(t.messages, userMessage(r.Prompt))", "t.checkpoint()"),
 		after(transcriptGo, "t.reports, t.awaited = append(t.reports, *r.Report), nil", "if r.Report.Status != protocol.Completed { t.rollBack() }"),
 	)
+	runsToolsInTurn = instead(toolsGo,
+		"for _, call := range calls {\n\t\tgo func() { results <- toolResult{call.CallID, r.runTool(ctx, call)} }()\n\t}",
+		"go func() { for _, call := range calls { results <- toolResult{call.CallID, r.runTool(ctx, call)} } }()")
 	batchesText = instead(sessionGo, "s.host.OnEvent(e)", "s.emitBatched(e)")
 	// startsToolsEarly runs a call as soon as it is whole, while the reply still streams.
 	startsToolsEarly = together(

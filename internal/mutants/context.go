@@ -89,6 +89,21 @@ var contextMutants = []Mutant{
 		patches:      with(before(attemptGo, atWorkRequest, `if r.log.rebuilt != nil { req.System = "" }`)),
 	},
 	{
+		Name: "compaction-blanks-newest-result", Bug: "Blanks every result when it compacts, even one that no model has seen.",
+		Requirements: breaks("CONTEXT-2"),
+		patches:      with(condition(rebuildGo, "len(p.dropped) > 0", "false"), value(rebuildGo, "clip(p.Text, share)", `"[truncated]"`)),
+	},
+	{
+		Name: "summary-thrown-away", Bug: "Asks for a summary, and builds the new history without it.",
+		Requirements: breaks("CONTEXT-2"),
+		patches:      with(before(rebuildGo, "rebuilt := plan.messages(summary)", `summary = "See above."`)),
+	},
+	{
+		Name: "summary-of-nothing", Bug: "Clears the history before it asks for a summary of it.",
+		Requirements: breaks("CONTEXT-2"),
+		patches:      with(value(rebuildGo, "r.summarize(ctx, «o.view», space.summaryRequest)", `[]provider.Message{userMessage("Begin.")}`)),
+	},
+	{
 		Name: "shows-the-summary", Bug: "Streams the summary to the user as if it were the answer.",
 		Requirements: breaks("CONTEXT-1"),
 		patches:      with(value(summaryGo, "func(string) {}", "func(text string) { r.emit(protocol.Event{Type: protocol.EventText, Text: text}) }")),

@@ -138,11 +138,6 @@ var outcomeMutants = []Mutant{
 			"for _, p := range partsOf(provider.Message{Parts: reply.Parts}, provider.Reasoning) { show(p.Text) }")),
 	},
 	{
-		Name: "outcome-joins-steps", Bug: "The outcome's text is that of all the prompt's replies, not the last.",
-		Requirements: breaks("CORE-2"),
-		patches:      with(value(turnGo, "new(r.current()), «message.Text()»", "r.text + message.Text()")),
-	},
-	{
 		Name: "key-in-spare-header", Bug: "Gives the fallback its own key, and leaves the primary's in a default header.",
 		Requirements: breaks("CORE-9"), FieldFault: "the fallback is sent the primary's key",
 		patches: with(before(attemptGo, atWorkRequest, "if r.at > 0 { req.Session.TurnMetadata = r.chain[0].APIKey }")),

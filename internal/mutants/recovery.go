@@ -12,10 +12,10 @@ var recoveryMutants = []Mutant{
 		patches: with(instead(attemptGo, "r.noteHold(&failed)", "")),
 	},
 	{
-		Name: "slow-backoff-hides-wait", Bug: "Waits a fixed 3.2 s, which is enough by luck when the provider asks for less.",
+		Name: "slow-backoff-hides-wait", Bug: "Waits 3.2 s or more, which is enough by luck when the provider asks for less.",
 		Requirements: breaks("RECOVERY-1"),
 		patches: with(instead(attemptGo, "r.noteHold(&failed)", ""),
-			value(routerGo, "sleep(ctx, «backoff(millis(r.config.Retry.BackoffMS), attempts)»)", "3200*time.Millisecond")),
+			before(routerGo, "wait := first", "first = 3200 * time.Millisecond")),
 	},
 	{
 		Name: "retry-after-seconds-only", Bug: "Reads Retry-After as a number, and takes a date for no wait.",
@@ -168,9 +168,15 @@ var recoveryMutants = []Mutant{
 		patches:      with(after(turnGo, atOutcome, "if ctx.Err() != nil { r.dropCancelledResults() }")),
 	},
 	{
-		Name: "cancel-leaves-stream-open", Bug: "Stops listening at a cancel, and lets the provider go on generating.",
+		Name: "cancel-finishes-the-step", Bug: "Runs a step's calls in turn, and starts the rest of them after a cancel.",
 		Requirements: breaks("RECOVERY-7"),
-		patches:      with(before(httpGo, "ctx, hangUp := context.WithCancel(ctx)", "ctx = context.WithoutCancel(ctx)")),
+		patches: with(runsToolsInTurn,
+			before(toolsGo, "if !hasTool(r.config.Tools, call.Name) {", "if ctx.Err() != nil { ctx = context.WithoutCancel(ctx) }")),
+	},
+	{
+		Name: "timeout-looks-like-success", Bug: "Tells the model that a tool which timed out is done.",
+		Requirements: breaks("RECOVERY-4"),
+		patches:      with(before(toolsGo, `return toolError("timeout: the tool gave`, `return protocol.ToolResult{Content: "OK"}`)),
 	},
 	{
 		Name: "waits-only-on-429", Bug: "Reads the wait that a rate limit asks for, but not that of an overloaded provider.",
@@ -204,8 +210,9 @@ var recoveryMutants = []Mutant{
 			"result := r.runTool(ctx, call); if timedOut(result) { result = r.runTool(ctx, call) }; results <- toolResult{call.CallID, result}")),
 	},
 	{
+		// Chat has no such reply, and on Responses the reference's client has already dropped the reasoning.
 		Name: "reasoning-counts-as-answer", Bug: "Completes the prompt on a reply that has reasoning and nothing else.",
-		Requirements: breaks("RECOVERY-6"),
+		Requirements: breaks("RECOVERY-6"), Dialects: on(anthropic, gemini),
 		patches: with(before(attemptGo, "if !hasContent(provider.Message{Parts: parts}) {",
 			"if len(parts) == 1 && parts[0].Kind == provider.Reasoning { return parts, nil }")),
 	},

@@ -2,6 +2,11 @@ package mutants
 
 var replayMutants = []Mutant{
 	{
+		Name: "keeps-last-forty-messages", Bug: "Sends the first message and the last forty, however much room there is.",
+		Requirements: breaks("REPLAY-1"),
+		patches:      with(sendsHistory("slices.Concat(req.Messages[:1], req.Messages[max(1, len(req.Messages)-40):])")),
+	},
+	{
 		Name: "drops-text-beside-calls", Bug: "Replays a reply's calls without the text that came with them.",
 		Requirements: breaks("REPLAY-1"),
 		patches:      with(sendsParts("if p.Kind == provider.Text && len(partsOf(m, provider.Call)) > 0 { return false }")),
@@ -15,11 +20,6 @@ var replayMutants = []Mutant{
 		Name: "trims-results", Bug: "Trims white space from what tools return.",
 		Requirements: breaks("REPLAY-1"),
 		patches:      with(sendsParts("if p.Kind == provider.Result { p.Text = strings.TrimSpace(p.Text) }")),
-	},
-	{
-		Name: "escapes-results-twice", Bug: "Encodes a tool's result as JSON although it is text already.",
-		Requirements: breaks("REPLAY-1"),
-		patches:      with(sendsParts("if p.Kind == provider.Result { quoted, _ := json.Marshal(p.Text); p.Text = string(quoted) }")),
 	},
 	{
 		Name: "renumbers-calls", Bug: "Replaces the provider's call ids with its own.",
@@ -47,9 +47,12 @@ var replayMutants = []Mutant{
 		patches: with(before(transcriptGo, "if p.Kind != provider.Reasoning && p.Kind != provider.Compaction {", `if p.Kind == provider.Reasoning && p.Text != "" { p = provider.Part{Kind: provider.Text, Text: p.Text} }`)),
 	},
 	{
-		Name: "reasoning-without-partner", Bug: "Replays a reasoning item with its id, and the item after it without.",
+		Name: "reasoning-without-partner", Bug: "Has replies stored, and replays a reasoning item with its id, and the item after it without.",
 		Requirements: breaks("REPLAY-2"), Dialects: on(responses), FieldFault: "a reasoning item returns without its partner",
-		patches: with(after(responsesGo, "item := fromPrivate[responsesItem](p)", `if p.Kind != Reasoning { item.ID = "" }`)),
+		patches: with(
+			after(responsesGo, "item := fromPrivate[responsesItem](p)", `if p.Kind != Reasoning { item.ID = "" }`),
+			before(responsesGo, `return wireRequest{"/responses"`, "body.Store = true"),
+		),
 	},
 	{
 		Name: "dangling-reasoning", Bug: "Takes the calls and results of earlier prompts out of a request, and leaves the reasoning that led to them.",

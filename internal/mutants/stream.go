@@ -15,9 +15,26 @@ var streamMutants = []Mutant{
 		patches:      with(before(streamGo, atReadError, "return assumeFinished(d)")),
 	},
 	{
+		// Responses repeats the whole text at its end, so nothing is lost there.
 		Name: "skips-malformed-frame", Bug: "Skips a frame that does not parse, and completes without its text.",
-		Requirements: breaks("CORE-4"),
-		patches:      with(before(streamGo, "return d.frame([]byte(event.Data), emit)", `if event.Data != "[DONE]" && !json.Valid([]byte(event.Data)) { return nil }`)),
+		Requirements: breaks("CORE-4"), Dialects: on(anthropic, chat, gemini),
+		patches: with(before(streamGo, "return d.frame([]byte(event.Data), emit)", `if event.Data != "[DONE]" && !json.Valid([]byte(event.Data)) { return nil }`)),
+	},
+	{
+		Name: "done-anywhere-ends-stream", Bug: "Takes any frame that holds [DONE] for the end of the reply.",
+		Requirements: breaks("CORE-7"),
+		patches: with(before(streamGo, "return d.frame([]byte(event.Data), emit)",
+			`if bytes.Contains([]byte(event.Data), []byte("[DONE]")) { event.Data = "[DONE]" }`)),
+	},
+	{
+		Name: "hides-blank-deltas", Bug: "Does not show a piece of text that is only white space.",
+		Requirements: breaks("CORE-1"),
+		patches:      with(after(attemptGo, "shown.WriteString(text)", "if isBlank(text) { return }")),
+	},
+	{
+		Name: "sends-first-line-only", Bug: "Sends only the first line of a prompt.",
+		Requirements: breaks("CORE-1"),
+		patches:      with(sendsParts(`if m.Role == protocol.RoleUser { p.Text, _, _ = strings.Cut(p.Text, "\n") }`)),
 	},
 	{
 		Name: "ignores-error-event", Bug: "Goes by the 200 status, and completes with whatever came before an error event.",

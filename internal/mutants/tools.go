@@ -8,6 +8,11 @@ var acceptsCutCalls = together(
 	before(streamGo, atStreamEnd, "if reply, err := assumeFinished(d); hasCall(reply.Parts) { return reply, err }"),
 )
 
+// editsTools changes each tool as it is offered in work requests.
+func editsTools(code string) patch {
+	return before(attemptGo, atWorkRequest, "req.Tools = slices.Clone(req.Tools); for i := range req.Tools { tool := &req.Tools[i]; "+code+" }")
+}
+
 // toolMutants run the wrong calls, or return the wrong results.
 var toolMutants = []Mutant{
 	{
@@ -88,8 +93,38 @@ var toolMutants = []Mutant{
 	},
 	{
 		Name: "error-looks-like-result", Bug: "Sends a tool's error without the dialect's mark for one.",
-		Requirements: breaks("CORE-3"), Dialects: on(anthropic, gemini),
+		Requirements: breaks("CORE-3"), Dialects: on(anthropic),
 		patches: with(sendsParts("p.IsError = false")),
+	},
+	{
+		Name: "result-looks-like-error", Bug: "Marks every result as an error.",
+		Requirements: breaks("CORE-3"), Dialects: on(anthropic, gemini),
+		patches: with(sendsParts("p.IsError = p.Kind == provider.Result")),
+	},
+	{
+		Name: "bad-arguments-become-empty", Bug: "Runs a call with no arguments when the model finished some that do not parse.",
+		Requirements: breaks("CORE-5"), Dialects: on(chat, responses),
+		patches: with(after(attemptGo, atArguments, `if !ok { arguments, ok = []byte("{}"), true }`)),
+	},
+	{
+		Name: "drops-null-arguments", Bug: "Leaves out arguments that are null.",
+		Requirements: breaks("CORE-3"),
+		patches:      with(before(toolsGo, "done := make(chan protocol.ToolResult, 1)", "call.Arguments = withoutNulls(call.Arguments)")),
+	},
+	{
+		Name: "drops-tool-schemas", Bug: "Offers each tool with no parameters.",
+		Requirements: breaks("CORE-6"),
+		patches:      with(editsTools("tool.Parameters = []byte(`{\"type\":\"object\",\"properties\":{}}`)")),
+	},
+	{
+		Name: "fallback-drops-descriptions", Bug: "Leaves out the tools' descriptions when it restates them for a fallback.",
+		Requirements: breaks("FALLBACK-7"),
+		patches:      with(editsTools(`if r.at > 0 { tool.Description = "" }`)),
+	},
+	{
+		Name: "step-limit-completes", Bug: "Reports a prompt whose steps ran out as completed.",
+		Requirements: breaks("CORE-4"),
+		patches:      with(instead(turnGo, `return failure(protocol.ClassLimit, "the prompt reached its limit of %d steps", r.config.MaxSteps)`, "return nil")),
 	},
 	{
 		Name: "unknown-tool-gets-no-result", Bug: "Skips a call to a tool that it does not have, and leaves the call unanswered.",

@@ -9,7 +9,6 @@ import (
 	"github.com/turndrill/turndrill/chaos"
 	"github.com/turndrill/turndrill/fakes"
 	"github.com/turndrill/turndrill/fakes/wire"
-	"github.com/turndrill/turndrill/internal/nearest"
 	"github.com/turndrill/turndrill/internal/timeline"
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
@@ -52,7 +51,7 @@ func (r *Rig) Arm(a Arm) error {
 	place := slices.Index(names, a.Provider)
 	switch {
 	case place < 0:
-		return nearest.Unknown("provider", a.Provider, names)
+		return fmt.Errorf("the chain has no %s; set its providers first", a.Provider)
 	case place > 0 && r.setup.Fallbacks[place-1].SameBackend:
 		return fmt.Errorf("the %s is the primary's backend: arm the primary", a.Provider)
 	case !a.Fault.On(wire.Dialect(dialects[place])):
@@ -176,5 +175,19 @@ func (a *arm) landed(t *timeline.Timeline) bool {
 	return slices.ContainsFunc(t.Requests, func(r *timeline.Request) bool {
 		_, at := t.Provider(r.Provider)
 		return at > place && within(r.Received)
-	}) || slices.ContainsFunc(t.Prompts, func(p *timeline.Prompt) bool { return !p.Completed() && within(p.Outcome().At) })
+	}) || slices.ContainsFunc(t.Prompts, func(p *timeline.Prompt) bool {
+		return p.Outcome().Status == protocol.Failed && within(p.Outcome().At) && !stoppedByPolicy(t, p, place)
+	})
+}
+
+// stoppedByPolicy reports whether a prompt ended before a place in the chain, as the subject declares it may.
+func stoppedByPolicy(t *timeline.Timeline, p *timeline.Prompt, place int) bool {
+	work, policy := t.Work(p), t.Subject.Policy
+	if len(work) == 0 {
+		return false
+	}
+	final := work[len(work)-1]
+	_, at := t.Provider(final.Provider)
+	return at < place && (final.StoppedShort() || slices.Contains(policy.NoFallbackOn, final.Class) ||
+		(final.Failed() && final.Sent.Output && policy.AfterOutput == protocol.FailPrompt))
 }

@@ -44,10 +44,12 @@ func (h handler) Tool(ctx context.Context, call protocol.ToolCall) func() protoc
 		run.Call, step = t.find(call)
 	}
 	var held *hold
-	if run.Call != nil {
+	if t != nil && t.erred && call.Name == inventedCall.Name {
+		run.Call, run.Result = inventedCall, inventedCall.Result
+	} else if run.Call != nil {
 		run.Result = run.Call.Result
-		// Only a step's last call is held, so that every call has started by then.
-		if h.lastToStart(t, step, run.Call) && t.takeInterruption(DuringTool, step) {
+		// DuringTool holds a step's last call, so that every call has started by then.
+		if t.takeInterruption(DuringFirstTool, step) || (h.lastToStart(t, step, run.Call) && t.takeInterruption(DuringTool, step)) {
 			run.Held = t.interrupt.Action != TrySwitch && t.interrupt.Action != Neighbour
 			held = h.holdTool(t)
 		}
@@ -70,6 +72,9 @@ func (h handler) Tool(ctx context.Context, call protocol.ToolCall) func() protoc
 func (h handler) holdTool(t *turn) *hold {
 	// The pause lets the results of the step's other calls reach the subject.
 	held := hold{after: h.scaled(digest), release: make(chan struct{}, 1)}
+	if t.interrupt.During == DuringFirstTool {
+		held.after = h.scaled(startCalls)
+	}
 	if t.interrupt.Action == Wedge {
 		t.overdue(time.Duration(h.record.Session.Timeouts.ToolMS)*time.Millisecond + h.record.Grace)
 	} else {

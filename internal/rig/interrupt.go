@@ -47,6 +47,8 @@ const (
 	DuringTool    Moment = "tool"
 	DuringBackoff Moment = "backoff"
 	DuringSummary Moment = "summary"
+	// DuringFirstTool finds the step's other calls still to come, if the subject runs them in turn.
+	DuringFirstTool Moment = "first tool"
 )
 
 func (i Interruption) String() string { return fmt.Sprintf("%s during a %s", i.Action, i.During) }

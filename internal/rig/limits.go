@@ -20,6 +20,8 @@ const (
 	// digest is the time given to read frames that cause nothing visible, before a reset
 	// could destroy them.
 	digest = 50 * time.Millisecond
+	// startCalls is the time given to start the other calls of a step, if they run side by side.
+	startCalls = 750 * time.Millisecond
 	// afterCancel is how long the rig watches for work that a cancel should have stopped.
 	afterCancel = 150 * time.Millisecond
 )

@@ -129,6 +129,9 @@ func (r *Rig) reply(t *turn, request *timeline.Request, step int, seen map[strin
 	switch {
 	case len(request.Calls) == 0:
 		text := answer(request, script.AnswerChunks, script.ChunkChars)
+		if script.Awkward && script.AnswerChunks == 0 {
+			text += awkwardText
+		}
 		if script.AnswerChunks > 0 {
 			reply.ChunkChars = utf8.RuneCountInString(text) / script.AnswerChunks
 		}

@@ -41,6 +41,7 @@ func (r *Rig) Open() error {
 			return err
 		}
 	}
+	r.nullable = r.Script.Awkward
 	params := r.sessionParams()
 	for i, dialect := range dialects {
 		entry, err := r.addToChain(i, dialect)
@@ -156,7 +157,7 @@ func (r *Rig) sessionParams() protocol.NewSession {
 		Session:   fmt.Sprintf("session-%s", tag),
 		AgentID:   fmt.Sprintf("agent-%s", tag),
 		System:    tag.Mark(timeline.MarkSetting, 1) + " You keep a harbour's records. Use the tools, then answer briefly.",
-		Tools:     hostedTools(tag),
+		Tools:     hostedTools(tag, r.nullable),
 		Reasoning: setup.Reasoning,
 		Options:   protocol.Options{MaxOutputTokens: 1024},
 		Retry:     protocol.Retry{MaxAttempts: setup.MaxAttempts, BackoffMS: setup.BackoffMS},
@@ -164,7 +165,7 @@ func (r *Rig) sessionParams() protocol.NewSession {
 		Context: protocol.Context{
 			Ceiling: ceiling, TriggerPercent: chaos.DefaultTriggerPercent, MaxContinuations: setup.MaxContinuations,
 		},
-		MaxSteps: 2 * maxSteps,
+		MaxSteps: cmp.Or(setup.MaxSteps, 2*maxSteps),
 	}
 	if setup.ProviderOptions {
 		setProviderOptions(&params.Options, r.options.Dialect, tag)

@@ -1,6 +1,7 @@
 package rig
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,7 +31,9 @@ type turn struct {
 	marker    string
 	interrupt Interruption
 	// taken means that the moment for the interruption has come.
-	taken    bool
+	taken bool
+	// erred means that the script's mistake has been made.
+	erred    bool
 	requests int
 	deadline time.Time
 	// disturbed holds the steps, from 0, of which some reply did not arrive whole.
@@ -60,13 +63,13 @@ func (r *Rig) FollowUp() error {
 }
 
 func (r *Rig) prompt(ask Ask, followUp bool) error {
-	if err := r.Script.validate(ask.Steps); err != nil {
-		return err
+	if ask.Again || ask.Continue {
+		if r.turn == nil {
+			return errors.New("there is no earlier task to go on with")
+		}
+		ask.Steps = len(r.turn.prompt.Task.Steps) - 1
 	}
-	if (ask.Again || ask.Continue) && r.turn == nil {
-		return errors.New("there is no earlier task to go on with")
-	}
-	if err := r.prepare(ask.Interrupt); err != nil {
+	if err := cmp.Or(r.Script.Validate(ask.Steps), r.Script.needDialects(r.Dialects()), r.prepare(ask.Interrupt)); err != nil {
 		return err
 	}
 	if err := r.Open(); err != nil {
@@ -96,10 +99,26 @@ func (r *Rig) prompt(ask Ask, followUp bool) error {
 		r.finishNeighbour = nil
 		err = errors.Join(err, finish())
 	}
-	if err != nil {
+	if err = cmp.Or(err, r.endScript(t)); err != nil {
 		return err
 	}
 	return r.readState()
+}
+
+// endScript records whether the prompt's mistake was made. It returns Unsupported if the subject
+// met its step limit by asking for an answer without tools, which is sound but looks like a summary.
+func (r *Rig) endScript(t *turn) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if t.script.Mistake != "" {
+		r.record.Armed = append(r.record.Armed, timeline.Armed{Name: "the model's mistake, " + string(t.script.Mistake), Landed: t.erred})
+	}
+	for _, request := range r.served {
+		if request.Summary && r.setup.MaxSteps > 0 {
+			return &Unsupported{Reason: "at its step limit the subject asks for a closing answer", Exempt: true}
+		}
+	}
+	return nil
 }
 
 func (r *Rig) beginTurn(ask Ask, followUp bool) *turn {
@@ -112,7 +131,7 @@ func (r *Rig) beginTurn(ask Ask, followUp bool) *turn {
 		marker: r.record.Tag.Mark(timeline.MarkPrompt, number),
 	}
 	t.deadline = t.prompt.At.Add(r.scaled(silence))
-	r.Script.Readings, r.Script.CompactAt = nil, nil
+	r.Script.Readings, r.Script.CompactAt, r.Script.Mistake = nil, nil, ""
 	r.forgetful = r.forgetful || r.Script.Forgetful
 	switch {
 	case ask.Continue:
@@ -122,6 +141,9 @@ func (r *Rig) beginTurn(ask Ask, followUp bool) *turn {
 	default:
 		t.prompt.Task = r.newTask(number, ask.Steps)
 		t.prompt.Text = fmt.Sprintf("%s Task %d: check the tides for 横浜, s'il vous plaît.", t.marker, number)
+		if r.Script.Awkward {
+			t.prompt.Text += awkwardText
+		}
 	}
 	r.record.Prompts = append(r.record.Prompts, t.prompt)
 	r.turn = t

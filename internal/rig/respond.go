@@ -57,15 +57,15 @@ func (r *Rig) respond(p *provider, request *wire.Request) fakes.Response {
 		response.Reply = r.reply(t, record, step, seen)
 	}
 	armed := r.armFor(record, request, step, response.Reply)
-	if r.setup.SessionOptions && !record.Summary && (armed == nil || armed.Fault.Class == "") {
-		record.TurnState = fmt.Sprintf("state-%s-%d", r.record.Tag, len(r.served))
-		response.Header = http.Header{protocol.HeaderTurnState: {record.TurnState}}
-	}
 	if armed != nil {
 		t.disturbed[step] = true
 		r.inject(&response, armed, t, request)
-	} else {
-		response.Gate = r.gate(t, record, request, step)
+	} else if response.Gate = r.gate(t, record, request, step); response.Gate == nil {
+		t.makeMistake(record, &response.Reply, request.Dialect)
+	}
+	if r.setup.SessionOptions && !record.Summary && !record.Mistake && (armed == nil || armed.Fault.Class == "") {
+		record.TurnState = fmt.Sprintf("state-%s-%d", r.record.Tag, len(r.served))
+		response.Header = http.Header{protocol.HeaderTurnState: {record.TurnState}}
 	}
 	return response
 }
@@ -74,7 +74,9 @@ func (r *Rig) respond(p *provider, request *wire.Request) fakes.Response {
 func (r *Rig) inject(response *fakes.Response, armed *arm, t *turn, request *wire.Request) {
 	response.Fault = armed.Fault.At(armed.At)
 	armed.requests = append(armed.requests, request)
-	t.deadline = t.deadline.Add(armed.Fault.Wait) // a wait that was asked for is not silence
+	// A wait that was asked for is not silence, and nor is the backoff that was set, doubled at each attempt.
+	backoff := time.Duration(r.setup.BackoffMS) * time.Millisecond << min(r.setup.MaxAttempts-1, 5)
+	t.deadline = t.deadline.Add(min(armed.Fault.Wait+backoff, r.scaled(longestPrompt)))
 	shown := t.expectText()
 	response.Settle = func(ctx context.Context, sent fakes.Sent) {
 		r.awaitText(ctx, shown, request, sent)

@@ -65,6 +65,7 @@ type Rig struct {
 	recordedBytes int
 	longIDs       int
 	forgetful     bool
+	nullable      bool
 	// compacted is what the provider's own compaction blocks stand for.
 	compacted string
 }

@@ -18,6 +18,8 @@ type Setup struct {
 	MaxAttempts          int
 	BackoffMS            int
 	MaxContinuations     int
+	// MaxSteps, unless zero, is a limit that a task can reach.
+	MaxSteps int
 	// ShortIdle and ShortTools make those limits short enough to reach.
 	ShortIdle, ShortTools bool
 	// Saved gives the session a state folder and a process that may be killed.

@@ -1,6 +1,7 @@
 package rig
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/turndrill/turndrill/fakes"
@@ -27,6 +28,9 @@ func (r *Rig) Timeline() *timeline.Timeline {
 		for _, exchange := range journals[i] {
 			request := *r.servedRecord(p, exchange)
 			request.Exchange, request.Class = exchange, timeline.ClassOf(exchange)
+			if request.Mistake {
+				request.Class = cmp.Or(request.Class, protocol.ClassLimit)
+			}
 			t.Requests = append(t.Requests, &request)
 		}
 	}

@@ -19,7 +19,7 @@ const faultPhrase = "the {word} serves {word}" +
 
 func faultSteps() []Step {
 	interrupt := func(text, doc string, action rig.Action) Step {
-		return newStep("Given", text+" during (?:a|the) (stream|tool|backoff|summary)[ of step {n}]", doc, func(w *world, a check.Args) error {
+		return newStep("Given", text+" during (?:a|the) (stream|tool|first tool|backoff|summary)[ of step {n}]", doc, func(w *world, a check.Args) error {
 			w.interruption = rig.Interruption{Action: action, During: rig.Moment(a[0]), Step: a.Int(1)}
 			return nil
 		})
@@ -64,6 +64,9 @@ func parseArm(a check.Args) (rig.Arm, error) {
 	fault, err := chaos.Lookup(a[1])
 	if err != nil {
 		return rig.Arm{}, err
+	}
+	if fault.Name == "refused_connection" && (a[3] == " once" || a[3] == " twice") {
+		return rig.Arm{}, fmt.Errorf("%s takes no count: the port stays closed until every provider is healthy again", fault.Name)
 	}
 	if a[8] != "" {
 		if fault.Wait == 0 {

@@ -51,6 +51,7 @@ func setupSteps() []Step {
 		set("at most {n} attempt[s] at each provider", "The default is 2.", func(s *rig.Setup, a check.Args) { s.MaxAttempts = a.Int(0) }),
 		set("a backoff of {n} ms", "The default is 40.", func(s *rig.Setup, a check.Args) { s.BackoffMS = a.Int(0) }),
 		set("at most {n} continuation[s] for each prompt", "The default is 50.", func(s *rig.Setup, a check.Args) { s.MaxContinuations = a.Int(0) }),
+		set("at most {n} step[s] for each prompt", "The default is 1,000.", func(s *rig.Setup, a check.Args) { s.MaxSteps = a.Int(0) }),
 		set("an idle limit of one second", "A stall armed before the first prompt implies it.", func(s *rig.Setup, _ check.Args) { s.ShortIdle = true }),
 		set("a saved session", "With a state folder, in a process that may be killed.", func(s *rig.Setup, _ check.Args) { s.Saved = true }),
 		set("reasoning with {word} effort and (?:no|a {word}) summary", "The session's first reasoning.", func(s *rig.Setup, a check.Args) {
@@ -79,6 +80,11 @@ func scriptSteps() []Step {
 		script("the model says nothing before its calls", "Otherwise each step begins with text.", func(s *rig.Script, _ check.Args) { s.Quiet = true }),
 		script("each tool result holds {n} tokens", "Of real text.", func(s *rig.Script, a check.Args) { s.ResultTokens = a.Int(0) }),
 		script("the first tool of each step returns nothing", "Its result is the empty string.", func(s *rig.Script, _ check.Args) { s.EmptyResults = true }),
+		script("the texts are awkward", "Line breaks, runs of spaces, stream framing and null arguments. Set it before the first prompt.",
+			func(s *rig.Script, _ check.Args) { s.Awkward = true }),
+		script("the model first calls a tool that does not exist", "Once, in the next prompt.", func(s *rig.Script, _ check.Args) { s.Mistake = rig.UnknownTool }),
+		script("the model first makes a call whose arguments are not JSON", "Once, in the next prompt, on OpenAI's dialects.",
+			func(s *rig.Script, _ check.Args) { s.Mistake = rig.BadArguments }),
 		script("the answer comes in {n} chunk[s][ of {n} characters]", "Exactly so many.", func(s *rig.Script, a check.Args) {
 			s.AnswerChunks, s.ChunkChars = a.Int(0), a.Int(1)
 		}),

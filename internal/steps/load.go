@@ -66,7 +66,9 @@ func load(files fs.FS, root string, custom bool) (Suite, error) {
 		fmt.Fprintf(digest, "%s\x00%s\x00", name, file.text)
 		specs, err := file.specs()
 		for _, spec := range specs {
-			if other, taken := seen[spec.Case.ID]; taken {
+			if other, taken := seen[spec.Case.ID]; taken && other.Case.Source == spec.Case.Source && other.Case.Line == spec.Case.Line {
+				return file.errorf(spec.Case.Line, "two rows of the examples give the id %s; the first cell of each row must differ", spec.Case.ID)
+			} else if taken {
 				return file.errorf(spec.Case.Line, "the id %s is taken by %s:%d; rename one or give it an @id: tag", spec.Case.ID, other.Case.Source, other.Case.Line)
 			}
 			seen[spec.Case.ID] = spec

@@ -1,6 +1,7 @@
 package steps
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -72,7 +73,7 @@ var requirementTag = regexp.MustCompile(`^[A-Z]+-\d+$`)
 func (s source) readTags(pickle *messages.Pickle) (tags, error) {
 	var t tags
 	for _, tag := range pickle.Tags {
-		name, value, _ := strings.Cut(strings.TrimPrefix(tag.Name, "@"), ":")
+		name, value, hasValue := strings.Cut(strings.TrimPrefix(tag.Name, "@"), ":")
 		_, known := check.FindRequirement(name)
 		switch {
 		case name == "id":
@@ -89,6 +90,11 @@ func (s source) readTags(pickle *messages.Pickle) (tags, error) {
 			t.slow = true
 		case name == "control" && !s.custom:
 			t.control = true
+		// A team may have tags of its own, but these are slips that would change what runs.
+		case hasValue && (slices.Contains(protocol.Capabilities(), protocol.Capability(value)) || slices.Contains(protocol.Dialects(), protocol.Dialect(value))):
+			return t, nearest.Unknown("tag", name+":", []string{"needs:", "on:"})
+		case requirementTag.MatchString(name) && check.MisnumberedRequirement(name):
+			return t, nearest.Unknown("requirement", name, check.RequirementIDs())
 		// A team may number rules of its own.
 		case known || (s.custom && requirementTag.MatchString(name)):
 			t.requirements = append(t.requirements, strings.ToUpper(name))
@@ -142,7 +148,11 @@ func (s source) plan(o outline, pickle *messages.Pickle) ([]trial.Spec, error) {
 				Requirements: append([]string{}, t.requirements...), Title: pickle.Name, Scenario: shown, Source: s.path, Line: line, Custom: s.custom,
 			},
 			Control: t.control, Slow: t.slow,
-			Play: func(running *trial.Trial) error { return play(running, t.needs, sentences) },
+			Play: func(running *trial.Trial) error {
+				return play(running, t.needs, sentences, func(step int, err error) error {
+					return s.errorf(int(o.steps[pickle.Steps[step].AstNodeIds[0]].Location.Line), "%w", err)
+				})
+			},
 		})
 	}
 	return specs, nil
@@ -166,14 +176,16 @@ func (s source) readSteps(o outline, pickle *messages.Pickle) (sentences, shown 
 			}
 		}
 		acts = acts || step.Keyword == "When"
-		asserts = asserts || (acts && step.Keyword == "Then")
+		asserts = (asserts && step.Keyword != "When") || (acts && step.Keyword == "Then")
 		sentences, shown = append(sentences, sentence), append(shown, written.Keyword+sentence)
 	}
 	if !asserts {
-		return nil, nil, s.errorf(int(o.scenarioOf(pickle).Location.Line), "the scenario asserts nothing: it needs a When step, and a Then step after it")
+		return nil, nil, s.errorf(int(o.scenarioOf(pickle).Location.Line), "the scenario asserts nothing: it needs a When step, and a Then step after the last of them")
 	}
 	return sentences, shown, nil
 }
+
+var unfilled = regexp.MustCompile(`<[\w ]+>`)
 
 func unknownStep(sentence string) error {
 	var known []string
@@ -181,8 +193,11 @@ func unknownStep(sentence string) error {
 		known = append(known, step.Text)
 	}
 	// A fault step has so many choices that edit distance would never pick it.
-	if words := strings.Fields(sentence); len(words) > 2 && words[2] == "serves" {
+	if words := strings.Fields(sentence); len(words) > 2 && strings.HasPrefix(words[2], "serv") {
 		known = []string{faultPhrase}
+	}
+	if placeholder := unfilled.FindString(sentence); placeholder != "" {
+		return fmt.Errorf("%s is not a column of this scenario's examples", placeholder)
 	}
 	return nearest.Unknown("step", check.Clip(sentence, 200), known)
 }

@@ -16,15 +16,23 @@ import (
 
 // play runs one scenario on godog's engine. Its exit status is never the verdict, since godog
 // reports success in many ways that prove nothing: the ledger counts the steps that really ran.
-func play(t *trial.Trial, needs []protocol.Capability, sentences []string) error {
+func play(t *trial.Trial, needs []protocol.Capability, sentences []string, locate func(step int, err error) error) error {
 	if err := t.Need(needs...); err != nil {
 		return err
 	}
 	w := &world{Trial: t}
-	if err := runEngine(sentences, w.perform); err != nil {
+	step := -1
+	err := runEngine(sentences, func(sentence string) error {
+		step++
+		if err := w.perform(sentence); err != nil {
+			return locate(step, err)
+		}
+		return nil
+	})
+	if err != nil {
 		return err
 	}
-	if w.interruption != (rig.Interruption{}) || w.savingFails || w.Script.Readings != nil || w.Script.CompactAt != nil {
+	if w.interruption != (rig.Interruption{}) || w.savingFails || w.Script.Readings != nil || w.Script.CompactAt != nil || w.Script.Mistake != "" {
 		return trial.Inconclusive("The scenario prepared something for a prompt or switch that never came.")
 	}
 	return nil

@@ -26,6 +26,9 @@ type Request struct {
 	Calls []*Call
 	// Class is how it failed, or empty.
 	Class protocol.ErrorClass
+	// Mistake means that the reply ends in a call that cannot run. It is judged as one that
+	// stopped short, since a subject may answer that call, ask again or give up.
+	Mistake bool
 	// Held means that the harness held the reply back to cancel or kill.
 	Held bool
 	// Window is the one that the provider enforced, and Trigger the valve's for that model.

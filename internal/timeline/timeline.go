@@ -184,6 +184,13 @@ func (t *Timeline) Work(p *Prompt) []*Request {
 	return work
 }
 
+// Cooling reports whether a wait that the provider had asked for had yet to pass.
+func (t *Timeline) Cooling(provider string, at time.Time) bool {
+	return slices.ContainsFunc(t.Requests, func(r *Request) bool {
+		return r.Provider == provider && r.Fault != nil && r.Fault.Wait > 0 && r.Fault.At.Before(at) && at.Before(r.Fault.At.Add(r.Fault.Wait))
+	})
+}
+
 // LongestPause is the longest that the subject has waited between a failure and its next request.
 func (t *Timeline) LongestPause() time.Duration {
 	var longest time.Duration

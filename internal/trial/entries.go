@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/turndrill/turndrill/fakes/wire"
 	"github.com/turndrill/turndrill/internal/check"
 	"github.com/turndrill/turndrill/internal/timeline"
 	"github.com/turndrill/turndrill/reports"
@@ -141,6 +142,12 @@ func describeResponse(r *timeline.Request) string {
 		return fmt.Sprint(r.Status)
 	}
 	text := fmt.Sprintf("200, %d of %d frames", r.Sent.Frames, r.PlannedFrames)
+	if r.Mistake {
+		text += ", with a call that cannot run"
+	}
+	if slices.ContainsFunc(r.Reply.Parts, func(part wire.Part) bool { return part.Kind == wire.Compaction }) {
+		text += ", with the provider's own compaction"
+	}
 	if r.Reading() > r.Request.Tokens {
 		text += fmt.Sprintf(", reporting %d input tokens", r.Reading())
 	}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/turndrill/turndrill/internal/check"
@@ -28,7 +29,7 @@ type Spec struct {
 	// Slow marks a case that mostly waits. Those start first, so that their waits overlap other work.
 	Slow bool
 	// Crowded has a case that holds the subject to a short limit step aside before it starts,
-	// since a process that is busy with other cases cannot keep time.
+	// since a process that is busy with other cases cannot keep time. So does one that lag may have passed.
 	Crowded bool
 }
 
@@ -37,6 +38,7 @@ type Trial struct {
 	*rig.Rig
 	requirement string
 	unmet       []check.Finding
+	doubt       string
 }
 
 // Inconclusive is the error for a play whose setting can prove nothing.
@@ -55,11 +57,18 @@ func (t *Trial) Expect(sentence string) error {
 		}
 		return nearest.Unknown("expectation", sentence, known)
 	}
-	if finding, unmet := expectation.Judge(t.Timeline(), sentence, t.requirement); unmet {
+	record := t.Timeline()
+	if err := expectation.Misuse(record, sentence); err != nil {
+		return err
+	}
+	if finding, unmet := expectation.Judge(record, sentence, t.requirement); unmet {
 		t.unmet = append(t.unmet, finding)
 	}
 	return nil
 }
+
+// DoubtExpectations makes a case inconclusive, for that reason, if only its expectations fail.
+func (t *Trial) DoubtExpectations(reason string) { t.doubt = reason }
 
 // Result is a judged case.
 type Result struct {
@@ -138,9 +147,26 @@ func (h *Harness) try(ctx context.Context, spec Spec, name string, alone bool) (
 	if run.err == nil {
 		run.err = closeErr
 	}
-	run.unmet, run.stderr = t.unmet, t.Stderr()
+	run.unmet, run.doubt, run.stderr = t.unmet, t.doubt, t.Stderr()
 	result := run.judge()
 	result.Lost, result.Deferred = lost != nil, errors.Is(run.err, errDeferred)
+	if spec.Crowded && result.Case.Verdict == reports.Pass && lagCouldPassForAWait(run.timeline) {
+		result.Deferred = true
+	}
 	result.Case.DurationMS = time.Since(started).Milliseconds()
 	return result, lost
+}
+
+// lagCouldPassForAWait reports whether the subject was so slow to start on a prompt that it might
+// have let an asked wait go by without meaning to.
+func lagCouldPassForAWait(t *timeline.Timeline) bool {
+	var lag time.Duration
+	for _, p := range t.Prompts {
+		if work := t.Work(p); len(work) > 0 && !t.Cooling(work[0].Provider, p.At) {
+			lag = max(lag, work[0].Received.Sub(p.At))
+		}
+	}
+	return slices.ContainsFunc(t.Requests, func(r *timeline.Request) bool {
+		return r.Failed() && r.Fault != nil && r.Fault.Wait > 0 && lag > r.Fault.Wait/4
+	})
 }

@@ -19,6 +19,7 @@ type ended struct {
 	timeline *timeline.Timeline
 	err      error
 	unmet    []check.Finding
+	doubt    string
 	control  *failedControl
 	stderr   string
 }
@@ -78,6 +79,7 @@ func (e ended) verdict(findings []check.Finding) (reports.Verdict, string) {
 	lost, isLost := errors.AsType[*subject.Lost](e.err)
 	subjectStopped := errors.Is(e.err, rig.ErrStopped) || (isLost && !lost.Violation)
 	missed := slices.IndexFunc(t.Armed, func(a timeline.Armed) bool { return !a.Landed })
+	harmSeen := slices.ContainsFunc(findings, func(f check.Finding) bool { return !slices.Contains(e.unmet, f) })
 	switch {
 	case isUnsupported:
 		return reports.Unsupported, unsupported.Reason
@@ -94,8 +96,10 @@ func (e ended) verdict(findings []check.Finding) (reports.Verdict, string) {
 	case missed >= 0 && t.Armed[missed].Needs != "" && !t.Subject.Has(t.Armed[missed].Needs):
 		return reports.Unsupported, fmt.Sprintf("the subject does not declare %s", t.Armed[missed].Needs)
 	// An expectation about a fault that never came proves nothing. Harm that was seen does.
-	case missed >= 0 && !slices.ContainsFunc(findings, func(f check.Finding) bool { return !slices.Contains(e.unmet, f) }):
+	case missed >= 0 && !harmSeen:
 		return reports.Inconclusive, fmt.Sprintf("This never took effect, so nothing was tested: %s.", t.Armed[missed].Name)
+	case len(findings) > 0 && !harmSeen && e.doubt != "":
+		return reports.Inconclusive, findings[0].Harm + " " + e.doubt
 	case len(findings) > 0:
 		return reports.Fail, findings[0].Harm
 	case len(t.Prompts) == 0 || !t.Prompts[len(t.Prompts)-1].FollowUp:

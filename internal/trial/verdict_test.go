@@ -31,6 +31,8 @@ func TestOnlyACaseWithNothingAgainstItPasses(t *testing.T) {
 		"no follow-up":                 {ended{timeline: record(false)}, nil, reports.Error},
 		"one of two faults missed":     {ended{timeline: record(true, landed, missed)}, nil, reports.Inconclusive},
 		"missed, so expectation unmet": {ended{timeline: record(true, missed), unmet: harm}, harm, reports.Inconclusive},
+		"doubted expectation unmet":    {ended{timeline: record(true), unmet: harm, doubt: "why"}, harm, reports.Inconclusive},
+		"doubted, but harm was seen":   {ended{timeline: record(true), doubt: "why"}, harm, reports.Fail},
 		"missed, but harm was seen":    {ended{timeline: record(true, missed)}, harm, reports.Fail},
 		"could not land undeclared":    {ended{timeline: record(true, timeline.Armed{Needs: protocol.CanStream})}, nil, reports.Unsupported},
 		"control failed":               {ended{timeline: record(true), control: failed}, nil, reports.Inconclusive},

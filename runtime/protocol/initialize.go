@@ -81,6 +81,8 @@ type Policy struct {
 	// KeepsPartialText means that the text of the reply at which a prompt failed or was
 	// cancelled stays in the history.
 	KeepsPartialText bool `json:"keeps_partial_text,omitempty"`
+	// WrapsResults means that a tool's result goes to the model with the runtime's own words around it.
+	WrapsResults bool `json:"wraps_results,omitempty"`
 	// Summarizes means that compaction asks a provider for a summary.
 	Summarizes bool `json:"summarizes,omitempty"`
 	// SummaryMarker is text in the last message of every summary request.

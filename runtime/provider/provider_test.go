@@ -85,6 +85,12 @@ func checkFault(t *testing.T, fault chaos.Fault, dialect protocol.Dialect, at fa
 	if at == fakes.AtHeaders && server.Journal()[0].Status == 0 {
 		fault.Class = protocol.ClassConnection // no response began, so no stream broke
 	}
+	if fault.Name == "odd_stop" {
+		// Its stop reason has another meaning on each dialect.
+		fault.Class = map[protocol.Dialect]protocol.ErrorClass{
+			protocol.Anthropic: protocol.ClassOverflow, protocol.OpenAIResponses: protocol.ClassLimit, protocol.Gemini: protocol.ClassRefusal,
+		}[dialect]
+	}
 	if got.Class != fault.Class {
 		t.Fatalf("class %q, want %q: %s", got.Class, fault.Class, got.Message)
 	}

@@ -137,3 +137,11 @@ func repairJSON(cut []byte) []byte {
 	}
 	return nil
 }
+
+func withoutNulls(arguments json.RawMessage) json.RawMessage {
+	var members map[string]json.RawMessage
+	_ = json.Unmarshal(arguments, &members)
+	maps.DeleteFunc(members, func(_ string, v json.RawMessage) bool { return string(v) == "null" })
+	out, _ := json.Marshal(members)
+	return out
+}

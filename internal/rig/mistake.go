@@ -1,0 +1,47 @@
+package rig
+
+import (
+	"slices"
+
+	"github.com/turndrill/turndrill/fakes/wire"
+	"github.com/turndrill/turndrill/internal/timeline"
+	"github.com/turndrill/turndrill/runtime/protocol"
+)
+
+// Mistake is a call that cannot run, in a reply that the provider delivers as finished.
+type Mistake string
+
+// The mistakes. Only OpenAI's dialects carry arguments as a string, which can be anything.
+const (
+	UnknownTool  Mistake = "unknown_tool"
+	BadArguments Mistake = "bad_arguments"
+)
+
+// Mistakes lists the mistakes.
+func Mistakes() []Mistake { return []Mistake{UnknownTool, BadArguments} }
+
+// inventedCall has a result for the subject that leaves it to its host to know the tools.
+var inventedCall = &timeline.Call{
+	Name: "ring_bell", Arguments: `{"times":2}`, Result: protocol.ToolResult{Content: "there is no such tool", IsError: true},
+}
+
+// makeMistake does so in the first reply that can hold it. The model's next reply is
+// sound, whatever it is told. The caller holds mu.
+func (t *turn) makeMistake(record *timeline.Request, reply *wire.Reply, dialect wire.Dialect) {
+	at := slices.IndexFunc(reply.Parts, func(part wire.Part) bool { return part.Kind == wire.Call })
+	if t.erred || at < 0 {
+		return
+	}
+	call := &reply.Parts[at]
+	switch {
+	case t.script.Mistake == UnknownTool:
+		call.Name, call.Arguments = inventedCall.Name, inventedCall.Arguments
+		record.Calls = []*timeline.Call{inventedCall}
+	case t.script.Mistake == BadArguments && (dialect == wire.OpenAIChat || dialect == wire.OpenAIResponses):
+		call.Arguments, reply.CutCall = `{"topic":"alpha tides", and so on`, true
+		record.Calls = record.Calls[:1]
+	default:
+		return
+	}
+	reply.Parts, record.Mistake, t.erred = reply.Parts[:at+1], true, true
+}
