@@ -131,7 +131,7 @@ func TestTamperedReplay(t *testing.T) {
 		{wire.OpenAIResponses, fakes.Strict{}, `\{"id":"rs_.*?\]\},`, ``, "without its required 'reasoning' item"},
 		{wire.OpenAIResponses, fakes.Strict{}, `\{"id":"rs_.*?\]\},|"id":"fc_\w+",`, ``, ""},
 		{wire.OpenAIResponses, fakes.Strict{}, `,\{"id":"fc_.*`, `,{"role":"user","content":"hi"}]}`, "required following item"},
-		{wire.OpenAIResponses, fakes.Strict{}, `"id":"fc_\w+",`, ``, "required following item"},
+		{wire.OpenAIResponses, fakes.Strict{}, `"id":"fc_\w+",`, ``, ""},
 		{wire.Gemini, fakes.Strict{}, signed, ``, ""},
 		{wire.Gemini, fakes.Strict{ThoughtSignatures: true}, signed, ``, "missing a thought_signature"},
 		{wire.Gemini, fakes.Strict{ThoughtSignatures: true}, signed, `,"thought_signature":"skip_thought_signature_validator"`, ""},

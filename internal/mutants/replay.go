@@ -47,14 +47,6 @@ var replayMutants = []Mutant{
 		patches: with(before(transcriptGo, "if p.Kind != provider.Reasoning && p.Kind != provider.Compaction {", `if p.Kind == provider.Reasoning && p.Text != "" { p = provider.Part{Kind: provider.Text, Text: p.Text} }`)),
 	},
 	{
-		Name: "reasoning-without-partner", Bug: "Has replies stored, and replays a reasoning item with its id, and the item after it without.",
-		Requirements: breaks("REPLAY-2"), Dialects: on(responses), FieldFault: "a reasoning item returns without its partner",
-		patches: with(
-			after(responsesGo, "item := fromPrivate[responsesItem](p)", `if p.Kind != Reasoning { item.ID = "" }`),
-			before(responsesGo, `return wireRequest{"/responses"`, "body.Store = true"),
-		),
-	},
-	{
 		Name: "dangling-reasoning", Bug: "Takes the calls and results of earlier prompts out of a request, and leaves the reasoning that led to them.",
 		Requirements: breaks("REPLAY-2"), Dialects: on(responses), FieldFault: "a reasoning item returns without its partner",
 		patches: with(sendsHistory("withoutEarlierSteps(req.Messages, provider.Reasoning)")),

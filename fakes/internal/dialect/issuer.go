@@ -33,8 +33,6 @@ type Item struct {
 	Part     wire.Part
 	// Follows is the id of the reasoning item that came just before it, if one did.
 	Follows string
-	// Leads marks a reasoning item that some item Follows.
-	Leads bool
 }
 
 // Conversation is the input and output of a stored response.

@@ -162,7 +162,7 @@ func (d *decoder) item(path string, value jsontree.Value) *dialect.Refusal {
 			message.Role = wire.User
 		}
 	}
-	d.items = append(d.items, dialect.Item{ID: id, Type: kind, Follows: stored.Follows, Leads: stored.Leads})
+	d.items = append(d.items, dialect.Item{ID: id, Type: kind, Follows: stored.Follows})
 	if kind == "system" || kind == "developer" {
 		dialect.AddSystem(d.req, value.Raw(), message.Parts)
 	} else {

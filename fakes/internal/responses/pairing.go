@@ -23,8 +23,7 @@ func checkItems(items []dialect.Item) *dialect.Refusal {
 		case item.Follows != "" && !seen[item.Follows]:
 			return openai.Refuse(dialect.Reasoning, "input", "",
 				"Item '%s' of type '%s' was provided without its required 'reasoning' item: '%s'.", item.ID, item.Type, item.Follows)
-		// The service knows a stored item's partner by its id.
-		case item.Type == reasoningItem && (i == len(items)-1 || slices.Contains(notFromModel, items[i+1].Type) || (item.Leads && items[i+1].ID == "")):
+		case item.Type == reasoningItem && (i == len(items)-1 || slices.Contains(notFromModel, items[i+1].Type)):
 			return openai.Refuse(dialect.Reasoning, "input", "", "Item '%s' of type 'reasoning' was provided without its required following item.", item.ID)
 		}
 		seen[item.ID] = true

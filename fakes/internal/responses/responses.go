@@ -89,8 +89,7 @@ func newItems(req *wire.Request, responseID string, parts []wire.Part, p dialect
 	for i, part := range parts {
 		kind := itemTypes[part.Kind]
 		items[i] = dialect.Item{ID: dialect.NewID(idPrefixes[kind]+"_", dialect.Hex, 50), Type: kind, Part: part}
-		items[i].Leads = kind == reasoningItem && i+1 < len(parts) && (parts[i+1].Kind == wire.Text || parts[i+1].Kind == wire.Call)
-		if i > 0 && items[i-1].Leads {
+		if i > 0 && items[i-1].Type == reasoningItem && (kind == messageItem || kind == callItem) {
 			items[i].Follows = items[i-1].ID
 		}
 		size := len(part.Text) + len(part.Arguments) + len(part.Signature)
