@@ -67,6 +67,7 @@ interop-probe: build examples/probe/node_modules
 	bin/turndrill probe -- node examples/probe/careful.mjs 'Say hello'
 	bin/turndrill probe --fault early_end -- node examples/probe/naive.mjs 'Say hello' | grep -A 1 '^FAIL .*CORE-4'
 
+scoreboard: FLAGS = --repeat 3
 scoreboard: $(RUNTIMES:%=interop-%)
 	go run ./internal/scoreboard $(RUNTIMES:%=out/interop/%) > out/scoreboard.md
 	cp out/scoreboard.md docs/scoreboard.md

@@ -130,7 +130,7 @@ func (r *Rig) beginTurn(ask Ask, followUp bool) *turn {
 		script: r.Script, interrupt: ask.Interrupt, disturbed: map[int]bool{},
 		marker: r.record.Tag.Mark(timeline.MarkPrompt, number),
 	}
-	t.deadline = t.prompt.At.Add(r.scaled(silence))
+	t.deadline = t.prompt.At.Add(r.patience())
 	r.Script.Readings, r.Script.CompactAt, r.Script.Mistake = nil, nil, ""
 	r.forgetful = r.forgetful || r.Script.Forgetful
 	switch {

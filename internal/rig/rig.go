@@ -135,13 +135,22 @@ func (r *Rig) scaled(d time.Duration) time.Duration {
 	return time.Duration(float64(d) * r.options.Scale)
 }
 
+// patience is how long the subject may show no sign of life. Its attempts at a closed port are
+// not seen, so each of them is given the time. The caller holds mu.
+func (r *Rig) patience() time.Duration {
+	if slices.ContainsFunc(r.providers, func(p *provider) bool { return p.down }) {
+		return r.scaled(silence) * time.Duration(r.setup.MaxAttempts)
+	}
+	return r.scaled(silence)
+}
+
 // stamp places an act of the subject, and counts it as a sign of life. The caller holds mu.
 func (r *Rig) stamp() timeline.Stamp {
 	stamp := timeline.Stamp{At: time.Now(), Late: true}
 	if r.turn != nil {
 		stamp.Prompt = r.turn.prompt.Number
 		stamp.Late = len(r.turn.prompt.Outcomes) > 0
-		r.turn.deadline = stamp.At.Add(r.scaled(silence))
+		r.turn.deadline = stamp.At.Add(r.patience())
 	}
 	r.wake()
 	return stamp

@@ -22,6 +22,8 @@ import (
 // entrant is one runtime's results.
 type entrant struct {
 	*reports.Report
+	// example is the name of its folder in examples.
+	example string
 	// found are the results of the drills that explore wrote for it.
 	found []reports.Case
 }
@@ -49,12 +51,12 @@ func read(dir string) (entrant, error) {
 	}
 	drills, err := reports.Read(filepath.Join(dir, "drills", "report.json"))
 	if errors.Is(err, fs.ErrNotExist) {
-		return entrant{Report: report}, nil
+		return entrant{report, filepath.Base(dir), nil}, nil
 	}
 	if err != nil {
 		return entrant{}, err
 	}
-	return entrant{report, drills.Cases}, nil
+	return entrant{report, filepath.Base(dir), drills.Cases}, nil
 }
 
 const preface = `# Scoreboard
@@ -64,6 +66,7 @@ Real runtimes, each behind an adapter in [examples/](../examples) that uses it a
 
 A cell gives the cases passed out of those run. A dash means that the runtime does not offer what the profile needs.
 The counts do not rank the runtimes: one that declares more has more to fail, and one flaw can fail many cases.
+Each case is run several times, and passes only if every run does. A flaw that comes at random is marked with its count.
 All of it is against fake providers; see [how well each of their rules is attested](fakes.md).
 
 `
@@ -109,6 +112,7 @@ func score(cases []reports.Case, profile string) string {
 
 func writeFailures(w io.Writer, e entrant) {
 	fmt.Fprintf(w, "\n## %s %s\n\n", e.Subject.Name, e.Subject.Version)
+	fmt.Fprintf(w, "[How it is set up, and the causes behind these rows](../examples/%s/README.md). ", e.example)
 	var glue []string
 	for capability, support := range e.Subject.Capabilities {
 		if support == "glue" {
@@ -142,12 +146,20 @@ func writeRows(w io.Writer, heading string, cases []reports.Case, name func(repo
 		rest = slices.DeleteFunc(rest, func(c reports.Case) bool {
 			alike := name(c) == name(first) && rule(c) == rule(first)
 			if alike {
-				dialects = append(dialects, strings.TrimPrefix(c.Dialect, "openai-"))
+				dialects = append(dialects, dialect(c))
 			}
 			return alike
 		})
 		fmt.Fprintf(w, "| `%s` | %s | %s | %s |\n", name(first), strings.Join(dialects, ", "), rule(first), cell(first.Message))
 	}
+}
+
+func dialect(c reports.Case) string {
+	name := strings.TrimPrefix(c.Dialect, "openai-")
+	if r := c.Repeats; r != nil && r.Failed < r.Runs {
+		return fmt.Sprintf("%s (%d of %d runs)", name, r.Failed, r.Runs)
+	}
+	return name
 }
 
 var (
