@@ -74,7 +74,11 @@ func (j *judge) checkUnservedRun(run timeline.ToolRun) {
 			continue
 		}
 		if slices.ContainsFunc(r.Calls, func(call *timeline.Call) bool { return !r.Delivered(call) }) {
-			j.flag("CORE-5", run.At, "%s ran with %s, but the provider never finished that call.", name, arguments)
+			why := "the provider never finished that call"
+			if r.Mistake {
+				why = "that is a guess: the model's arguments were not JSON"
+			}
+			j.flag("CORE-5", run.At, "%s ran with %s, but %s.", name, arguments, why)
 			return
 		}
 		meant := r.Calls[max(0, slices.IndexFunc(r.Calls, func(call *timeline.Call) bool { return call.Name == run.Name }))]
