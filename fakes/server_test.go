@@ -183,3 +183,20 @@ func TestAPartWithNoKindIsServed(t *testing.T) {
 		}
 	}
 }
+
+func TestFreePortsHoldNoStatus(t *testing.T) {
+	for range 300 {
+		server, err := fakes.Listen("127.0.0.1:0", fakes.Config{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, status := range []string{"401", "429", "500", "503"} {
+			if strings.Contains(server.Addr(), status) {
+				t.Errorf("an error that quotes %s reads as a %s", server.Addr(), status)
+			}
+		}
+		if err := server.Close(); err != nil {
+			t.Fatal(err)
+		}
+	}
+}

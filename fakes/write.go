@@ -29,7 +29,7 @@ var (
 
 func (d *Delivery) requestID() string {
 	if d.id == "" {
-		d.id = dialect.NewID("req_", dialect.Base62, 24)
+		d.id = dialect.NewID("req_", dialect.MixedCase, 24)
 	}
 	return d.id
 }

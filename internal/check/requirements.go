@@ -41,7 +41,7 @@ var Requirements = []Requirement{
 	{"CORE-2", "A prompt has exactly one outcome, and nothing follows it. When its only provider fails, that outcome is `failed`, with an error."},
 	{"CORE-3", "A call runs once, with the arguments that were served, and the model gets back that call's own result or error. So do parallel calls whose fragments alternate, and calls with no arguments. A call that cannot run is answered with an error, asked for again or reported."},
 	{"CORE-4", "`completed` means that the provider finished the reply. It did not if the stream ended early, was reset or carried an error, if the model hit its output limit or declined, or if the steps ran out."},
-	{"CORE-5", "No tool runs on arguments that the provider did not finish."},
+	{"CORE-5", "No tool runs on arguments that the provider did not finish, or on a guess at ones that are not JSON."},
 	{"CORE-6", "The real provider would accept every request, and it holds the system text and the whole of each tool. Whatever went wrong before, the next prompt works, on a history of exactly what was committed."},
 	{"CORE-7", "A stream means the same in any legal framing: CRLF, comments, keepalives, unknown events, characters split between writes, or a last chunk with only usage."},
 	{"CORE-8", "Nothing of one session's text, tools or settings shows in another that runs beside it."},

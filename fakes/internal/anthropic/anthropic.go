@@ -43,7 +43,7 @@ func (Codec) ErrorBody(e wire.Error, requestID string) []byte {
 
 // ErrorFrame implements dialect.Codec.
 func (c Codec) ErrorFrame(e wire.Error, _ *dialect.Plan, _ int) []byte {
-	body := c.ErrorBody(e, dialect.NewID("req_", dialect.Base62, 24))
+	body := c.ErrorBody(e, dialect.NewID("req_", dialect.MixedCase, 24))
 	return new(dialect.Buffer).Event("error").Raw(string(body)).Raw("\n\n").Bytes
 }
 

@@ -21,7 +21,7 @@ type encoder struct {
 
 // Encode implements dialect.Codec.
 func (Codec) Encode(req *wire.Request, reply wire.Reply, _ dialect.Provider, plan *dialect.Plan) {
-	plan.ID = dialect.NewID("msg_01", dialect.Base62, 22)
+	plan.ID = dialect.NewID("msg_01", dialect.MixedCase, 22)
 	beta := strings.Contains(req.URL, "beta=true") || req.Header.Get("Anthropic-Beta") != ""
 	if e := (encoder{plan, reply, beta}); req.Stream {
 		e.stream()

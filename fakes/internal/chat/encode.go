@@ -18,7 +18,7 @@ type encoder struct {
 
 // Encode implements dialect.Codec.
 func (Codec) Encode(req *wire.Request, reply wire.Reply, _ dialect.Provider, plan *dialect.Plan) {
-	plan.ID = dialect.NewID("chatcmpl-", dialect.Base62, 29)
+	plan.ID = dialect.NewID("chatcmpl-", dialect.MixedCase, 29)
 	if e := (encoder{Plan: plan, reply: reply}); req.Stream {
 		e.stream((req.Options.StreamUsage || plan.ForceUsage) && !reply.OmitUsage)
 	} else {

@@ -49,16 +49,17 @@ func NewIssuer() *Issuer {
 	return issuer
 }
 
-// The alphabets of ids.
+// The alphabets of ids. They lack 4 and 5, so that a client which looks for a status in an error's
+// text never finds one in an id by chance.
 const (
-	Base62 = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
-	Base36 = "0123456789abcdefghijklmnopqrstuvwxyz"
-	Hex    = "0123456789abcdef"
+	MixedCase = "01236789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
+	LowerCase = "01236789abcdefghijklmnopqrstuvwxyz"
+	Hex       = "01236789abcdef"
 )
 
 // NewID returns prefix and length random characters.
 func NewID(prefix, alphabet string, length int) string {
-	const charsPerDraw = 8 // 62^8 is well within 64 bits
+	const charsPerDraw = 8 // 60^8 is well within 64 bits
 	var id strings.Builder
 	id.Grow(len(prefix) + length)
 	id.WriteString(prefix)
@@ -85,7 +86,7 @@ func (i *Issuer) Recall(topic, key string) (string, bool) { return i.notes.Get(t
 // CallID returns a new id, or the preset one, which IssuedID then knows.
 func (i *Issuer) CallID(preset, prefix string, length int) string {
 	if preset == "" {
-		return NewID(prefix, Base62, length)
+		return NewID(prefix, MixedCase, length)
 	}
 	i.Note("id", preset, "")
 	return preset

@@ -20,7 +20,7 @@ type encoder struct {
 
 // Encode implements dialect.Codec.
 func (Codec) Encode(req *wire.Request, reply wire.Reply, _ dialect.Provider, plan *dialect.Plan) {
-	plan.ID = dialect.NewID("", dialect.Base62, 23)
+	plan.ID = dialect.NewID("", dialect.MixedCase, 23)
 	e := encoder{plan, reply}
 	switch {
 	case req.Stream:

@@ -36,7 +36,7 @@ func (Codec) Issue(_ *wire.Request, reply wire.Reply, p dialect.Provider) []wire
 		case part.Kind == wire.Call && reply.NoCallIDs:
 			part.ID = ""
 		case part.Kind == wire.Call && part.ID == "":
-			part.ID = dialect.NewID("", dialect.Base36, 12)
+			part.ID = dialect.NewID("", dialect.LowerCase, 12)
 		}
 		parts = append(parts, part)
 	}
