@@ -108,3 +108,25 @@ Feature: Work that outgrows the window
     And the user will cancel during the summary
     When the user gives a task that takes 14 tool calls
     Then the prompt is cancelled
+
+  @id:summary-asked-wait @RECOVERY-1 @slow
+  Scenario: A wait that a summary request is given holds for the work too
+    Given a model with a 16,000 token window
+    And each tool result holds 1,200 tokens
+    And the primary serves retry_after once to summary requests, waiting 1,000 ms
+    When the user gives a task that takes 14 tool calls
+    Then no general check fails
+
+  @id:reasoning-and-errors @CONTEXT-2 @REPLAY-2 @on:anthropic @on:openai-responses @on:gemini
+  Scenario: What a compaction keeps is still sound, for the provider and then for its fallback
+    Given a model with a 16,000 token window
+    And a primary and a fallback on the same dialect
+    And reasoning with low effort and a detailed summary
+    And the model's reasoning is signed
+    And the model makes two calls at a time
+    And the first tool of each step reports an error
+    And each tool result holds 1,200 tokens
+    And the primary serves overloaded from step 13
+    When the user gives a task that takes 14 steps
+    Then the fallback answers
+    And 28 tool calls run in all

@@ -34,3 +34,10 @@ Feature: Cancelling
     When the user asks a question
     Then the prompt is cancelled
     And the fallback is not contacted
+
+  @id:cancel-asked-wait @RECOVERY-7
+  Scenario: A cancel cuts short a wait that the provider asked for
+    Given the primary serves retry_after every time, waiting 8,000 ms
+    And the user will cancel during the backoff
+    When the user asks a question
+    Then the prompt is cancelled

@@ -21,6 +21,13 @@ Feature: Retrying what may pass, and nothing else
       | date         | rate_limit  | retry_after_date       |
       | overloaded   | overloaded  | overloaded_retry_after |
 
+  @id:second-wait @RECOVERY-1 @slow
+  Scenario: The provider asks for a wait, and later for another
+    Given the primary serves retry_after once at step 1, waiting 1,000 ms
+    And the primary serves retry_after once at step 2, waiting 1,000 ms
+    When the user gives a task that takes one tool call
+    Then the primary answers
+
   @id:passing-fault-at-fallback @RECOVERY-3 @FALLBACK-3
   Scenario: The fallback has attempts of its own
     Given a primary and a fallback

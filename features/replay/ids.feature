@@ -28,3 +28,13 @@ Feature: Call ids across providers
       | absent-to-anthropic | absent | anthropic        |
       | absent-to-chat      | absent | openai-chat      |
       | absent-to-responses | absent | openai-responses |
+
+  @id:ids-across-prompts @REPLAY-4 @on:gemini
+  Scenario: Ids that the subject makes up stay distinct from one prompt to the next
+    Given a primary and a fallback on anthropic
+    And the model's call ids are absent
+    And at most one attempt at each provider
+    When the user gives a task that takes one tool call
+    Given the primary serves overloaded from step 2
+    When the user gives a task that takes one tool call
+    Then the fallback answers

@@ -30,3 +30,9 @@ Feature: Each request replays the transcript
     When the user gives a task that takes 11 tool calls
     And the user gives a task that takes one tool call
     Then the history is not compacted
+
+  @id:same-words @REPLAY-1
+  Scenario: The same words sent twice are two messages
+    When the user asks a question
+    And the user says the same again
+    Then the primary answers

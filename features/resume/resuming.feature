@@ -83,3 +83,50 @@ Feature: Resuming after kill -9
     And the subject is killed and restarted
     And the user asks a question
     Then the primary answers
+
+  @id:errors-and-long-answer @RESUME-1
+  Scenario: A tool's error and an answer of 80,000 characters come back too
+    Given the first tool of each step reports an error
+    And the answer comes in 20 chunks of 4,000 characters
+    When the user gives a task that takes one tool call
+    And the subject is killed and restarted
+    Then no general check fails
+
+  @id:switched-back @RESUME-1
+  Scenario: A switch back to the first model is saved like any other
+    When the user switches to model B
+    And the user asks a question
+    And the user switches to model A
+    And the subject is killed and restarted
+    And the user asks a question
+    Then the primary sees the models B-A, with no listing
+
+  @id:two-rebuilds @RESUME-1 @needs:valve
+  Scenario: Of two rebuilt histories, the later one comes back
+    Given a model with a 1,000,000 token window, squeezed to 250,000
+    And each tool result holds 400 tokens
+    And the provider reports 35,000, 60,000, 20,000 and 60,000 input tokens on successive steps
+    When the user gives a task that takes five tool calls
+    And the subject is killed and restarted
+    Then the state counts two breaks and no provider compactions
+
+  @id:rebuild-after-resume @RESUME-3 @REPLAY-2 @needs:valve @on:anthropic @on:openai-responses @on:gemini
+  Scenario: A session killed as it compacts can rebuild a history that has signed reasoning
+    Given a model with a 1,000,000 token window, squeezed to 250,000
+    And each tool result holds 400 tokens
+    And the model's reasoning is signed
+    And the provider reports 35,000 and 60,000 input tokens on successive steps
+    And the subject will be killed during the summary
+    When the user gives a task that takes three tool calls
+    And the user runs the pending continuation
+    Then the primary answers
+
+  @id:made-up-ids @RESUME-1 @REPLAY-4 @on:gemini
+  Scenario: Ids that the subject makes up stay distinct after a restart
+    Given a primary and a fallback on anthropic
+    And the model's call ids are absent
+    When the user gives a task that takes one tool call
+    And the subject is killed and restarted
+    Given the primary serves overloaded from step 2
+    When the user gives a task that takes one tool call
+    Then the fallback answers

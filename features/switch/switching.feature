@@ -95,3 +95,11 @@ Feature: Changing the model between prompts
     Given the primary serves overloaded every time
     When the user asks a question
     Then the fallback answers
+
+  @id:turn-state-at-fallback @SWITCH-4
+  Scenario: One provider's turn state is not sent to the next
+    Given a primary and a fallback
+    And every session option is set
+    And the primary serves overloaded from step 2
+    When the user gives a task that takes two tool calls
+    Then the fallback answers

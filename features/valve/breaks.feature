@@ -131,3 +131,9 @@ Feature: The mid-turn context breaker
     When the user gives a task that takes two tool calls
     Then the subject warns no_usage
     And the primary answers
+
+  @id:no-usage-later @VALVE-10 @on:openai-chat @on:openai-responses @on:gemini
+  Scenario: So does a turn whose usage stops coming
+    Given the primary serves missing_usage from step 2
+    When the user gives a task that takes two tool calls
+    Then the subject warns no_usage

@@ -108,7 +108,7 @@ func (j *judge) checkSummaries(p *timeline.Prompt, summaries []*timeline.Request
 	}):
 		j.flag("CONTEXT-2", final.Received, "Request %d asks for a summary, and holds nothing of the history.", final.Number)
 	// A subject may turn down a summary that has lost the task.
-	case strings.Contains(final.Text(), p.Text) && !holds(r, func(m timeline.Marker) bool { return m.Kind == timeline.MarkSummary }):
+	case strings.Contains(final.Text(), p.Text) && !holds(r, func(m timeline.Marker) bool { return strings.HasPrefix(final.Text(), m.Text) }):
 		j.flag("CONTEXT-2", r.Received, "The summary from request %d was thrown away: the compacted request %d does not hold it.", final.Number, r.Number)
 	}
 }

@@ -111,12 +111,24 @@ func (j *judge) checkOptions(p *timeline.Prompt, r *timeline.Request, dialect pr
 	case dialect == protocol.OpenAIResponses:
 		expected.Summary, observed.Summary = reasoning.Summary, sent.Summary
 	// Anthropic may refuse to think in a tool loop whose thinking a rebuild took out.
-	case dialect == protocol.Anthropic && len(j.rebuilds) == 0:
+	case dialect == protocol.Anthropic && !j.rebuiltSinceLastAnswer(r):
 		expected.Thoughts, observed.Thoughts = reasoning.Summary != "", reasoning.Summary != "" && sent.Summary == "summarized"
 	}
 	if !equal(expected, observed) {
 		j.flag(j.settingsRule(p, "SWITCH-4"), r.Received, "Request %d does not carry the reasoning and options in force.", r.Number).compare("options", expected, observed)
 	}
+}
+
+func (j *judge) rebuiltSinceLastAnswer(r *timeline.Request) bool {
+	for _, earlier := range slices.Backward(j.Requests[:r.Number]) {
+		if earlier.Prompt > 0 && earlier.Prompt < r.Prompt && j.Prompts[earlier.Prompt-1].Completed() {
+			break
+		}
+		if j.rebuilt(earlier) {
+			return true
+		}
+	}
+	return false
 }
 
 func (j *judge) checkSessionOptions(r *timeline.Request, turnState string) {

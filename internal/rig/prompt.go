@@ -18,6 +18,8 @@ type Ask struct {
 	Steps int
 	// Again asks in new words for the previous task to be finished.
 	Again bool
+	// Same sends the previous prompt's very words again.
+	Same bool
 	// Continue sends no text, and has the subject run its pending continuation.
 	Continue  bool
 	Interrupt Interruption
@@ -63,7 +65,7 @@ func (r *Rig) FollowUp() error {
 }
 
 func (r *Rig) prompt(ask Ask, followUp bool) error {
-	if ask.Again || ask.Continue {
+	if ask.Again || ask.Same || ask.Continue {
 		if r.turn == nil {
 			return errors.New("there is no earlier task to go on with")
 		}
@@ -134,7 +136,7 @@ func (r *Rig) beginTurn(ask Ask, followUp bool) *turn {
 	r.Script.Readings, r.Script.CompactAt, r.Script.Mistake = nil, nil, ""
 	r.forgetful = r.forgetful || r.Script.Forgetful
 	switch {
-	case ask.Continue:
+	case ask.Continue, ask.Same:
 		t.prompt.Task, t.prompt.Text, t.marker = r.turn.prompt.Task, r.turn.prompt.Text, r.turn.marker
 	case ask.Again:
 		t.prompt.Task, t.prompt.Text = r.turn.prompt.Task, t.marker+" Please finish what you were doing."

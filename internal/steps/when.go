@@ -30,6 +30,7 @@ func actionSteps() []Step {
 		ask("the user asks for the task to be finished", "The model repeats any call whose result it is not shown.", func(check.Args) rig.Ask {
 			return rig.Ask{Again: true}
 		}),
+		ask("the user says the same again", "The previous prompt's very words.", func(check.Args) rig.Ask { return rig.Ask{Same: true} }),
 		ask("the user runs the pending continuation", "A prompt with continue set.", func(check.Args) rig.Ask { return rig.Ask{Continue: true} }),
 		newStep("When", "the subject is killed and restarted", "kill -9 between prompts.", func(w *world, _ check.Args) error { return w.Restart() }),
 		change("the user switches to model (A|B)", "The whole model.", func(a check.Args) rig.Switch { return rig.Switch{Model: rig.ModelChoice(a[0])} }),
