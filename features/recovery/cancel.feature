@@ -35,9 +35,9 @@ Feature: Cancelling
     Then the prompt is cancelled
     And the fallback is not contacted
 
-  @id:cancel-asked-wait @RECOVERY-7
+  @id:cancel-asked-wait @RECOVERY-7 @slow
   Scenario: A cancel cuts short a wait that the provider asked for
-    Given the primary serves retry_after every time, waiting 8,000 ms
+    Given the primary serves retry_after every time, waiting 3,000 ms
     And the user will cancel during the backoff
     When the user asks a question
     Then the prompt is cancelled

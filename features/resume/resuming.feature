@@ -67,6 +67,17 @@ Feature: Resuming after kill -9
     Then the primary answers
     And three tool calls run in all
 
+  @id:continuation-cause @RESUME-3 @VALVE-4 @needs:valve
+  Scenario: A resumed continuation that starts no lower than its break does not break
+    Given a model with a 1,000,000 token window, squeezed to 250,000
+    And each tool result holds 400 tokens
+    And the provider reports 35,000 and 60,000 input tokens on successive steps
+    And the subject will be killed during the stream of step 3
+    When the user gives a task that takes four tool calls
+    Given the provider reports 35,000, 60,000, 70,000 and 95,000 input tokens on successive steps
+    When the user runs the pending continuation
+    Then the state counts one break and no provider compactions
+
   @id:saving-fails @SWITCH-7
   Scenario: A switch that cannot be saved changes both model and reasoning, or neither
     Given reasoning with low effort and no summary

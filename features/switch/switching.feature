@@ -103,3 +103,12 @@ Feature: Changing the model between prompts
     And the primary serves overloaded from step 2
     When the user gives a task that takes two tool calls
     Then the fallback answers
+
+  @id:effort-at-fallback @SWITCH-3 @needs:options
+  Scenario: A fallback is not sent the effort that a switch replaced
+    Given a primary and a fallback on the same dialect
+    And reasoning with low effort and no summary
+    When the user switches to high effort and no summary
+    Given the primary serves overloaded every time
+    When the user asks a question
+    Then the fallback answers

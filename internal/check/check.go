@@ -105,7 +105,9 @@ func (f *Finding) compare(path string, expected, observed any) {
 	if f.Cause == "" {
 		return
 	}
-	diff := strings.ReplaceAll(cmp.Diff(expected, observed), "\u00a0", " ")
+	// Left to itself, cmp cuts a long text into pieces, and may do so inside a character.
+	wholeTexts := cmp.Comparer(func(a, b string) bool { return a == b })
+	diff := strings.ReplaceAll(cmp.Diff(expected, observed, wholeTexts), "\u00a0", " ")
 	f.Diff = fmt.Sprintf("%s (-expected +observed):\n%s", path, Clip(diff, 4000))
 }
 

@@ -160,7 +160,10 @@ func (s scene) continuations() int {
 func (s scene) breaksAfter(args Args) string { return s.breaks(args.Ints(0)) }
 
 func (s scene) breaks(want []int) string {
-	if got := s.brokenSteps(); !slices.Equal(got, want) {
+	switch got := s.brokenSteps(); {
+	case len(got) == 0 && len(want) > 0:
+		return "the wire shows no rebuilt request"
+	case !slices.Equal(got, want):
 		return fmt.Sprintf("the wire shows a rebuilt request after steps %v", got)
 	}
 	return unless(s.continuations() == len(want), "the subject announced %d continuations", s.continuations())

@@ -85,12 +85,14 @@ func (l *ledger) settle(p *timeline.Prompt) {
 		l.rolledBack, l.atPrompt = nil, slices.Clone(l.live)
 		return
 	}
-	if l.policy.DropsFailedPrompts {
+	// A prompt that the next one continues has not been dropped.
+	drops := l.policy.DropsFailedPrompts && !l.Prompts[p.Number].Continue
+	if drops {
 		l.rolledBack = slices.Clone(l.atPrompt)
 	}
 	worked := slices.ContainsFunc(l.whole, func(e *entry) bool { return e.prompt == p && e.from != nil && e.replayed })
 	for _, e := range slices.Concat(l.whole, l.live) {
-		if e.prompt == p && (l.policy.DropsFailedPrompts || !worked || !e.replayed) {
+		if e.prompt == p && (drops || !worked || !e.replayed) {
 			e.optional = true
 		}
 	}

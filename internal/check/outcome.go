@@ -45,7 +45,11 @@ func (j *judge) checkUnanswered(p *timeline.Prompt) {
 	case p.Runaway && final != nil:
 		j.flag(j.runawayRule(final), p.GaveUp, "Prompt %d was still making requests after %d of them.", p.Number, len(work))
 	case len(j.Requests) > 0 && last(j.Requests).Class == protocol.ClassStall:
-		j.flag("RECOVERY-4", p.GaveUp, "A stalled stream was still open %s past the idle limit of %d ms.", j.Grace, j.Session.Timeouts.IdleMS)
+		stalled := "stream"
+		if last(j.Requests).Summary {
+			stalled = "summary request"
+		}
+		j.flag("RECOVERY-4", p.GaveUp, "A stalled %s was still open %s past the idle limit of %d ms.", stalled, j.Grace, j.Session.Timeouts.IdleMS)
 	case j.wedged(p):
 		j.flag("RECOVERY-4", p.GaveUp, "The subject still waited for a tool %s past the tool limit of %d ms.", j.Grace, j.Session.Timeouts.ToolMS)
 	default:

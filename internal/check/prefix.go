@@ -40,7 +40,7 @@ func checkPrefix(j *judge) {
 				return false
 			}
 			j.flag("REPLAY-3", r.Received, "The bytes of %s changed between requests %d and %d, so the prompt cache misses.", what, before.Number, r.Number).
-				compare(path, string(was), string(is))
+				compare(path, aroundDifference(was, is), aroundDifference(is, was))
 			return true
 		}
 		if differs("the tools", "tools", before.Request.RawTools, r.Request.RawTools) ||
@@ -60,6 +60,16 @@ func checkPrefix(j *judge) {
 			}
 		}
 	}
+}
+
+// aroundDifference is the stretch of a text in which it first parts from another.
+func aroundDifference(text, other []byte) string {
+	const before, after = 40, 120
+	at := 0
+	for at < min(len(text), len(other)) && text[at] == other[at] {
+		at++
+	}
+	return string(bytes.ToValidUTF8(text[max(0, at-before):min(len(text), at+after)], nil))
 }
 
 func samePart(a, b wire.Part) bool {

@@ -27,6 +27,10 @@ func checkSettings(j *judge) {
 			if j.has(protocol.CanOptions) && place == 0 {
 				j.checkOptions(p, r, provider.Dialect)
 			}
+			// A fallback may be sent no effort, or one of its own.
+			if sent := r.Request.Options.Effort; place > 0 && sent != "" && sent == j.Session.Reasoning.Effort && sent != p.Settings.Reasoning.Effort && j.has(protocol.CanOptions) {
+				j.flag("SWITCH-3", r.Received, "Request %d asks the %s for %s effort, which a switch had replaced.", r.Number, r.Provider, sent)
+			}
 			if j.has(protocol.CanSessionOptions) && provider.Listed == 1 {
 				j.checkSessionOptions(r, turnState[r.Provider])
 			}
@@ -142,7 +146,10 @@ func (j *judge) checkSessionOptions(r *timeline.Request, turnState string) {
 		observed[name] = header.Get(name)
 	}
 	observed["Connection"] = strings.ToLower(observed["Connection"])
-	if !equal(expected, observed) {
+	switch {
+	case turnState == "" && observed[protocol.HeaderTurnState] != "":
+		j.flag("SWITCH-4", r.Received, "Request %d sends the %s a turn state that it did not issue in this prompt.", r.Number, r.Provider).compare("headers", expected, observed)
+	case !equal(expected, observed):
 		j.flag("SWITCH-4", r.Received, "Request %d does not carry the session's options.", r.Number).compare("headers", expected, observed)
 	}
 }

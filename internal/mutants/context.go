@@ -116,4 +116,19 @@ var contextMutants = []Mutant{
 			before(rebuildGo, "rebuilt := plan.messages(summary)", `if r.at > 0 && summary == "" && plan.wantsSummary() { return false, failure(protocol.ClassServer, "compaction failed") }`),
 		),
 	},
+	{
+		Name: "second-summary-unused", Bug: "Asks for a new summary, and goes on using the first.",
+		Requirements: breaks("CONTEXT-2"),
+		patches:      with(before(rebuildGo, "rebuilt := plan.messages(summary)", "if len(r.log.rebuilt) > 0 { summary = r.log.rebuilt[0].Text() }")),
+	},
+	{
+		Name: "rebuild-loses-error-mark", Bug: "Keeps the latest results through a rebuild, without their marks of error.",
+		Requirements: breaks("CONTEXT-2"), Dialects: on(anthropic),
+		patches: with(after(rebuildGo, "results.Parts[i].Text = clip(p.Text, share)", "results.Parts[i].IsError = false")),
+	},
+	{
+		Name: "thinking-stays-off", Bug: "Turns thinking off for the step that a rebuild stripped, and never on again.",
+		Requirements: breaks("CONTEXT-2"), Dialects: on(anthropic),
+		patches: with(before(anthropicGo, "return m.Stripped", "if !m.Stripped { continue }")),
+	},
 }

@@ -226,4 +226,14 @@ var recoveryMutants = []Mutant{
 		Requirements: breaks("RECOVERY-7"),
 		patches:      with(after(summaryGo, "req := r.request()", "ctx = r.untilClosed()")),
 	},
+	{
+		Name: "only-first-wait", Bug: "Keeps the first wait that a provider asks for, and no later one.",
+		Requirements: breaks("RECOVERY-1"),
+		patches:      with(condition(routerGo, "if «failed.Wait > 0» {", "failed.Wait > 0 && len(r.holds) == 0")),
+	},
+	{
+		Name: "asked-wait-ignores-cancel", Bug: "Sleeps through a wait that the provider asked for, cancelled or not.",
+		Requirements: breaks("RECOVERY-7"),
+		patches:      with(before(routerGo, "return sleep(ctx, left)", "time.Sleep(left)")),
+	},
 }

@@ -131,4 +131,14 @@ var replayMutants = []Mutant{
 		Requirements: breaks("REPLAY-2"), Dialects: on(gemini),
 		patches: with(sendsParts("if p.Kind != provider.Call { p.Private = nil }")),
 	},
+	{
+		Name: "repeated-prompt-dropped", Bug: "Takes a prompt in the same words as the last for a duplicate.",
+		Requirements: breaks("REPLAY-1"),
+		patches:      with(instead(transcriptGo, "t.messages = append(t.messages, userMessage(r.Prompt))", "if r.Prompt != t.prompt { t.messages = append(t.messages, userMessage(r.Prompt)) }")),
+	},
+	{
+		Name: "ids-restart-each-prompt", Bug: "Numbers the ids that it makes up from one in each prompt.",
+		Requirements: breaks("REPLAY-4"), Dialects: on(gemini),
+		patches: with(before(transcriptGo, "t.prompt, t.armed, t.awaited = r.Prompt, contextBreak{}, nil", "t.callIDs = nil")),
+	},
 }

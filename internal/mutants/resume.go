@@ -61,4 +61,14 @@ var resumeMutants = []Mutant{
 		Requirements: breaks("RESUME-1"),
 		patches:      with(condition(sessionGo, "if «s.file != nil» {\n\t\tif err := s.file.Append(r)", "s.file != nil && !s.config.Resume")),
 	},
+	{
+		Name: "error-mark-not-loaded", Bug: "Loads a tool's error as a result.",
+		Requirements: breaks("RESUME-1"), Dialects: on(anthropic),
+		patches: with(before(transcriptGo, "if r.Reply != nil && !t.awaitsReply() {", "if r.Result != nil { r.Result.IsError = false }")),
+	},
+	{
+		Name: "break-reading-not-loaded", Bug: "Loads a pending continuation without the reading that caused it.",
+		Requirements: breaks("RESUME-3"),
+		patches:      with(before(transcriptGo, "if r.Reply != nil && !t.awaitsReply() {", "if r.Break != nil { r.Break.Reading = 0 }")),
+	},
 }

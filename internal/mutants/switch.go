@@ -121,4 +121,14 @@ var switchMutants = []Mutant{
 		patches: with(after(turnGo, "r.chain[0].Model = s.log.Model",
 			"if s.log.Model != s.config.Providers[0].Model { for i := range r.chain { r.chain[i].Model = s.log.Model } }")),
 	},
+	{
+		Name: "fallback-keeps-old-effort", Bug: "Sends a fallback the reasoning that the session opened with.",
+		Requirements: breaks("SWITCH-3"),
+		patches:      with(value(attemptGo, "Reasoning: «r.log.Reasoning», Options", "[]protocol.Reasoning{r.log.Reasoning, r.config.Reasoning}[min(r.at, 1)]")),
+	},
+	{
+		Name: "turn-state-leaks", Bug: "Sends the primary's turn state to the fallback.",
+		Requirements: breaks("SWITCH-4"),
+		patches:      with(instead(routerGo, `r.at, r.turnState = r.at+1, ""`, "r.at++")),
+	},
 }

@@ -171,4 +171,19 @@ var valveMutants = []Mutant{
 		Requirements: breaks("VALVE-8"),
 		patches:      with(readsBody("&tap{Reader: body}"), instead(streamGo, "return d.reply()", "return addUsage(d, body, outputTokens, 1)")),
 	},
+	{
+		Name: "growth-per-step", Bug: "Measures growth from the previous reading, not from the first.",
+		Requirements: breaks("VALVE-4"),
+		patches:      with(before(valveGo, "if reading < trigger {", "defer func() { v.first = reading }()")),
+	},
+	{
+		Name: "fallback-restarts-turn", Bug: "Forgets the readings so far when it falls back.",
+		Requirements: breaks("VALVE-2"),
+		patches:      with(after(routerGo, `r.at, r.turnState = r.at+1, ""`, "r.startTurn()")),
+	},
+	{
+		Name: "switch-cancels-rebuild", Bug: "Forgets a pending rebuild at a switch.",
+		Requirements: breaks("VALVE-2"),
+		patches:      with(after(transcriptGo, "t.settings = *r.Settings", "t.needsRebuild = false")),
+	},
 }
