@@ -15,6 +15,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/turndrill/turndrill/cmd/turndrill/internal/hidepath"
 	"github.com/turndrill/turndrill/internal/nearest"
 )
 
@@ -60,10 +61,12 @@ func commands() []command {
 	}
 }
 
+func init() { hidepath.Restore() }
+
 func main() {
 	// The live heap is small and the garbage is plenty, so collecting less often saves a fifth of the time.
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetGCPercent(200)
+		debug.SetGCPercent(300)
 	}
 	os.Exit(run(os.Args[1:]))
 }

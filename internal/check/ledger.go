@@ -132,7 +132,7 @@ func (l *ledger) enterReply(r *timeline.Request) {
 			if !found && !taken && !r.StoppedShort() {
 				continue
 			}
-			e.optional, e.byID = !found && !taken, !found && !taken && !r.Mistake
+			e.optional, e.byID = !found && !taken, !found && !taken && (!r.Mistake || r.CallAt(i).Arguments == "")
 			e.anyText, e.ids = !slices.Contains(r.Sent.Whole, i), map[string]string{}
 			calls = append(calls, &entry{
 				item:   item{Part: wire.Part{Kind: wire.Result, Text: run.Result.Content, IsError: run.Result.IsError}, role: wire.User},

@@ -128,7 +128,8 @@ func (j *judge) rebuiltSinceLastAnswer(r *timeline.Request) bool {
 		if earlier.Prompt > 0 && earlier.Prompt < r.Prompt && j.Prompts[earlier.Prompt-1].Completed() {
 			break
 		}
-		if j.rebuilt(earlier) {
+		// After an overflow, taking out the thinking may be all of the rebuild.
+		if j.rebuilt(earlier) || earlier.Class == protocol.ClassOverflow {
 			return true
 		}
 	}

@@ -26,6 +26,9 @@ type Drill struct {
 	// Title is the first line of the opening comment.
 	Title string
 	Text  string
+	// Generated marks one of explore's. It is played without testscript, whose work folder would
+	// cost a twentieth of each run.
+	Generated bool
 
 	lines        []line
 	requirements []string
@@ -139,7 +142,11 @@ func (d Drill) play(t *trial.Trial, armed chaos.Armed) error {
 		}
 	}
 	p := &player{Trial: t}
-	err = runEngine(d.lines, func(l line) error {
+	engine := runEngine
+	if d.Generated {
+		engine = runInTurn
+	}
+	err = engine(d.lines, func(l line) error {
 		if err := l.run(p); err != nil {
 			return fmt.Errorf("%s:%d: %w", d.Source, l.number, err)
 		}

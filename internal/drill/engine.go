@@ -20,6 +20,15 @@ func runEngine(lines []line, perform func(line) error) error {
 	return runScript(render(lines), lines, perform)
 }
 
+func runInTurn(lines []line, perform func(line) error) error {
+	for _, l := range lines {
+		if err := perform(l); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // render quotes every argument, so that testscript expands nothing and sees what the lint saw.
 func render(lines []line) string {
 	var script strings.Builder

@@ -132,6 +132,7 @@ func (e *explorer) play(ctx context.Context, s schedule, name string) trial.Resu
 	if err != nil {
 		return trial.Result{Case: reports.Case{Verdict: reports.Error, Message: err.Error()}, Timeline: &timeline.Timeline{}}
 	}
+	parsed.Generated = true
 	return e.harness.Run(ctx, parsed.Spec(s.dialect, chaos.Armed{}), 0)
 }
 

@@ -2,10 +2,11 @@ package subject
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"sync"
 	"sync/atomic"
+
+	"github.com/segmentio/encoding/json"
 
 	"github.com/turndrill/turndrill/runtime/protocol"
 )

@@ -33,7 +33,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, opts Options) error
 		opts.Backends = provider.Builtin()
 	}
 	s := &server{opts: opts, sessions: map[string]*session{}}
-	lines := &stream{in: json.NewDecoder(in), out: json.NewEncoder(out), ended: make(chan error, 1), closed: make(chan struct{})}
+	lines := &stream{in: json.NewDecoder(in), out: out, ended: make(chan error, 1), closed: make(chan struct{})}
 	// The library would log the late result of each tool that timed out.
 	conn := jsonrpc2.NewConn(context.WithoutCancel(ctx), lines, s, jsonrpc2.SetLogger(log.New(io.Discard, "", 0)))
 	defer conn.Close()
@@ -70,7 +70,7 @@ func (o Options) declaration() protocol.Declaration {
 // would close at once and lose the answers that are still owed.
 type stream struct {
 	in     *json.Decoder
-	out    *json.Encoder
+	out    io.Writer
 	ended  chan error
 	closed chan struct{}
 }
@@ -84,7 +84,14 @@ func (s *stream) ReadObject(v any) error {
 	return err
 }
 
-func (s *stream) WriteObject(v any) error { return s.out.Encode(v) }
+// WriteObject spares a message the encoder's second pass over it.
+func (s *stream) WriteObject(v any) error {
+	line, err := v.(json.Marshaler).MarshalJSON()
+	if err == nil {
+		_, err = s.out.Write(append(line, '\n'))
+	}
+	return err
+}
 
 func (s *stream) Close() error {
 	close(s.closed)
