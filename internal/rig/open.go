@@ -154,7 +154,7 @@ func (r *Rig) sessionParams() protocol.NewSession {
 		return int(r.scaled(roomyLimit).Milliseconds())
 	}
 	params := protocol.NewSession{
-		Session:   fmt.Sprintf("session-%s", tag),
+		Session:   r.sessionID,
 		AgentID:   fmt.Sprintf("agent-%s", tag),
 		System:    tag.Mark(timeline.MarkSetting, 1) + " You keep a harbour's records. Use the tools, then answer briefly.",
 		Tools:     hostedTools(tag, r.nullable),

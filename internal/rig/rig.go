@@ -41,8 +41,10 @@ type Rig struct {
 	options  Options
 	declared protocol.Declaration
 	setup    Setup
-	session  *subject.Session
-	stderr   string
+	// sessionID is longer than the tag, which two of a few thousand cases may share.
+	sessionID string
+	session   *subject.Session
+	stderr    string
 	// neighbour is a second session in the same process, which has host and whileHeld set.
 	neighbour       *Rig
 	host            *subject.Session
@@ -86,14 +88,15 @@ func (u *Unsupported) Error() string { return u.Reason }
 func New(ctx context.Context, options Options) *Rig {
 	sum := sha256.Sum256([]byte(options.Name))
 	r := &Rig{
-		ctx:      ctx,
-		options:  options,
-		declared: options.Pool.Declaration(),
-		setup:    defaultSetup(),
-		activity: make(chan struct{}, 1),
-		holds:    make(chan hold, 1),
-		served:   map[*wire.Request]*timeline.Request{},
-		calls:    map[string]*timeline.Call{},
+		ctx:       ctx,
+		options:   options,
+		declared:  options.Pool.Declaration(),
+		setup:     defaultSetup(),
+		sessionID: fmt.Sprintf("session-%x", sum[:8]),
+		activity:  make(chan struct{}, 1),
+		holds:     make(chan hold, 1),
+		served:    map[*wire.Request]*timeline.Request{},
+		calls:     map[string]*timeline.Call{},
 	}
 	r.record = timeline.Timeline{
 		Tag:     timeline.Tag(fmt.Sprintf("%x", sum[:3])),
