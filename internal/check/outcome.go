@@ -202,7 +202,7 @@ func (j *judge) hadCauseToStop(p *timeline.Prompt, final *timeline.Request) bool
 }
 
 func (j *judge) atStepLimit(p *timeline.Prompt) bool {
-	return count(j.Work(p), (*timeline.Request).Usable) >= j.Session.MaxSteps
+	return count(j.Work(p), func(r *timeline.Request) bool { return r.Usable() || r.Mistake || j.ranFor(r) }) >= j.Session.MaxSteps
 }
 
 func describe(outcome timeline.Outcome) string {

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -64,7 +65,10 @@ func checkReplay(j *judge) {
 			// Leaving out reasoning is one way to make the next request smaller.
 			l.loosen()
 		}
-		pressure = max(pressure, r.Reading())
+		if pressure = max(pressure, r.Reading()); r.Reading() >= r.Trigger {
+			// The rebuild that this calls for may come after a switch to a larger window.
+			pressure = math.MaxInt
+		}
 		forced = forced || overflowed || compactionsIn(r) > 0
 		before = r
 	}

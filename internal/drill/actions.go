@@ -22,13 +22,15 @@ type player struct {
 
 func (p *parser) prompt(words []string) (step, error) {
 	var ask rig.Ask
-	err := options{"steps": number(&ask.Steps, 0, maxNumber), "again": flag(&ask.Again), "continue": flag(&ask.Continue)}.read(words)
-	goesOn := ask.Again || ask.Continue
+	err := options{
+		"steps": number(&ask.Steps, 0, maxNumber), "again": flag(&ask.Again), "same": flag(&ask.Same), "continue": flag(&ask.Continue),
+	}.read(words)
+	goesOn := ask.Again || ask.Same || ask.Continue
 	switch {
 	case err != nil:
 		return nil, err
-	case (ask.Again && ask.Continue) || (goesOn && ask.Steps > 0):
-		return nil, errors.New("give one of steps, again and continue")
+	case len(words) > 1:
+		return nil, errors.New("give one of steps, again, same and continue")
 	case goesOn && p.prompted == 0:
 		return nil, errors.New("there is no earlier task to go on with")
 	}
@@ -77,7 +79,11 @@ func (p *parser) change(words []string) (step, error) {
 	var reasoning protocol.Reasoning
 	known := options{"effort": text(&reasoning.Effort), "summary": text(&reasoning.Summary), "short": flag(&change.Short)}
 	model, rest := cutBare(words, known)
-	if model != "" {
+	if model == string(rig.LookAlike) {
+		if change.Model = rig.LookAlike; slices.Contains(rest, "short") {
+			return nil, errors.New("a short form names no provider, so it has no look-alike")
+		}
+	} else if model != "" {
 		if err := choice(&change.Model, "model", []rig.ModelChoice{rig.FirstModel, rig.SecondModel}).set(strings.ToUpper(model)); err != nil {
 			return nil, err
 		}

@@ -30,11 +30,12 @@ func Commands() []Command {
 		{"script", "[OPTION...]", false, (*parser).script},
 		{"arm", "FAULT [on=PROVIDER] [step=N|from=N] [summary] [above=N] [wait=MS]", false, (*parser).arm},
 		{"heal", "", false, (*parser).heal},
-		{"cancel", "stream|tool|backoff [step=N]", false, (*parser).cancel},
+		{"cancel", "stream|tool|backoff|summary [step=N]", false, (*parser).cancel},
 		{"kill", "[stream|tool [step=N]]", false, (*parser).kill},
 		{"wedge", "[step=N]", false, (*parser).wedge},
-		{"switch", "[A|B] [effort=E] [summary=S] [short]", false, (*parser).change},
-		{"prompt", "[steps=N|again|continue]", false, (*parser).prompt},
+		{"overlap", "stream|tool [step=N]", false, (*parser).overlap},
+		{"switch", "[A|B|look-alike] [effort=E] [summary=S] [short]", false, (*parser).change},
+		{"prompt", "[steps=N|again|same|continue]", false, (*parser).prompt},
 		{"expect", "SENTENCE", false, (*parser).expect},
 	}
 }

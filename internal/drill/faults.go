@@ -75,7 +75,7 @@ func (p *parser) heal(words []string) (step, error) {
 }
 
 func (p *parser) cancel(words []string) (step, error) {
-	return p.interrupt(rig.Cancel, words, rig.DuringStream, rig.DuringTool, rig.DuringBackoff)
+	return p.interrupt(rig.Cancel, words, rig.DuringStream, rig.DuringTool, rig.DuringBackoff, rig.DuringSummary)
 }
 
 func (p *parser) kill(words []string) (step, error) {
@@ -93,6 +93,10 @@ func (p *parser) wedge(words []string) (step, error) {
 	return p.interrupt(rig.Wedge, append([]string{string(rig.DuringTool)}, words...), rig.DuringTool)
 }
 
+func (p *parser) overlap(words []string) (step, error) {
+	return p.interrupt(rig.Neighbour, words, rig.DuringStream, rig.DuringTool)
+}
+
 // interrupt prepares something for the next prompt, at the moment that the first word names.
 func (p *parser) interrupt(action rig.Action, words []string, moments ...rig.Moment) (step, error) {
 	if len(words) == 0 {
@@ -104,7 +108,7 @@ func (p *parser) interrupt(action rig.Action, words []string, moments ...rig.Mom
 	case err != nil:
 		return nil, err
 	case p.prepared > 0:
-		return nil, fmt.Errorf("a prompt takes one cancel, kill or wedge, and line %d has prepared one", p.prepared)
+		return nil, fmt.Errorf("a prompt takes one cancel, kill, wedge or overlap, and line %d has prepared one", p.prepared)
 	}
 	p.prepared = p.number
 	described := i.String()

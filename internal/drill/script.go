@@ -39,6 +39,7 @@ func scriptOptions(s *rig.Script, readings *[]reading) options {
 		"interleave":    flag(&s.Interleave),
 		"no_arguments":  flag(&s.NoArguments),
 		"tool_errors":   flag(&s.ToolErrors),
+		"empty_results": flag(&s.EmptyResults),
 		"quiet":         flag(&s.Quiet),
 		"result_tokens": number(&s.ResultTokens, 0, maxNumber),
 		"chunks":        number(&s.AnswerChunks, 0, maxNumber),

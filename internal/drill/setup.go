@@ -175,6 +175,7 @@ func setOptions(s *rig.Setup) options {
 		"attempts":          number(&s.MaxAttempts, 1, maxAttempts),
 		"backoff":           number(&s.BackoffMS, 0, maxBackoffMS),
 		"continuations":     number(&s.MaxContinuations, 0, maxContinuations),
+		"steps":             number(&s.MaxSteps, 1, maxNumber),
 		"idle":              short(&s.ShortIdle),
 		"tools":             short(&s.ShortTools),
 		"saved":             flag(&s.Saved),

@@ -41,11 +41,17 @@ func generate(seed uint64, run int, declared protocol.Declaration, dialects []pr
 	if g.can(protocol.CanCancel, protocol.CanRetry) && g.chance(2) {
 		return g.cancelledBackoff()
 	}
+	if g.declared.MaxSessions > 1 && g.chance(2) {
+		return g.overlapped()
+	}
 	g.chooseChain()
 	g.chooseTheme()
 	g.chooseTraits()
 	for range pick(g, 1, 1, 2, 2, 3) {
 		g.addRound()
+	}
+	if final := g.rounds[len(g.rounds)-1]; final.ask == (rig.Ask{}) && len(final.faults) == 0 && g.chance(50) {
+		g.rounds = append(g.rounds, round{script: g.traits, ask: rig.Ask{Same: true}})
 	}
 	return g.schedule
 }
@@ -104,9 +110,12 @@ func (g *generator) chooseTraits() {
 		}
 	}
 	g.traits.Awkward = g.theme == plain && g.chance(15)
-	if alone && g.can(protocol.CanOptions) && g.chance(60) {
+	if g.theme == plain && g.chance(5) {
+		g.setup.MaxSteps = 2
+	}
+	if g.can(protocol.CanOptions) && g.chance(60) {
 		g.setup.Reasoning = protocol.Reasoning{Effort: "low", Summary: pick(g, "", "detailed")}
-		g.setup.ProviderOptions = g.chance(60)
+		g.setup.ProviderOptions = alone && g.chance(60)
 	}
 	g.setup.SessionOptions = g.can(protocol.CanSessionOptions) && g.chance(12)
 }
@@ -143,7 +152,8 @@ func (g *generator) applyTheme(r *round) {
 		}
 		r.script.Forgetful = g.declared.Policy.Summarizes && g.chance(25)
 	case squeezed:
-		r.script.ResultTokens, r.script.ToolErrors, r.ask.Steps = 400, false, pick(g, 2, 3, 5)
+		// A rebuild can only shrink a step that has one long result.
+		r.script.ResultTokens, r.script.ToolErrors, r.ask.Steps = 400, r.script.Parallel > 0 && g.chance(40), pick(g, 2, 3, 5)
 		r.script.Cached = g.chance(35)
 		// The trigger is 45,000, and these lie on both sides of it and of a growth of 20,000.
 		for range r.ask.Steps + g.IntN(2) {
@@ -153,6 +163,7 @@ func (g *generator) applyTheme(r *round) {
 			r.script.CompactAt = []int{1 + g.IntN(r.ask.Steps)}
 		}
 	case plain:
+		r.script.EmptyResults = g.chance(10)
 		if r.ask.Steps > 0 && g.chance(12) {
 			r.script.Mistake = rig.UnknownTool
 			if g.dialect == protocol.OpenAIChat || g.dialect == protocol.OpenAIResponses {
@@ -166,6 +177,9 @@ func (g *generator) chooseSwitch() rig.Switch {
 	change := rig.Switch{Model: pick(g, rig.SecondModel, rig.SecondModel, rig.FirstModel)}
 	// A short form leaves the window unknown, which would excuse any overflow.
 	change.Short = g.theme != crowded && g.chance(30)
+	if g.can(protocol.CanState) && g.chance(15) {
+		change = rig.Switch{Model: rig.LookAlike}
+	}
 	if g.setup.Reasoning.Effort != "" && g.chance(70) {
 		change.Reasoning = &protocol.Reasoning{Effort: pick(g, "low", "high")}
 		if !change.Short {
@@ -260,6 +274,8 @@ func (g *generator) chooseInterruption(steps int) rig.Interruption {
 		interruption.During = rig.DuringTool
 	}
 	switch {
+	case g.theme == crowded && g.declared.Policy.Summarizes && g.can(protocol.CanCancel) && g.chance(10):
+		return rig.Interruption{Action: rig.Cancel, During: rig.DuringSummary}
 	case g.can(protocol.CanCancel) && g.chance(9):
 		interruption.Action = rig.Cancel
 	case g.can(protocol.CanResume) && g.chance(6):
@@ -280,6 +296,13 @@ func (g *generator) cancelledBackoff() schedule {
 		faults: []fault{{Arm: rig.Arm{Arming: chaos.Arming{Fault: overloaded, At: fakes.AtHeaders}, Step: 1 + g.IntN(2)}}},
 		ask:    rig.Ask{Steps: 1, Interrupt: rig.Interruption{Action: rig.Cancel, During: rig.DuringBackoff}},
 	}}
+	return g.schedule
+}
+
+// overlapped runs a task beside one of another session.
+func (g *generator) overlapped() schedule {
+	overlap := rig.Interruption{Action: rig.Neighbour, During: pick(g, rig.DuringStream, rig.DuringTool), Step: 1}
+	g.rounds = []round{{ask: rig.Ask{Steps: pick(g, 1, 2), Interrupt: overlap}}}
 	return g.schedule
 }
 

@@ -141,6 +141,7 @@ func (s schedule) settings() line {
 	option(&l, "attempts", setup.MaxAttempts)
 	option(&l, "backoff", setup.BackoffMS)
 	option(&l, "continuations", setup.MaxContinuations)
+	option(&l, "steps", setup.MaxSteps)
 	option(&l, "effort", setup.Reasoning.Effort)
 	option(&l, "summary", setup.Reasoning.Summary)
 	l.flag(setup.ProviderOptions, "options=provider")
@@ -157,6 +158,7 @@ func (r round) scriptLine() string {
 	l.flag(script.Interleave, "interleave")
 	l.flag(script.NoArguments, "no_arguments")
 	l.flag(script.ToolErrors, "tool_errors")
+	l.flag(script.EmptyResults, "empty_results")
 	l.flag(script.Quiet, "quiet")
 	option(&l, "result_tokens", script.ResultTokens)
 	option(&l, "reasoning", script.Reasoning)
@@ -197,6 +199,7 @@ func (r round) lines() []line {
 	prompt := line{"prompt"}
 	option(&prompt, "steps", r.ask.Steps)
 	prompt.flag(r.ask.Again, "again")
+	prompt.flag(r.ask.Same, "same")
 	return append(lines, prompt)
 }
 
@@ -217,7 +220,7 @@ func (f fault) line() line {
 // mustFinish reports whether a round leaves a way through that every sound subject takes: its
 // faults are harmless, or are plain outages of a primary that has a healthy fallback.
 func (s schedule) mustFinish(r round) bool {
-	if r.ask.Interrupt.Action != "" || r.script.Mistake != "" || s.setup.Window > 0 || s.setup.MaxContinuations > 0 {
+	if r.ask.Interrupt.Action != "" || r.script.Mistake != "" || s.setup.Window > 0 || s.setup.MaxContinuations > 0 || s.setup.MaxSteps > 0 {
 		return false
 	}
 	hasFallback := len(s.setup.Fallbacks) > 0 && !s.setup.Fallbacks[0].SameBackend

@@ -34,7 +34,7 @@ func shrink(s schedule, breaks func(schedule) bool) schedule {
 }
 
 func (s schedule) playable() bool {
-	return len(s.rounds) > 0 && !s.rounds[0].ask.Again && !s.any(func(r round) bool {
+	return len(s.rounds) > 0 && !s.rounds[0].ask.Again && !s.rounds[0].ask.Same && !s.any(func(r round) bool {
 		return (!r.ask.Again && r.script.Validate(r.ask.Steps) != nil) ||
 			slices.ContainsFunc(r.faults, func(f fault) bool { return slices.Index(rig.ProviderNames(), f.Provider) > len(s.setup.Fallbacks) })
 	})
@@ -80,6 +80,7 @@ func roundCuts(r round) []func(*round) {
 		func(r *round) { r.script.Interleave = false },
 		func(r *round) { r.script.NoArguments = false },
 		func(r *round) { r.script.ToolErrors = false },
+		func(r *round) { r.script.EmptyResults = false },
 		func(r *round) { r.script.Quiet = false },
 		func(r *round) { r.script.Cached = false },
 		func(r *round) { r.script.Forgetful = false },
@@ -126,6 +127,7 @@ func sessionCuts() []func(*schedule) {
 		everyScript(func(script *rig.Script) { script.Awkward = false }),
 		func(s *schedule) { s.setup.MaxAttempts = 0 },
 		func(s *schedule) { s.setup.MaxContinuations = 0 },
+		func(s *schedule) { s.setup.MaxSteps = 0 },
 		func(s *schedule) { s.setup.Squeeze = chaos.Squeeze{} },
 		func(s *schedule) { s.setup.Window = 0 },
 		func(s *schedule) { s.setup.SecondWindow = 0 },

@@ -33,7 +33,7 @@ const (
 	// Wedge keeps a tool from ever returning.
 	Wedge Action = "wedge"
 	// Neighbour starts a prompt in another session of the same process, so that the two overlap.
-	Neighbour Action = "neighbour"
+	Neighbour Action = "overlap"
 	// Watch holds a stream until the subject has shown some of its text.
 	Watch Action = "watch"
 )
