@@ -69,7 +69,9 @@ func (j *judge) checkRebuilt(p *timeline.Prompt, r *timeline.Request, built rebu
 	if !progressed && !built.forced && !j.has(protocol.CanValve) && r.Request.Tokens < pressureLine(r) {
 		j.flag("CONTEXT-3", r.Received, "Request %d was compacted again with no progress since the last time.", r.Number)
 	}
-	if built.unrebuilt <= r.Request.Tokens && built.unrebuilt >= pressureLine(r) {
+	// A clipped result may only look changed, in the dialect of another provider.
+	translated := r.Number > 1 && j.Requests[r.Number-2].Provider != r.Provider
+	if built.unrebuilt <= r.Request.Tokens && built.unrebuilt >= pressureLine(r) && !translated {
 		j.flag("CONTEXT-3", r.Received, "The history was changed for request %d, and is no smaller for it.", r.Number)
 	}
 }
@@ -161,6 +163,10 @@ func checkOverflow(j *judge) {
 			}
 			if allowance--; allowance < 0 {
 				j.flag("CONTEXT-4", r.Received, "Request %d was refused as too large (%s), and request %d is no smaller.", refused.Number, trouble(refused), r.Number)
+				break
+			}
+			// A resend that was allowed and met another fault may be retried for that fault.
+			if r.Class != protocol.ClassOverflow {
 				break
 			}
 		}

@@ -166,7 +166,7 @@ func (j *judge) checkGivingUpOnOutage(p *timeline.Prompt, final *timeline.Reques
 		_, place = j.Provider(final.Provider)
 	}
 	current := j.Providers[place].Name
-	if p.Completed() || !j.Down(current, end, end) || j.wedged(p) || j.atContinuationCap(p) {
+	if p.Completed() || !j.Down(current, end, end) || j.wedged(p) || j.atContinuationCap(p) || j.atStepLimit(p) {
 		return
 	}
 	if next := j.untried(place, nil, end); next != "" {
