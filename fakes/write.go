@@ -15,9 +15,9 @@ import (
 const (
 	// mostExtrasKept bounds the journal entry of a stall that sends keepalives for hours.
 	mostExtrasKept = 1000
-	// A pause inside a character keeps the client from reading its bytes together. Only the
-	// first few characters get one, so that long text stays quick.
-	splitPause = time.Millisecond
+	// A pause inside a character outlasts a busy machine's time slice, so that the client cannot
+	// read its bytes together. Only the first few characters get one, so that long text stays quick.
+	splitPause = 8 * time.Millisecond
 	mostSplits = 32
 )
 

@@ -15,6 +15,8 @@ import (
 
 const (
 	resetFault = "reset"
+	// splitFault shows nothing to a subject that is too busy to read until the bytes have piled up.
+	splitFault = "one_byte_writes"
 	// refusedFault closes the provider's port until Heal. No request is seen, so none is counted.
 	refusedFault = "refused_connection"
 )
@@ -67,6 +69,7 @@ func (r *Rig) Arm(a Arm) error {
 			return fmt.Errorf("a stall needs a short idle limit: %w", err)
 		}
 	}
+	r.timed = r.timed || a.Fault.Name == splitFault
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.arms = append(r.arms, &arm{Arm: a})
