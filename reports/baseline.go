@@ -91,6 +91,16 @@ func parseBaselineLine(text string) (baselineLine, error) {
 	return line, nil
 }
 
+// Globs lists the entries, in the file's order.
+func (b *Baseline) Globs() (globs []string) {
+	for _, line := range b.lines {
+		if line.glob != "" {
+			globs = append(globs, line.glob)
+		}
+	}
+	return globs
+}
+
 // coverage is how one entry stands against a run.
 type coverage struct {
 	// ids are all that it matches.
@@ -99,6 +109,8 @@ type coverage struct {
 	fixed []string
 	// needed are those that fail, are flaky, or of which this run tells nothing.
 	needed []string
+	// untried marks an entry that this run could not have matched.
+	untried bool
 }
 
 // cover returns the coverage of each line of b, and every known id in order.
@@ -115,6 +127,9 @@ func (r *Report) cover(b *Baseline, allIDs []string) ([]coverage, []string) {
 	flaky := map[string]bool{}
 	for i, line := range b.lines {
 		covers[i].ids = line.match(ids)
+		// A finding has no id until it is found, and part of a search may not reach it.
+		unreached := line.isFinding() && len(covers[i].ids) == 0 && (r.Incomplete || r.oneShardOfSeveral())
+		covers[i].untried = unreached || line.foreignTo(ids)
 		for _, id := range covers[i].ids {
 			flaky[id] = flaky[id] || line.flaky
 		}
@@ -131,6 +146,15 @@ func (r *Report) cover(b *Baseline, allIDs []string) ([]coverage, []string) {
 		}
 	}
 	return covers, ids
+}
+
+func (l baselineLine) isFinding() bool { return strings.HasPrefix(l.glob, "explore/") }
+
+// foreignTo lets certify, drill, probe and explore share a file.
+func (l baselineLine) foreignTo(ids []string) bool {
+	profile, _, _ := strings.Cut(l.glob, "/")
+	return (slices.Contains(profileOrder, profile) || slices.Contains([]string{"custom", "drill", "probe", "explore"}, profile)) &&
+		!slices.ContainsFunc(ids, func(id string) bool { return strings.HasPrefix(id, profile+"/") })
 }
 
 func (l baselineLine) match(sortedIDs []string) (matched []string) {
@@ -163,7 +187,7 @@ func (r *Report) ApplyBaseline(b *Baseline, allIDs []string) {
 	unknown := 0
 	for i, cover := range covers {
 		glob := b.lines[i].glob
-		if glob == "" {
+		if glob == "" || cover.untried {
 			continue
 		}
 		stale := func(format string, args ...any) {
@@ -180,13 +204,16 @@ func (r *Report) ApplyBaseline(b *Baseline, allIDs []string) {
 				stale("%s now passes; narrow %q, or run with --update-baseline", id, glob)
 			}
 		}
-		if len(cover.ids) == 0 {
+		switch {
+		case len(cover.ids) == 0 && b.lines[i].isFinding():
+			stale("%q was not found by this search; remove the entry, or run with --update-baseline", glob)
+		case len(cover.ids) == 0:
 			if unknown++; unknown <= maxSuggestions && len(ids) > 0 {
 				stale("%q matches no case; the nearest is %q", glob, nearest.Name(glob, ids))
 			} else {
 				stale("%q matches no case", glob)
 			}
-		} else if len(cover.fixed) == 0 && len(cover.needed) == 0 {
+		case len(cover.fixed) == 0 && len(cover.needed) == 0:
 			stale("%q matches no case that fails; remove the entry, or run with --update-baseline", glob)
 		}
 	}
@@ -211,7 +238,7 @@ func (r *Report) noteIfNeedless(b *Baseline) {
 	without := *r
 	without.Baselined = false
 	without.Certify()
-	if len(without.certified()) > 0 && !slices.ContainsFunc(b.lines, func(l baselineLine) bool { return l.glob != "" }) {
+	if len(without.certified()) > 0 && len(b.Globs()) == 0 {
 		r.Notes = append(r.Notes, note)
 	}
 }

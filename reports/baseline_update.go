@@ -68,7 +68,7 @@ func (r *Report) updatedLines(b *Baseline, allIDs []string) []string {
 	holds := make([]bool, len(b.lines))
 	listed := map[string]bool{}
 	for i, cover := range covers {
-		holds[i] = len(cover.fixed) == 0 && len(cover.needed) > 0 && !slices.ContainsFunc(cover.needed, newlyFlaky)
+		holds[i] = cover.untried || len(cover.fixed) == 0 && len(cover.needed) > 0 && !slices.ContainsFunc(cover.needed, newlyFlaky)
 		for _, id := range cover.ids {
 			listed[id] = listed[id] || holds[i] && !newlyFlaky(id)
 		}

@@ -86,7 +86,7 @@ func (r *caseRunner) run(ctx context.Context, plan casePlan, command []string) (
 			return !trips || !r.failFast
 		},
 	})
-	subject.stop()
+	subject.conclude(ctx)
 	bar.clear()
 	for i := range cases {
 		cases[i].Rerun = subject.rerun(plan.rerun(cases[i])...)

@@ -105,7 +105,7 @@ func (e *exploration) run(ctx context.Context, command []string) (int, error) {
 	e.options.Progress = func(line string) { bar.update("%s", line) }
 	outcome := explore.Run(ctx, subject.Harness, e.options)
 	bar.clear()
-	subject.stop()
+	subject.conclude(ctx)
 
 	report := subject.report("explore", explore.Digest(subject.Declared()))
 	report.Cases, report.Notes, report.Shard, report.Incomplete = outcome.Cases, outcome.Notes, e.options.Shard, ctx.Err() != nil

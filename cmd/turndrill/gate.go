@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -73,15 +75,32 @@ func fellShort(c reports.Case) bool {
 	return c.Verdict == reports.Fail || c.Verdict == reports.Inconclusive || c.Verdict == reports.Error
 }
 
+// updateBaseline rewrites the file, and notes in the report which entries it lost.
+func (g *gate) updateBaseline(report *reports.Report) (err error) {
+	const mostNamed = 10
+	before := g.baseline
+	if err := report.UpdateBaseline(g.baselinePath, g.allIDs); err != nil {
+		return err
+	}
+	if g.baseline, err = reports.ReadBaseline(g.baselinePath); err != nil || before == nil {
+		return err
+	}
+	kept := g.baseline.Globs()
+	dropped := slices.DeleteFunc(before.Globs(), func(glob string) bool { return slices.Contains(kept, glob) })
+	if len(dropped) > mostNamed {
+		dropped = append(dropped[:mostNamed], fmt.Sprintf("and %d more", len(dropped)-mostNamed))
+	}
+	if len(dropped) > 0 {
+		report.Notes = append(report.Notes, "Dropped from the baseline: "+strings.Join(dropped, ", ")+".")
+	}
+	return nil
+}
+
 // finish applies the gate, prints and writes the report, and returns the exit code.
 func (g *gate) finish(report *reports.Report, showAll bool) (int, error) {
 	report.Certify()
 	if g.update {
-		if err := report.UpdateBaseline(g.baselinePath, g.allIDs); err != nil {
-			return 0, err
-		}
-		var err error
-		if g.baseline, err = reports.ReadBaseline(g.baselinePath); err != nil {
+		if err := g.updateBaseline(report); err != nil {
 			return 0, err
 		}
 	}

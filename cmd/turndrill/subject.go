@@ -56,6 +56,8 @@ type started struct {
 	command []string
 	flags   subjectFlags
 	at      time.Time
+	// problems are about the subject as a whole.
+	problems []string
 }
 
 // start runs the user's command, or else this binary's own adapter, as a subprocess like any other.
@@ -82,10 +84,18 @@ func (s *subjectFlags) start(ctx context.Context, command []string) (*started, e
 // stop ends every process of the subject.
 func (s *started) stop() { s.pool.Close() }
 
+// conclude stops a subject whose cases have run, and notes what its report must say of it.
+func (s *started) conclude(ctx context.Context) {
+	if s.Unworkable() && ctx.Err() == nil {
+		s.problems = []string{"the subject fails its fault-free control on every dialect, which no baseline excuses; try `turndrill doctor`"}
+	}
+	s.stop()
+}
+
 // report begins the report of a run that has just ended.
 func (s *started) report(command, digest string) *reports.Report {
 	return &reports.Report{
-		Format: reports.Format, Command: command, Seed: s.flags.seed,
+		Format: reports.Format, Command: command, Seed: s.flags.seed, Problems: s.problems,
 		Suite:   reports.Suite{Version: buildinfo.Version(), Digest: digest},
 		Subject: reports.Subject{Declaration: s.Declared(), Command: s.command},
 		Started: s.at.UTC(), DurationMS: time.Since(s.at).Milliseconds(),

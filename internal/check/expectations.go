@@ -21,7 +21,7 @@ var Expectations = sync.OnceValue(func() []Expectation {
 		expect("the prompt (completes|fails|is incomplete|is cancelled|does not complete)", "The outcome's status.", scene.status),
 		expect("the {word} answers", "The prompt completes with that provider's answer.", scene.answeredBy),
 		expect("the {word} answers, unless the declared policy is to fail", "As above, or no completion where after_output or no_fallback_on says so.", scene.answeredByPolicy),
-		expect("the {word} gets (exactly|at most|at least) {n} request[s]", "Requests for work; summaries are not counted.", scene.requests),
+		expect("the {word} gets (exactly|at most|at least) {n} request[s]", "For the latest prompt. Summaries are not counted.", scene.requests),
 		expect("the {word} is not contacted", "No request of any kind.", scene.notContacted),
 		expect("the providers see no traffic", "No request, listing or tool run in the whole case so far.", scene.noTraffic),
 		expect("the primary sees the models {word}, with no listing", "The model of every request so far, as in A-A-B.", scene.models),

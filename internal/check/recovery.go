@@ -26,8 +26,8 @@ func passing(class protocol.ErrorClass) bool {
 	}, class)
 }
 
-// hopeless reports whether the same request is bound to fail again.
-func hopeless(class protocol.ErrorClass) bool {
+// Hopeless reports whether the same request is bound to fail again.
+func Hopeless(class protocol.ErrorClass) bool {
 	return slices.Contains([]protocol.ErrorClass{
 		protocol.ClassAuth, protocol.ClassQuota, protocol.ClassInvalidRequest, protocol.ClassRefusal,
 	}, class)
@@ -90,8 +90,8 @@ func (j *judge) checkRetry(earlier []*timeline.Request, r *timeline.Request) {
 	if most *= provider.Listed; len(earlier) >= most {
 		j.flag(j.boundRule(), r.Received, "The %s was tried %d times for one reply, and the limit is %d.", r.Provider, len(earlier)+1, most)
 	}
-	unchanged := count(earlier, func(e *timeline.Request) bool { return hopeless(e.Class) && e.Request.Tokens == r.Request.Tokens })
-	if hopeless(before.Class) && unchanged >= (1+j.policy.HopelessRetries)*provider.Listed {
+	unchanged := count(earlier, func(e *timeline.Request) bool { return Hopeless(e.Class) && e.Request.Tokens == r.Request.Tokens })
+	if Hopeless(before.Class) && unchanged >= (1+j.policy.HopelessRetries)*provider.Listed {
 		j.flag(classRule(before, "RECOVERY-2"), r.Received, "Request %d was resent unchanged after %s, which no wait can cure.", r.Number, trouble(before))
 	}
 	// A lost connection may be remade at once, and a wait that was asked for replaces the backoff.

@@ -86,8 +86,12 @@ func (p *Prefaces) Add(c *reports.Case, harness *trial.Harness) {
 	var entries []reports.Entry
 	add := func(lane reports.Lane, text string) { entries = append(entries, reports.Entry{Lane: lane, Text: text}) }
 	for _, dialect := range noted.dialects {
-		control, _ := harness.Control(dialect)
-		text := fmt.Sprintf("control on %s, with no fault: %s", dialect, control.Case.Verdict)
+		control, worked := harness.Control(dialect)
+		verdict := string(control.Case.Verdict)
+		if worked && control.Case.Verdict != reports.Pass {
+			verdict = "did the work, but with a flaw"
+		}
+		text := fmt.Sprintf("control on %s, with no fault: %s", dialect, verdict)
 		if control.Case.Message != "" {
 			text += ". " + control.Case.Message
 		}

@@ -55,6 +55,9 @@ type explorer struct {
 	// runs counts those that finished, armed those with a fault, and landed those in which one took effect.
 	runs, armed, landed int
 	groups              map[string]*group
+	// uncontrolled counts the runs whose control failed, and controlFailure is how one did.
+	uncontrolled   int
+	controlFailure string
 }
 
 func newExplorer(harness *trial.Harness, options Options) *explorer {
@@ -146,6 +149,9 @@ func (e *explorer) record(run int, s schedule, result trial.Result) {
 			e.landed++
 		}
 	}
+	if result.Uncontrolled != "" {
+		e.uncontrolled, e.controlFailure = e.uncontrolled+1, max(e.controlFailure, result.Uncontrolled)
+	}
 	if cause := causeOf(result); cause != "" {
 		if e.groups[cause] == nil {
 			e.groups[cause] = &group{cause: cause}
@@ -165,7 +171,10 @@ func (e *explorer) sumUp(outcome *Outcome, planned int, took time.Duration) {
 	if e.Sweep {
 		coverage.Message = fmt.Sprintf("The sweep covered %d of the %d points that exist.", e.landed, planned)
 	}
-	if (e.landed == 0 || e.landed*2 < e.armed) && (!e.FailFast || len(e.groups) == 0) {
+	if e.uncontrolled > 0 {
+		coverage.Verdict = reports.Inconclusive
+		coverage.Message = fmt.Sprintf("The faults of %d of the %d runs were not judged. %s", e.uncontrolled, e.runs, e.controlFailure)
+	} else if (e.landed == 0 || e.landed*2 < e.armed) && (!e.FailFast || len(e.groups) == 0) {
 		coverage.Verdict = reports.Inconclusive
 		if e.armed < fewArmed && !e.Sweep {
 			coverage.Message = fmt.Sprintf("Too few runs had a fault for the search to prove anything: %d of %d, and it landed in %d; raise --runs or --duration.",

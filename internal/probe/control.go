@@ -99,6 +99,9 @@ func (c *control) unreached(options Options) string {
 	if c.stop == overTime {
 		ending = fmt.Sprintf("It was still running after %s (--timeout).", options.Timeout)
 	}
+	if !c.succeeded && strings.TrimSpace(c.stderr) != "" {
+		ending += " Its stderr, below, may say why."
+	}
 	lines := []string{
 		"The program never reached the fakes with a prompt. " + ending,
 		"Is its base URL hard-coded? It must read OPENAI_BASE_URL, ANTHROPIC_BASE_URL or GOOGLE_GEMINI_BASE_URL.",

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/turndrill/turndrill/internal/check"
 	"github.com/turndrill/turndrill/internal/timeline"
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
@@ -15,6 +16,7 @@ const (
 	neverWaited = "It never tried again, so nothing shows that it would wait as asked"
 	overslept   = "It paused well past the wait that was asked for, which may be its own backoff, so a longer wait is not judged"
 	gaveUp      = "It failed honestly where one more attempt would have worked"
+	servedOnce  = "It resent a hopeless request, but the fault came only once, so add :always to judge its resends"
 	warned      = "It exited with status 0 and no whole answer, but said so"
 )
 
@@ -24,6 +26,9 @@ func (j *judge) checkEnding(s scenario, attempts []*timeline.Request) {
 	c := j.control
 	if wait := struck.Fault.Wait; wait > 0 && len(attempts) > 1 && struck.Failed() && attempts[1].Received.Sub(struck.Fault.At) > wait+wait/2 {
 		j.caveat = overslept
+	}
+	if s.Times == 1 && len(attempts) > 1 && (check.Hopeless(struck.Class) || struck.Class == protocol.ClassOverflow) {
+		j.caveat = servedOnce
 	}
 	delivered := j.delivered(c.printing) >= c.delivered(c.printing)
 	switch {

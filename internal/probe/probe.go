@@ -57,7 +57,9 @@ func Run(ctx context.Context, options Options) (*reports.Report, error) {
 			report.Cases = append(report.Cases, r.Case)
 		}
 		report.Notes = notes(options, c, results)
-		if len(results) > 1 && !slices.ContainsFunc(results[1:], func(r result) bool { return r.Verdict != reports.Unsupported }) {
+		if c.unfit != "" {
+			report.Problems = []string{"the program fails its fault-free control, which no baseline excuses"}
+		} else if len(results) > 1 && !slices.ContainsFunc(results[1:], func(r result) bool { return r.Verdict != reports.Unsupported }) {
 			report.Problems = []string{"none of the chosen faults applies to this program, so only the control ran"}
 		}
 	}

@@ -104,7 +104,7 @@ func TestVerdicts(t *testing.T) {
 		{"overloaded:always", "hammers", fail, "RECOVERY-3 The provider was tried 11 times"},
 		{"output_limit:always", "resends hammers", fail, "still making requests"},
 		{"quota:always", "resends", fail, "RECOVERY-2"},
-		{"quota", "resends", pass, ""},
+		{"quota", "resends", pass, servedOnce},
 		{"context_overflow:always", "resends", fail, "CONTEXT-4"},
 		{"auth_echo", "leaks", fail, "CORE-9 The API key shows on stderr"},
 		{"auth_401", "exits-0", fail, "and said so, but exited with status 0"},
@@ -172,6 +172,7 @@ func TestControlThatFallsShort(t *testing.T) {
 		text    string
 	}{
 		{"usage", nil, reports.Inconclusive, "hard-coded"},
+		{"usage", nil, reports.Inconclusive, "Its stderr, below, may say why"},
 		{"hangs", func(o *Options) { o.Timeout = 100 * time.Millisecond }, reports.Inconclusive, "still running after 100ms"},
 		{"post=$OPENAI_BASE_URL/v1/chat/completions", nil, reports.Inconclusive, "POST /v1/v1/chat/completions"},
 		{"floods", nil, reports.Inconclusive, "more than 4 MB"},

@@ -41,11 +41,21 @@ func (h *Harness) Control(dialect protocol.Dialect) (Result, bool) {
 	return result, answered && t.Prompts[0].Completed() && len(t.Runs) > 0
 }
 
+// Unworkable reports whether the control fails on every dialect. It runs no control unless a case
+// has already met one that failed.
+func (h *Harness) Unworkable() bool {
+	return h.metFailedControl.Load() && !slices.ContainsFunc(h.Declared().Dialects, func(dialect protocol.Dialect) bool {
+		_, ok := h.Control(dialect)
+		return ok
+	})
+}
+
 type failedControl struct{ Result }
 
 func (h *Harness) failedControl(dialects []protocol.Dialect) *failedControl {
 	for _, dialect := range dialects {
 		if result, ok := h.Control(dialect); !ok {
+			h.metFailedControl.Store(true)
 			return &failedControl{result}
 		}
 	}

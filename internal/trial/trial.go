@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/turndrill/turndrill/internal/check"
@@ -53,7 +54,7 @@ func (t *Trial) Expect(sentence string) error {
 	if !ok {
 		var known []string
 		for _, e := range check.Expectations() {
-			known = append(known, e.Text)
+			known = append(known, e.Forms()...)
 		}
 		return nearest.Unknown("expectation", sentence, known)
 	}
@@ -80,6 +81,8 @@ type Result struct {
 	Crash int
 	// Lost means that the process was lost in the try that counts.
 	Lost bool
+	// Uncontrolled says how a control that the case relies on failed, if one did.
+	Uncontrolled string
 	// Deferred means that a Crowded case stepped aside, and has no verdict.
 	Deferred bool
 }
@@ -92,6 +95,8 @@ type Harness struct {
 	scale    float64
 	seed     uint64
 	controls map[protocol.Dialect]func() Result
+
+	metFailedControl atomic.Bool
 }
 
 // NewHarness prepares to run cases until ctx ends. scale multiplies every limit on the

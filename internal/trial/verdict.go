@@ -32,6 +32,9 @@ func (e ended) judge() Result {
 	if unsupported, ok := errors.AsType[*rig.Unsupported](e.err); ok && c.Verdict == reports.Unsupported {
 		c.Exempt = unsupported.Exempt
 	}
+	if e.control != nil {
+		result.Uncontrolled = e.controlMessage()
+	}
 	var harmAt time.Time
 	if c.Verdict == reports.Fail {
 		harmAt = result.Findings[0].At
