@@ -105,7 +105,7 @@ func (p *parser) expect(words []string) (step, error) {
 	if _, known := check.FindExpectation(sentence); !known {
 		var phrases []string
 		for _, e := range check.Expectations() {
-			phrases = append(phrases, e.Shown())
+			phrases = append(phrases, e.Forms()...)
 		}
 		return nil, nearest.Unknown("expectation", clip(sentence), phrases)
 	}

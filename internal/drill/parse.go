@@ -24,10 +24,10 @@ const maxCommands = 1000
 type parser struct {
 	Drill
 	// number is the current line's. The others are lines seen earlier, or 0.
-	number                            int
-	opened, prompted, chained         int
-	prepared, unusedScript, oneOffSet int
-	asserted                          bool
+	number                              int
+	opened, prompted, chained, scripted int
+	prepared, unusedScript, oneOffSet   int
+	asserted                            bool
 	// chain has the providers' names, and repeats those that are the primary's backend again.
 	chain, repeats []string
 }
@@ -143,6 +143,8 @@ func (p *parser) finish() error {
 		return p.at(p.prepared, errors.New("this acts during the next prompt, and none follows"))
 	case p.oneOffSet > 0:
 		return p.at(p.oneOffSet, errors.New("readings, compact_at and mistake are for the next prompt, and none follows"))
+	case p.prompted > 0 && p.scripted > p.prompted:
+		return p.at(p.scripted, errors.New("this script is for later prompts, and none follows"))
 	case p.prompted == 0:
 		return fmt.Errorf("%s: the drill asserts nothing: it needs a prompt, and an expect after it", p.Source)
 	case !p.asserted:

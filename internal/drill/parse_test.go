@@ -94,6 +94,7 @@ func TestADrillThatWouldTestNothingIsRefused(t *testing.T) {
 		"expect no general check fails\nprompt": ":2: the drill asserts nothing",
 		ending + "cancel stream":                ":3: this acts during the next prompt, and none follows",
 		ending + "kill tool\nkill":              ":3: this acts during",
+		ending + "script tool_errors":           ":3: this script is for later prompts, and none follows",
 		ending + "wedge":                        ":3: this acts during",
 		ending + "script readings=50%":          ":3: readings, compact_at and mistake are for the next prompt",
 		ending + "prompt":                       ":3: the drill asserts nothing about its last prompt",

@@ -64,7 +64,7 @@ func (p *parser) script(words []string) (step, error) {
 		return nil, fmt.Errorf("this replaces the script of line %d before any prompt has used it; put both on one line", lost)
 	}
 	if len(words) > 0 {
-		p.unusedScript = p.number
+		p.unusedScript, p.scripted = p.number, p.number
 	}
 	if len(readings)+len(script.CompactAt) > 0 || script.Mistake != "" {
 		p.oneOffSet = p.number

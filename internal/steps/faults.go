@@ -1,6 +1,8 @@
 package steps
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -13,7 +15,7 @@ import (
 
 const faultPhrase = "the {word} serves {word}" +
 	"(| before the headers| as the first frame| after the preamble| inside the text| inside the arguments| after a whole call| before the last frame)" +
-	"(| once| twice| every time)" +
+	"(| once| twice| {n} times| every time)" +
 	"(| at step {n}| from step {n}| to summary requests| above {n} tokens)" +
 	"[, waiting {n} ms(| or twice the subject's own pause)]"
 
@@ -36,7 +38,7 @@ func faultSteps() []Step {
 			if err != nil {
 				return err
 			}
-			if a[9] != "" {
+			if a[10] != "" {
 				arm.Fault = arm.Fault.Waiting(max(arm.Fault.Wait, 2*w.Timeline().LongestPause()))
 			}
 			return w.Arm(arm)
@@ -61,18 +63,25 @@ func faultSteps() []Step {
 }
 
 func parseArm(a check.Args) (rig.Arm, error) {
+	if strings.ContainsAny(a[1], "@:") {
+		return rig.Arm{}, errors.New(`write the place and the count in words, as in "serves reset inside the text 3 times"`)
+	}
 	fault, err := chaos.Lookup(a[1])
 	if err != nil {
 		return rig.Arm{}, err
 	}
-	if fault.Name == "refused_connection" && (a[3] == " once" || a[3] == " twice") {
+	times := cmp.Or(map[string]int{" once": 1, " twice": 2}[a[3]], a.Int(4))
+	if a[4] != "" && times == 0 {
+		return rig.Arm{}, errors.New("a fault must be served at least once")
+	}
+	if fault.Name == "refused_connection" && times > 0 {
 		return rig.Arm{}, fmt.Errorf("%s takes no count: the port stays closed until every provider is healthy again", fault.Name)
 	}
-	if a[8] != "" {
+	if a[9] != "" {
 		if fault.Wait == 0 {
 			return rig.Arm{}, fmt.Errorf("%s has no wait to set", fault.Name)
 		}
-		fault = fault.Waiting(time.Duration(a.Int(8)) * time.Millisecond)
+		fault = fault.Waiting(time.Duration(a.Int(9)) * time.Millisecond)
 	}
 	at, placed := map[string]fakes.Position{
 		" before the headers": fakes.AtHeaders, " as the first frame": fakes.AtFrame(0), " after the preamble": fakes.AtPreamble, " inside the text": fakes.AtText,
@@ -84,7 +93,7 @@ func parseArm(a check.Args) (rig.Arm, error) {
 		return rig.Arm{}, fmt.Errorf("%s cannot be placed%s", fault.Name, a[2])
 	}
 	return rig.Arm{
-		Arming:   chaos.Arming{Fault: fault, At: at, Times: map[string]int{" once": 1, " twice": 2}[a[3]]},
-		Provider: a[0], Step: a.Int(5) + a.Int(6), Onward: a[6] != "", Summary: strings.Contains(a[4], "summary"), Above: a.Int(7),
+		Arming:   chaos.Arming{Fault: fault, At: at, Times: times},
+		Provider: a[0], Step: a.Int(6) + a.Int(7), Onward: a[7] != "", Summary: strings.Contains(a[5], "summary"), Above: a.Int(8),
 	}, nil
 }

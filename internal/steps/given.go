@@ -67,23 +67,30 @@ func setupSteps() []Step {
 
 func scriptSteps() []Step {
 	script := func(text, doc string, change func(*rig.Script, check.Args)) Step {
-		return newStep("Given", text, doc, func(w *world, args check.Args) error {
+		step := newStep("Given", text, doc, func(w *world, args check.Args) error {
 			change(&w.Script, args)
 			return nil
 		})
+		step.shapes = replies
+		return step
+	}
+	calls := func(text, doc string, change func(*rig.Script, check.Args)) Step {
+		step := script(text, doc, change)
+		step.shapes = toolCalls
+		return step
 	}
 	return []Step{
-		script("the model makes {n} call[s] at a time", "In each step.", func(s *rig.Script, a check.Args) { s.Parallel = a.Int(0) }),
-		script("the fragments of the calls alternate", "Where the dialect allows it.", func(s *rig.Script, _ check.Args) { s.Interleave = true }),
-		script("the first call has no arguments", "It calls a tool without parameters.", func(s *rig.Script, _ check.Args) { s.NoArguments = true }),
-		script("the first tool of each step reports an error", "Its result has is_error.", func(s *rig.Script, _ check.Args) { s.ToolErrors = true }),
-		script("the model says nothing before its calls", "Otherwise each step begins with text.", func(s *rig.Script, _ check.Args) { s.Quiet = true }),
-		script("each tool result holds {n} tokens", "Of real text.", func(s *rig.Script, a check.Args) { s.ResultTokens = a.Int(0) }),
-		script("the first tool of each step returns nothing", "Its result is the empty string.", func(s *rig.Script, _ check.Args) { s.EmptyResults = true }),
+		calls("the model makes {n} call[s] at a time", "In each step.", func(s *rig.Script, a check.Args) { s.Parallel = a.Int(0) }),
+		calls("the fragments of the calls alternate", "Where the dialect allows it.", func(s *rig.Script, _ check.Args) { s.Interleave = true }),
+		calls("the first call has no arguments", "It calls a tool without parameters.", func(s *rig.Script, _ check.Args) { s.NoArguments = true }),
+		calls("the first tool of each step reports an error", "Its result has is_error.", func(s *rig.Script, _ check.Args) { s.ToolErrors = true }),
+		calls("the model says nothing before its calls", "Otherwise each step begins with text.", func(s *rig.Script, _ check.Args) { s.Quiet = true }),
+		calls("each tool result holds {n} tokens", "Of real text.", func(s *rig.Script, a check.Args) { s.ResultTokens = a.Int(0) }),
+		calls("the first tool of each step returns nothing", "Its result is the empty string.", func(s *rig.Script, _ check.Args) { s.EmptyResults = true }),
 		script("the texts are awkward", "Line breaks, runs of spaces, stream framing and null arguments. Set it before the first prompt.",
 			func(s *rig.Script, _ check.Args) { s.Awkward = true }),
-		script("the model first calls a tool that does not exist", "Once, in the next prompt.", func(s *rig.Script, _ check.Args) { s.Mistake = rig.UnknownTool }),
-		script("the model first makes a call whose arguments are not JSON", "Once, in the next prompt, on OpenAI's dialects.",
+		calls("the model first calls a tool that does not exist", "Once, in the next prompt.", func(s *rig.Script, _ check.Args) { s.Mistake = rig.UnknownTool }),
+		calls("the model first makes a call whose arguments are not JSON", "Once, in the next prompt, on OpenAI's dialects.",
 			func(s *rig.Script, _ check.Args) { s.Mistake = rig.BadArguments }),
 		script("the answer comes in {n} chunk[s][ of {n} characters]", "Exactly so many.", func(s *rig.Script, a check.Args) {
 			s.AnswerChunks, s.ChunkChars = a.Int(0), a.Int(1)
@@ -91,7 +98,7 @@ func scriptSteps() []Step {
 		script("the model's reasoning is {word}", "signed, interleaved, hidden or redacted. Set it before the first prompt.", func(s *rig.Script, a check.Args) {
 			s.Reasoning = rig.ReasoningForm(a[0])
 		}).validating(oneOf(0, "form of reasoning", rig.ReasoningForms())),
-		script("the model's call ids are {word}", "long, punctuated or (on gemini) absent.", func(s *rig.Script, a check.Args) {
+		calls("the model's call ids are {word}", "long, punctuated or (on gemini) absent.", func(s *rig.Script, a check.Args) {
 			s.CallIDs = rig.IDForm(a[0])
 		}).validating(oneOf(0, "form of id", rig.IDForms())),
 		script("the provider reports {list} input tokens on successive steps", "For the next prompt. Later steps report their real size.", func(s *rig.Script, a check.Args) {

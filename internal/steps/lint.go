@@ -2,6 +2,7 @@ package steps
 
 import (
 	"fmt"
+	"path"
 	"regexp"
 	"slices"
 	"strconv"
@@ -19,7 +20,7 @@ import (
 // Feature and Rule, and only if it does not look like a keyword or a step.
 
 var (
-	headings     = []string{"Feature:", "Rule:", "Background:", "Scenario:", "Scenario Outline:", "Scenario Template:", "Example:", "Examples:", "Scenarios:"}
+	headings     = []string{"Feature:", "Rule:", "Background:", "Scenario:", "Scenario Outline:", "Scenario Template:", "Examples:", "Example:", "Scenarios:"}
 	stepKeywords = []string{"Given", "When", "Then", "And", "But", "*"}
 )
 
@@ -48,8 +49,23 @@ func (s source) lintLines() error {
 	return nil
 }
 
+const (
+	extension = ".feature"
+	// slips is how many edits a typing mistake makes, at most.
+	slips = 2
+)
+
+// lintName refuses a file of another extension that was probably meant as a feature. An editor's backup was not.
+func lintName(name string) error {
+	lower := strings.ToLower(name)
+	near := levenshtein.ComputeDistance(path.Ext(lower), extension) <= slips && !strings.ContainsAny(path.Ext(lower), "~#")
+	if near || strings.HasSuffix(lower, extension+".txt") {
+		return fmt.Errorf("%s would not run: a feature's name ends in %s", name, extension)
+	}
+	return nil
+}
+
 func nearHeading(text string) bool {
-	const slips = 2
 	text = check.Clip(text, 40) + ":"
 	return levenshtein.ComputeDistance(strings.ToLower(text), strings.ToLower(nearest.Name(text, headings))) <= slips
 }

@@ -56,8 +56,11 @@ func load(files fs.FS, root string, custom bool) (Suite, error) {
 	seen := map[string]trial.Spec{}
 	err := fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
 		// Names with a leading dot are what editors and archivers leave behind.
-		if err != nil || entry.IsDir() || !strings.EqualFold(path.Ext(name), ".feature") || strings.HasPrefix(entry.Name(), ".") {
+		if err != nil || entry.IsDir() || strings.HasPrefix(entry.Name(), ".") {
 			return err
+		}
+		if !strings.EqualFold(path.Ext(name), extension) {
+			return lintName(path.Join(root, name))
 		}
 		file := source{path: path.Join(root, name), profile: path.Dir(name), custom: custom}
 		if file.text, err = readText(files, name, file.path); err != nil {

@@ -68,7 +68,21 @@ type tags struct {
 	control, slow bool
 }
 
-var requirementTag = regexp.MustCompile(`^[A-Z]+-\d+$`)
+var (
+	requirementTag = regexp.MustCompile(`^[A-Z]+-\d+$`)
+	tagSeparator   = regexp.MustCompile(`^(on|needs)\PL`)
+)
+
+// valueTags lists every tag that takes a dialect or a capability.
+func valueTags() (all []string) {
+	for _, dialect := range protocol.Dialects() {
+		all = append(all, "on:"+string(dialect))
+	}
+	for _, capability := range protocol.Capabilities() {
+		all = append(all, "needs:"+string(capability))
+	}
+	return all
+}
 
 func (s source) readTags(pickle *messages.Pickle) (tags, error) {
 	var t tags
@@ -93,6 +107,8 @@ func (s source) readTags(pickle *messages.Pickle) (tags, error) {
 		// A team may have tags of its own, but these are slips that would change what runs.
 		case hasValue && (slices.Contains(protocol.Capabilities(), protocol.Capability(value)) || slices.Contains(protocol.Dialects(), protocol.Dialect(value))):
 			return t, nearest.Unknown("tag", name+":", []string{"needs:", "on:"})
+		case !hasValue && slices.Contains(valueTags(), tagSeparator.ReplaceAllString(name, "$1:")):
+			return t, nearest.Unknown("tag", name, valueTags())
 		case requirementTag.MatchString(name) && check.MisnumberedRequirement(name):
 			return t, nearest.Unknown("requirement", name, check.RequirementIDs())
 		// A team may number rules of its own.
@@ -161,6 +177,8 @@ func (s source) plan(o outline, pickle *messages.Pickle) ([]trial.Spec, error) {
 // readSteps returns a scenario's sentences, without and with their keywords.
 func (s source) readSteps(o outline, pickle *messages.Pickle) (sentences, shown []string, err error) {
 	acts, asserts := false, false
+	// idle has the line of a script step that no prompt has used yet, by what it shapes.
+	idle := map[output]int{}
 	for _, pickled := range pickle.Steps {
 		written := o.steps[pickled.AstNodeIds[0]]
 		line, sentence := int(written.Location.Line), strings.Join(strings.Fields(pickled.Text), " ")
@@ -175,11 +193,21 @@ func (s source) readSteps(o outline, pickle *messages.Pickle) (sentences, shown 
 				return nil, nil, s.errorf(line, "%w", err)
 			}
 		}
+		idle[step.shapes] = line
+		if step.makes != nil {
+			delete(idle, replies)
+			delete(idle, step.makes(args))
+		}
 		acts = acts || step.Keyword == "When"
 		asserts = (asserts && step.Keyword != "When") || (acts && step.Keyword == "Then")
 		sentences, shown = append(sentences, sentence), append(shown, written.Keyword+sentence)
 	}
-	if !asserts {
+	switch {
+	case idle[toolCalls] > 0:
+		return nil, nil, s.errorf(idle[toolCalls], "this shapes tool calls, and no task with one follows")
+	case idle[replies] > 0:
+		return nil, nil, s.errorf(idle[replies], "this shapes replies, and no prompt follows")
+	case !asserts:
 		return nil, nil, s.errorf(int(o.scenarioOf(pickle).Location.Line), "the scenario asserts nothing: it needs a When step, and a Then step after the last of them")
 	}
 	return sentences, shown, nil
@@ -190,11 +218,7 @@ var unfilled = regexp.MustCompile(`<[\w ]+>`)
 func unknownStep(sentence string) error {
 	var known []string
 	for _, step := range All() {
-		known = append(known, step.Text)
-	}
-	// A fault step has so many choices that edit distance would never pick it.
-	if words := strings.Fields(sentence); len(words) > 2 && strings.HasPrefix(words[2], "serv") {
-		known = []string{faultPhrase}
+		known = append(known, step.Forms()...)
 	}
 	if placeholder := unfilled.FindString(sentence); placeholder != "" {
 		return fmt.Errorf("%s is not a column of this scenario's examples", placeholder)

@@ -27,7 +27,18 @@ type Step struct {
 	run     func(*world, check.Args) error
 	// validate finds what is wrong with the arguments before anything runs. It may be nil.
 	validate func(check.Args) error
+	// shapes is what a step of the script acts on, and makes what a prompt brings about. It may be nil.
+	shapes output
+	makes  func(check.Args) output
 }
+
+// output is what the model produces. Each kind includes those before it.
+type output int
+
+const (
+	replies output = iota + 1
+	toolCalls
+)
 
 func newStep(keyword, text, doc string, run func(*world, check.Args) error) Step {
 	return Step{Phrase: check.NewPhrase(text), Keyword: keyword, Doc: doc, run: run}

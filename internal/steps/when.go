@@ -8,11 +8,18 @@ import (
 
 func actionSteps() []Step {
 	ask := func(text, doc string, build func(check.Args) rig.Ask) Step {
-		return newStep("When", text, doc, func(w *world, args check.Args) error {
+		step := newStep("When", text, doc, func(w *world, args check.Args) error {
 			ask := build(args)
 			ask.Interrupt, w.interruption = w.interruption, rig.Interruption{}
 			return w.Prompt(ask)
 		})
+		step.makes = func(args check.Args) output {
+			if build(args) == (rig.Ask{}) {
+				return replies
+			}
+			return toolCalls
+		}
+		return step
 	}
 	change := func(text, doc string, build func(check.Args) rig.Switch) Step {
 		return newStep("When", text, doc, func(w *world, args check.Args) error {
