@@ -103,6 +103,16 @@ func TestUnreadInputIsBounded(t *testing.T) {
 	wantError(t, s.Cancel(t.Context()), "stopped reading")
 }
 
+func TestNoLineFollowsARefusedOne(t *testing.T) {
+	o, filler := newOutbox(), make([]byte, megabyte)
+	for o.put(filler) {
+		continue
+	}
+	if o.next(); o.put(filler) {
+		t.Error("a line was queued after a gap")
+	}
+}
+
 func TestClosingStdoutEndsTheProcess(t *testing.T) {
 	s, r := hurried(t)
 	wantError(t, run(t, s, r, "close-stdout", "hang"), "closed its stdout")

@@ -12,6 +12,8 @@ type outbox struct {
 	lines  [][]byte
 	unread int
 	closed bool
+	// overflowed stays set, so that no line follows one that was refused.
+	overflowed bool
 }
 
 func newOutbox() *outbox {
@@ -20,11 +22,11 @@ func newOutbox() *outbox {
 	return o
 }
 
-// put queues a line, and reports false if too much is waiting already.
+// put queues a line, and reports false once too much has been waiting.
 func (o *outbox) put(line []byte) bool {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if o.unread > maxUnread {
+	if o.overflowed = o.overflowed || o.unread > maxUnread; o.overflowed {
 		return false
 	}
 	if !o.closed {
