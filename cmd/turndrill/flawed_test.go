@@ -32,6 +32,9 @@ func serveFlawed() {
 	if has("hammers") {
 		input = io.TeeReader(input, hammer{})
 	}
+	if has("lags-once") {
+		input = io.TeeReader(input, &lag{})
+	}
 	go func() {
 		writer.CloseWithError(adapter.Serve(context.Background(), input, writer, adapter.Options{Name: "flawed"}))
 	}()
@@ -86,6 +89,20 @@ func (hammer) Write(input []byte) (int, error) {
 				response.Body.Close()
 			}
 		}()
+	}
+	return len(input), nil
+}
+
+// lag holds up one tool's result for longer than a short tool limit, as a busy machine might.
+type lag struct{ short, done bool }
+
+func (l *lag) Write(input []byte) (int, error) {
+	switch text := string(input); {
+	case strings.Contains(text, `"session/new"`):
+		l.short = strings.Contains(text, `"tool_ms":1000}`)
+	case l.short && !l.done && strings.Contains(text, `"result":{"content"`):
+		l.done = os.WriteFile("lagged", nil, 0o600) == nil
+		time.Sleep(1200 * time.Millisecond)
 	}
 	return len(input), nil
 }

@@ -58,6 +58,8 @@ type explorer struct {
 	// uncontrolled counts the runs whose control failed, and controlFailure is how one did.
 	uncontrolled   int
 	controlFailure string
+	// lagged are runs whose harm the load of the search may explain. They are played again after it.
+	lagged []int
 }
 
 func newExplorer(harness *trial.Harness, options Options) *explorer {
@@ -85,18 +87,40 @@ func Run(ctx context.Context, harness *trial.Harness, options Options) Outcome {
 	started := time.Now()
 	searching, stop := context.WithCancel(ctx)
 	defer stop()
-	planned := e.search(searching, total, func(run int) {
+	try := func(run int, crowded bool) {
 		s := scheduleAt(run)
-		if result := e.play(searching, s, fmt.Sprint(run)); searching.Err() == nil {
+		switch result := e.play(searching, s, fmt.Sprint(run)); {
+		case searching.Err() != nil:
+		case crowded && len(result.Findings) > 0 && trial.LagCouldTripALimit(result.Timeline):
+			e.mu.Lock()
+			defer e.mu.Unlock()
+			e.lagged = append(e.lagged, run)
+		default:
 			if e.record(run, s, result); e.FailFast && causeOf(result) != "" {
 				stop()
 			}
 		}
-	})
+	}
+	planned := e.search(searching, total, func(run int) { try(run, true) })
+	quiet := e.quietGroup()
+	for _, run := range e.lagged {
+		quiet.Go(func() error {
+			try(run, false)
+			return nil
+		})
+	}
+	_ = quiet.Wait() // no run returns an error
 	searched := time.Since(started)
 	outcome := e.examine(ctx)
 	e.sumUp(&outcome, planned, searched)
 	return outcome
+}
+
+// quietGroup runs fewer at once than the search, so that harm which came of load does not come again.
+func (o Options) quietGroup() *errgroup.Group {
+	var group errgroup.Group
+	group.SetLimit((o.Jobs + 7) / 8)
+	return &group
 }
 
 // owns reports whether a run belongs to this shard.

@@ -9,8 +9,6 @@ import (
 	"strings"
 	"unicode"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/turndrill/turndrill/internal/check"
 	"github.com/turndrill/turndrill/internal/trial"
 	"github.com/turndrill/turndrill/reports"
@@ -56,9 +54,7 @@ func causeOf(result trial.Result) string {
 // examine shrinks and replays each group. Once ctx has ended, groups are reported as they were found.
 func (e *explorer) examine(ctx context.Context) Outcome {
 	outcome := Outcome{Drills: map[string]string{}}
-	var running errgroup.Group
-	// Fewer at once than in the search, so that a finding which came of load does not come again.
-	running.SetLimit((e.Jobs + 7) / 8)
+	running := e.quietGroup()
 	for _, g := range e.groups {
 		running.Go(func() error {
 			found, text := e.examineGroup(ctx, g)

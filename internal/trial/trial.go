@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"sync/atomic"
 	"time"
 
@@ -160,18 +159,4 @@ func (h *Harness) try(ctx context.Context, spec Spec, name string, alone bool) (
 	}
 	result.Case.DurationMS = time.Since(started).Milliseconds()
 	return result, lost
-}
-
-// lagCouldPassForAWait reports whether the subject was so slow to start on a prompt that it might
-// have let an asked wait go by without meaning to.
-func lagCouldPassForAWait(t *timeline.Timeline) bool {
-	var lag time.Duration
-	for _, p := range t.Prompts {
-		if work := t.Work(p); len(work) > 0 && !t.Cooling(work[0].Provider, p.At) {
-			lag = max(lag, work[0].Received.Sub(p.At))
-		}
-	}
-	return slices.ContainsFunc(t.Requests, func(r *timeline.Request) bool {
-		return r.Failed() && r.Fault != nil && r.Fault.Wait > 0 && lag > r.Fault.Wait/4
-	})
 }
