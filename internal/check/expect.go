@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/turndrill/turndrill/internal/nearest"
 	"github.com/turndrill/turndrill/internal/timeline"
 )
 
@@ -70,4 +71,13 @@ func FindExpectation(sentence string) (Expectation, bool) {
 		}
 	}
 	return Expectation{}, false
+}
+
+// UnknownExpectation is the error for a sentence that states none.
+func UnknownExpectation(sentence string) error {
+	var known []string
+	for _, e := range Expectations() {
+		known = append(known, e.Forms()...)
+	}
+	return nearest.Unknown("expectation", sentence, known)
 }

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/turndrill/turndrill/internal/check"
-	"github.com/turndrill/turndrill/internal/nearest"
 	"github.com/turndrill/turndrill/internal/rig"
 	"github.com/turndrill/turndrill/internal/trial"
 	"github.com/turndrill/turndrill/runtime/protocol"
@@ -103,11 +102,7 @@ func (p *parser) change(words []string) (step, error) {
 func (p *parser) expect(words []string) (step, error) {
 	sentence := strings.TrimSuffix(strings.Join(words, " "), ".")
 	if _, known := check.FindExpectation(sentence); !known {
-		var phrases []string
-		for _, e := range check.Expectations() {
-			phrases = append(phrases, e.Forms()...)
-		}
-		return nil, nearest.Unknown("expectation", clip(sentence), phrases)
+		return nil, check.UnknownExpectation(clip(sentence))
 	}
 	p.asserted = p.asserted || p.prompted > 0
 	p.valve = p.valve || strings.HasPrefix(sentence, "the turn ")

@@ -143,10 +143,10 @@ func (p *parser) finish() error {
 		return p.at(p.prepared, errors.New("this acts during the next prompt, and none follows"))
 	case p.oneOffSet > 0:
 		return p.at(p.oneOffSet, errors.New("readings, compact_at and mistake are for the next prompt, and none follows"))
-	case p.prompted > 0 && p.scripted > p.prompted:
-		return p.at(p.scripted, errors.New("this script is for later prompts, and none follows"))
 	case p.prompted == 0:
 		return fmt.Errorf("%s: the drill asserts nothing: it needs a prompt, and an expect after it", p.Source)
+	case p.scripted > p.prompted:
+		return p.at(p.scripted, errors.New("this script is for later prompts, and none follows"))
 	case !p.asserted:
 		return p.at(p.prompted, errors.New("the drill asserts nothing about its last prompt: no expect follows it"))
 	}

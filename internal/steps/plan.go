@@ -107,7 +107,7 @@ func (s source) readTags(pickle *messages.Pickle) (tags, error) {
 		// A team may have tags of its own, but these are slips that would change what runs.
 		case hasValue && (slices.Contains(protocol.Capabilities(), protocol.Capability(value)) || slices.Contains(protocol.Dialects(), protocol.Dialect(value))):
 			return t, nearest.Unknown("tag", name+":", []string{"needs:", "on:"})
-		case !hasValue && slices.Contains(valueTags(), tagSeparator.ReplaceAllString(name, "$1:")):
+		case !hasValue && tagSeparator.MatchString(name) && slices.Contains(valueTags(), tagSeparator.ReplaceAllString(name, "$1:")):
 			return t, nearest.Unknown("tag", name, valueTags())
 		case requirementTag.MatchString(name) && check.MisnumberedRequirement(name):
 			return t, nearest.Unknown("requirement", name, check.RequirementIDs())
@@ -216,12 +216,12 @@ func (s source) readSteps(o outline, pickle *messages.Pickle) (sentences, shown 
 var unfilled = regexp.MustCompile(`<[\w ]+>`)
 
 func unknownStep(sentence string) error {
+	if placeholder := unfilled.FindString(sentence); placeholder != "" {
+		return fmt.Errorf("%s is not a column of this scenario's examples", placeholder)
+	}
 	var known []string
 	for _, step := range All() {
 		known = append(known, step.Forms()...)
-	}
-	if placeholder := unfilled.FindString(sentence); placeholder != "" {
-		return fmt.Errorf("%s is not a column of this scenario's examples", placeholder)
 	}
 	return nearest.Unknown("step", check.Clip(sentence, 200), known)
 }

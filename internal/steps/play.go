@@ -32,7 +32,7 @@ func play(t *trial.Trial, needs []protocol.Capability, sentences []string, locat
 	if err != nil {
 		return err
 	}
-	if w.interruption != (rig.Interruption{}) || w.savingFails || w.Script.Readings != nil || w.Script.CompactAt != nil || w.Script.Mistake != "" {
+	if w.interruption != (rig.Interruption{}) || w.savingFails {
 		return trial.Inconclusive("The scenario prepared something for a prompt or switch that never came.")
 	}
 	return nil

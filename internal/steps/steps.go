@@ -27,9 +27,10 @@ type Step struct {
 	run     func(*world, check.Args) error
 	// validate finds what is wrong with the arguments before anything runs. It may be nil.
 	validate func(check.Args) error
-	// shapes is what a step of the script acts on, and makes what a prompt brings about. It may be nil.
+	// shapes is what a step of the script acts on. Other steps have none.
 	shapes output
-	makes  func(check.Args) output
+	// makes is what a prompt brings about. It is nil for other steps.
+	makes func(check.Args) output
 }
 
 // output is what the model produces. Each kind includes those before it.

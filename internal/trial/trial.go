@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/turndrill/turndrill/internal/check"
-	"github.com/turndrill/turndrill/internal/nearest"
 	"github.com/turndrill/turndrill/internal/rig"
 	"github.com/turndrill/turndrill/internal/subject"
 	"github.com/turndrill/turndrill/internal/timeline"
@@ -51,11 +50,7 @@ func (i Inconclusive) Error() string { return string(i) }
 func (t *Trial) Expect(sentence string) error {
 	expectation, ok := check.FindExpectation(sentence)
 	if !ok {
-		var known []string
-		for _, e := range check.Expectations() {
-			known = append(known, e.Forms()...)
-		}
-		return nearest.Unknown("expectation", sentence, known)
+		return check.UnknownExpectation(sentence)
 	}
 	record := t.Timeline()
 	if err := expectation.Misuse(record, sentence); err != nil {
