@@ -38,7 +38,7 @@ browser:
 	go -C reports/browsertest test ./...
 
 mutants:
-	go run ./internal/mutants/cmd/mutants
+	go run ./tools/mutants/cmd/mutants
 
 %/node_modules: %/package-lock.json
 	npm ci --prefix $* --no-audit --no-fund --ignore-scripts
@@ -69,7 +69,7 @@ interop-probe: build examples/probe/node_modules
 
 scoreboard: FLAGS = --repeat 3
 scoreboard: $(RUNTIMES:%=interop-%)
-	go run ./internal/scoreboard $(RUNTIMES:%=out/interop/%) > out/scoreboard.md
+	go run ./tools/scoreboard $(RUNTIMES:%=out/interop/%) > out/scoreboard.md
 	cp out/scoreboard.md docs/scoreboard.md
 
 # Rewrites the references and schemas that come from the code.

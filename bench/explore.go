@@ -10,8 +10,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/turndrill/turndrill/internal/mutants"
 	"github.com/turndrill/turndrill/reports"
+	"github.com/turndrill/turndrill/tools/mutants"
 )
 
 func benchExplore(ctx context.Context, _ []string) error {

@@ -6,7 +6,7 @@ import (
 	"testing"
 )
 
-// What each check catches is tested through whole subjects, in internal/mutants.
+// What each check catches is tested through whole subjects, in tools/mutants.
 
 func TestTheValveModelBreaksWhereTheRuleSays(t *testing.T) {
 	for _, c := range []struct{ readings, breaks []int }{

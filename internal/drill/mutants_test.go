@@ -5,12 +5,12 @@ import (
 	"testing"
 
 	"github.com/turndrill/turndrill/chaos"
-	"github.com/turndrill/turndrill/internal/mutants"
 	"github.com/turndrill/turndrill/internal/subject"
 	"github.com/turndrill/turndrill/internal/suite"
 	"github.com/turndrill/turndrill/internal/trial"
 	"github.com/turndrill/turndrill/reports"
 	"github.com/turndrill/turndrill/runtime/protocol"
+	"github.com/turndrill/turndrill/tools/mutants"
 )
 
 // unguarded names, for each built-in drill, a subject that lacks the guard which it exercises.

@@ -16,8 +16,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/turndrill/turndrill/internal/check"
-	"github.com/turndrill/turndrill/internal/mutants"
 	"github.com/turndrill/turndrill/internal/nearest"
+	"github.com/turndrill/turndrill/tools/mutants"
 )
 
 // runsPerCore is high because a run mostly waits for a backoff or a time limit.

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/turndrill/turndrill/internal/mutants"
 	"github.com/turndrill/turndrill/reports"
+	"github.com/turndrill/turndrill/tools/mutants"
 )
 
 func printSubjects(bugs []mutants.Mutant, variants []mutants.Variant) {

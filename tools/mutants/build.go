@@ -16,8 +16,8 @@ import (
 const (
 	module = "github.com/turndrill/turndrill"
 	// additions mirrors the module's tree, with the files that exist only in the overlay.
-	additions   = "internal/mutants/_overlay"
-	mainPackage = "internal/mutants/subject"
+	additions   = "tools/mutants/_overlay"
+	mainPackage = "tools/mutants/subject"
 )
 
 // switchFile is added to each patched package.
