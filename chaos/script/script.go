@@ -1,5 +1,5 @@
 // Package script makes a fake provider from rules written in YAML or JSON. A rule matches on the
-// state of the conversation, and gives a reply and perhaps a fault. docs/fakes.md has the format.
+// state of the conversation, and gives a reply and perhaps a fault. docs/serve.md has the format.
 package script
 
 import (
