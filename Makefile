@@ -10,7 +10,7 @@ SUBJECT_ai-sdk    := node examples/ai-sdk/adapter.mjs
 SUBJECT_langchain := node examples/langchain/adapter.mjs
 SUBJECT_fantasy   := bin/fantasy
 
-.PHONY: build test race vet lint sdktest browser mutants interop scoreboard docs bench soak dist bin/fantasy
+.PHONY: build test race vet lint lint-js sdktest browser mutants interop scoreboard docs bench soak dist bin/fantasy
 
 build:
 	go build -ldflags '$(STAMP)' -o bin/turndrill ./cmd/turndrill
@@ -28,6 +28,16 @@ vet:
 lint:
 	for module in $(MODULES); do (cd $$module && golangci-lint run --allow-parallel-runners ./...) || exit; done
 	actionlint examples/ci/github-sharded.yml
+
+# ESLint and tsc. Needs Node 22 or later. tsc reads the types of the examples' libraries, so it installs missing ones.
+LIBRARIES := $(patsubst %/package-lock.json,%/node_modules,$(wildcard examples/*/package-lock.json))
+lint-js: node_modules $(filter-out $(wildcard $(LIBRARIES)),$(LIBRARIES))
+	node_modules/.bin/eslint --max-warnings 0 .
+	node_modules/.bin/tsc
+
+node_modules: package-lock.json
+	npm ci --no-audit --no-fund --ignore-scripts
+	touch $@
 
 # The vendors' own Go SDKs against the fakes.
 sdktest:
