@@ -25,12 +25,13 @@ func compareProfiles(a, b string) int {
 	return cmp.Or(place(a)-place(b), strings.Compare(a, b))
 }
 
-// Certify sorts the cases by id and works out Profiles from them.
+// Certify sorts the cases by id and works out Profiles and Findings from them.
 //
 // A profile is certified only by a whole certify run with no filter or baseline, in which one
 // of its cases passed and so did every other that is not Exempt. Custom cases play no part.
 func (r *Report) Certify() {
 	slices.SortStableFunc(r.Cases, func(a, b Case) int { return strings.Compare(a.ID, b.ID) })
+	r.Findings = Causes(r.Cases)
 	byProfile := r.casesByProfile()
 	r.Profiles = []Profile{}
 	for _, name := range slices.SortedFunc(maps.Keys(byProfile), compareProfiles) {

@@ -23,8 +23,29 @@ func TestFormat1LosesNothing(t *testing.T) {
 	var before, after any
 	must(t, json.Unmarshal([]byte(fileText(t, format1)), &before))
 	must(t, json.Unmarshal([]byte(fileText(t, written(t, r), "report.json")), &after))
-	equal(t, before, after)
+	equal(t, before, withoutAdditions(after, before))
 	equal(t, 2, r.ExitCode())
+}
+
+// withoutAdditions removes from a JSON value the fields that the original does not have.
+func withoutAdditions(value, original any) any {
+	switch value := value.(type) {
+	case map[string]any:
+		fields, _ := original.(map[string]any)
+		for name := range value {
+			if field, found := fields[name]; found {
+				value[name] = withoutAdditions(value[name], field)
+			} else {
+				delete(value, name)
+			}
+		}
+	case []any:
+		items, _ := original.([]any)
+		for i := range min(len(value), len(items)) {
+			value[i] = withoutAdditions(value[i], items[i])
+		}
+	}
+	return value
 }
 
 func TestReadTakesAByteOrderMarkAndUnknownFields(t *testing.T) {

@@ -55,7 +55,9 @@ func (c Case) pageFindings() []Finding {
 		findings = append(findings, Finding{Harm: pageBlock(c.Message)})
 	}
 	for _, f := range c.Findings {
-		findings = append(findings, Finding{pageLine(f.Requirement), pageBlock(f.Harm), pageBlock(inert.Spaces(f.Diff))})
+		findings = append(findings, Finding{
+			Requirement: pageLine(f.Requirement), Harm: pageBlock(f.Harm), Diff: pageBlock(inert.Spaces(f.Diff)),
+		})
 	}
 	return findings
 }

@@ -32,7 +32,9 @@ type Report struct {
 	// Problems fail the gate apart from any case, as a stale baseline entry does.
 	Problems []string  `json:"problems,omitempty"`
 	Profiles []Profile `json:"profiles"`
-	Cases    []Case    `json:"cases"`
+	// Findings are the causes of the failures, worst first. They are worked out from the cases.
+	Findings []Cause `json:"findings"`
+	Cases    []Case  `json:"cases"`
 }
 
 // Suite identifies the cases and the harness that ran them.
@@ -87,7 +89,9 @@ type Case struct {
 	Dialect string `json:"dialect"`
 	// Requirements are those that the case sets out to check.
 	Requirements []string `json:"requirements"`
-	Verdict      Verdict  `json:"verdict"`
+	// Needs are all the capabilities that the case needs, whether the subject has them or not.
+	Needs   []protocol.Capability `json:"needs,omitempty"`
+	Verdict Verdict               `json:"verdict"`
 	// Excused is the verdict that a baseline turned into known_failing.
 	Excused Verdict `json:"excused,omitempty"`
 	// Message is the first finding's harm, or why there is no judgement.
@@ -105,9 +109,11 @@ type Case struct {
 	DurationMS int64     `json:"duration_ms"`
 	Repeats    *Repeats  `json:"repeats,omitempty"`
 	Findings   []Finding `json:"findings,omitempty"`
-	Timeline   []Entry   `json:"timeline,omitempty"`
-	Readings   []Reading `json:"readings,omitempty"`
-	Stderr     string    `json:"stderr,omitempty"`
+	// NotJudged are the kinds that could not be looked for, because their evidence was not observed.
+	NotJudged []string  `json:"not_judged,omitempty"`
+	Timeline  []Entry   `json:"timeline,omitempty"`
+	Readings  []Reading `json:"readings,omitempty"`
+	Stderr    string    `json:"stderr,omitempty"`
 	// Rerun is the command that runs this case again, as arguments.
 	Rerun []string `json:"rerun,omitempty"`
 	// Traffic is kept for cases that did not pass.
@@ -120,11 +126,44 @@ type Repeats struct {
 	Failed int `json:"failed"`
 }
 
-// Finding is one broken requirement.
+// Severity says how much harm a kind of finding does.
+type Severity string
+
+// The severities, worst first. Unrated is for findings of reports that were written before there
+// were severities. Any of them may be critical, so a gate treats them all as that.
+const (
+	Critical Severity = "critical"
+	Unrated  Severity = "unrated"
+	Major    Severity = "major"
+	Minor    Severity = "minor"
+)
+
+// Unclassified is the kind of a finding from a report that was written before there were kinds.
+const Unclassified = "unclassified"
+
+// Finding is one thing that went wrong in one case.
 type Finding struct {
+	// Kind is the stable id of the defect, such as tool-ran-twice.
+	Kind     string   `json:"kind,omitempty"`
+	Severity Severity `json:"severity,omitempty"`
+	// Title states the defect in general, and Harm says what it did in this case.
+	Title       string `json:"title,omitempty"`
 	Requirement string `json:"requirement"`
 	Harm        string `json:"harm"`
 	Diff        string `json:"diff,omitempty"`
+	// FollowsFrom is the kind of the finding that caused this one. Such a consequence is not counted as a defect.
+	FollowsFrom string `json:"follows_from,omitempty"`
+}
+
+// Cause is one kind of defect, with the cases that show it.
+type Cause struct {
+	Kind     string   `json:"kind"`
+	Severity Severity `json:"severity"`
+	// Requirement is the one that it breaks in most of its cases.
+	Requirement string `json:"requirement"`
+	Title       string `json:"title"`
+	// Cases are the ids of its cases, known failures included.
+	Cases []string `json:"cases"`
 }
 
 // Lane is the party that an entry belongs to.

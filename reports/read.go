@@ -92,6 +92,7 @@ func (r *Report) encode() ([]byte, error) {
 	out := *r
 	out.Format = Format
 	out.Subject.Dialects = copyOf(r.Subject.Dialects)
+	out.Findings = Causes(r.Cases)
 	out.Profiles = copyOf(r.Profiles)
 	for i := range out.Profiles {
 		out.Profiles[i].Dialects = copyOf(out.Profiles[i].Dialects)

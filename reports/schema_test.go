@@ -7,6 +7,7 @@ import (
 	"go/token"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -20,14 +21,17 @@ const schemaFile = "report.schema.json"
 
 func TestSchemaFollowsTheTypes(t *testing.T) {
 	schema, err := jsonschema.For[reports.Report](&jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
-		reflect.TypeFor[reports.Verdict](): {Type: "string", Enum: []any{reports.Pass, reports.Fail, reports.Unsupported, reports.Inconclusive, reports.Error, reports.KnownFailing}},
-		reflect.TypeFor[reports.Lane]():    {Type: "string", Enum: []any{reports.LaneUser, reports.LaneSubject, reports.LaneProvider, reports.LaneTool, reports.LaneFault}},
+		reflect.TypeFor[reports.Verdict]():  {Type: "string", Enum: []any{reports.Pass, reports.Fail, reports.Unsupported, reports.Inconclusive, reports.Error, reports.KnownFailing}},
+		reflect.TypeFor[reports.Severity](): {Type: "string", Enum: []any{reports.Critical, reports.Unrated, reports.Major, reports.Minor}},
+		reflect.TypeFor[reports.Lane]():     {Type: "string", Enum: []any{reports.LaneUser, reports.LaneSubject, reports.LaneProvider, reports.LaneTool, reports.LaneFault}},
 	}})
 	must(t, err)
 	refine(schema, reflect.TypeFor[reports.Report](), fieldComments(t))
 	schema.Schema, schema.Title = "https://json-schema.org/draft/2020-12/schema", "turndrill report.json"
 	schema.Description = "The result of one run. Later releases may add fields without changing the format number."
 	schema.Properties["format"].Const = new(any(reports.Format))
+	// The first release wrote no findings, and its reports have the same format number.
+	schema.Required = slices.DeleteFunc(schema.Required, func(name string) bool { return name == "findings" })
 	schema.Properties["started"].Format = "date-time"
 	data, err := json.MarshalIndent(schema, "", "  ")
 	must(t, err)

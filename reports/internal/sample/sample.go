@@ -55,7 +55,10 @@ func CutArguments() reports.Case {
 	const harm = `lookup ran with {"topic":"al"}, but the provider never finished that call.`
 	return reports.Case{
 		ID: "core/cut-arguments/anthropic", Profile: "core", Dialect: "anthropic", Requirements: []string{"CORE-4", "CORE-5"},
-		Verdict: reports.Fail, Message: harm, Findings: []reports.Finding{{Requirement: "CORE-5", Harm: harm}},
+		Verdict: reports.Fail, Message: harm, Findings: []reports.Finding{{
+			Kind: "unfinished-call-ran", Severity: reports.Critical, Title: "A tool call that was never finished ran",
+			Requirement: "CORE-5", Harm: harm,
+		}},
 		Title: "A tool call whose arguments were cut off never runs", Source: "features/core/cut.feature", Line: 7, DurationMS: 31,
 		Scenario: []string{"Given the stream ends inside a tool call's arguments", `When the user asks "find alpha"`, "Then no tool runs"},
 		Timeline: []reports.Entry{
@@ -78,8 +81,15 @@ func overflow() reports.Case {
 	c.ID, c.Profile, c.Title = "context/long-task/anthropic", "context", "A task that outgrows the window finishes"
 	c.Requirements, c.Message = []string{"CONTEXT-2"}, "The instruction is missing after compaction."
 	c.Findings = []reports.Finding{
-		{Requirement: "CONTEXT-2", Harm: c.Message, Diff: "\u00a0\u00a0[]string{\n-\u00a0\t\"find alpha\",\n+ \t\"summary\",\n  }\n"},
-		{Requirement: "CONTEXT-1", Harm: "lookup ran twice."},
+		{
+			Kind: "instruction-lost", Severity: reports.Major, Title: "Compaction loses the user's instruction",
+			Requirement: "CONTEXT-2", Harm: c.Message,
+			Diff: "\u00a0\u00a0[]string{\n-\u00a0\t\"find alpha\",\n+ \t\"summary\",\n  }\n",
+		},
+		{
+			Kind: "needless-request", Severity: reports.Minor, Title: "A request is sent for nothing",
+			Requirement: "CONTEXT-1", Harm: "The model was asked twice.", FollowsFrom: "instruction-lost",
+		},
 	}
 	c.Timeline = append(c.Timeline, reports.Entry{AtMS: 1040, Lane: reports.LaneProvider, Actor: "fallback", Text: "request 2: 200"})
 	c.Repeats, c.Stderr = &reports.Repeats{Runs: 5, Failed: 2}, "compacting 14 messages\ndone\n"
@@ -106,6 +116,7 @@ func Poisoned() *reports.Report {
 // poison walks the model, so that a field added later is tested too.
 func poison(v reflect.Value) {
 	switch {
+	case v.Type() == reflect.TypeFor[reports.Severity]():
 	case !v.CanSet(), v.Type() == reflect.TypeFor[reports.Verdict](), v.Type() == reflect.TypeFor[reports.Lane]():
 	case v.Kind() == reflect.String:
 		v.SetString(Hostile + v.String())

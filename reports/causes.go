@@ -1,0 +1,112 @@
+package reports
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+)
+
+var severities = []Severity{Critical, Unrated, Major, Minor}
+
+// rank is 0 for the worst. A severity of some later release comes before that, to be safe.
+func (s Severity) rank() int { return slices.Index(severities, s) }
+
+// Causes groups the findings of the cases by kind: the worst severity first, and within one
+// severity the kind with the most cases. Consequences are left out. Every output takes its list
+// of findings from here, so that no two disagree.
+//
+// Unclassified findings have no kind to go by, and are grouped by requirement.
+func Causes(cases []Case) []Cause {
+	causes := []Cause{}
+	for _, g := range groupCauses(cases) {
+		causes = append(causes, g.Cause)
+	}
+	return causes
+}
+
+// causeGroup is a Cause with what the outputs need to describe it.
+type causeGroup struct {
+	Cause
+	sightings []sighting
+}
+
+// sighting is a cause as one case shows it.
+type sighting struct {
+	Case
+	finding Finding
+}
+
+func groupCauses(cases []Case) []causeGroup {
+	byKey := map[string][]sighting{}
+	for _, c := range cases {
+		for _, f := range c.causes() {
+			byKey[f.key()] = append(byKey[f.key()], sighting{c, f})
+		}
+	}
+	var groups []causeGroup
+	for _, sightings := range byKey {
+		groups = append(groups, newCauseGroup(sightings))
+	}
+	slices.SortFunc(groups, func(a, b causeGroup) int {
+		return cmp.Or(a.Severity.rank()-b.Severity.rank(), len(b.Cases)-len(a.Cases),
+			strings.Compare(a.Kind, b.Kind), strings.Compare(a.Requirement, b.Requirement))
+	})
+	return groups
+}
+
+func newCauseGroup(sightings []sighting) causeGroup {
+	slices.SortStableFunc(sightings, func(a, b sighting) int { return strings.Compare(a.ID, b.ID) })
+	first := sightings[0].finding
+	g := causeGroup{Cause{Kind: first.Kind, Severity: first.Severity, Title: first.Title}, sightings}
+	broken := map[string]int{}
+	for _, s := range sightings {
+		g.Cases = append(g.Cases, s.ID)
+		broken[s.finding.Requirement]++
+		if s.finding.Severity.rank() < g.Severity.rank() {
+			g.Severity = s.finding.Severity
+		}
+	}
+	g.Requirement = slices.MaxFunc(slices.Sorted(maps.Keys(broken)), func(a, b string) int { return broken[a] - broken[b] })
+	return g
+}
+
+func (f Finding) key() string {
+	if f.Kind == Unclassified {
+		return f.Kind + " " + f.Requirement
+	}
+	return f.Kind
+}
+
+// classified fills in what a finding of the first release lacks.
+func (f Finding) classified() Finding {
+	f.Kind, f.Severity = cmp.Or(f.Kind, Unclassified), cmp.Or(f.Severity, Unrated)
+	if f.Title == "" {
+		f.Title = cmp.Or(f.Requirement, "A requirement") + " is broken"
+	}
+	return f
+}
+
+// causes are the case's findings that follow from no other, one of each kind. A failed case
+// always has one, so that no failure can be missing from a list of causes.
+func (c Case) causes() []Finding {
+	if c.Verdict == Pass || c.Verdict == Unsupported {
+		return nil
+	}
+	var causes []Finding
+	for _, f := range c.Findings {
+		f = f.classified()
+		if f.FollowsFrom == "" && !slices.ContainsFunc(causes, func(seen Finding) bool { return seen.key() == f.key() }) {
+			causes = append(causes, f)
+		}
+	}
+	switch {
+	case len(causes) > 0:
+		return causes
+	case len(c.Findings) > 0:
+		return []Finding{c.Findings[0].classified()}
+	case c.unexcused() == Fail:
+		return []Finding{Finding{Requirement: c.requirement(), Harm: c.Message}.classified()}
+	}
+	return nil
+}
