@@ -26,7 +26,7 @@ type Arming struct {
 // String returns the shortest form that ParseArming reads.
 func (a Arming) String() string {
 	spec := a.Fault.Name
-	if a.Fault.Placeable && a.At != a.Fault.Default {
+	if a.Fault.Takes(a.At) && a.At != a.Fault.Default {
 		spec += "@" + a.At.String()
 	}
 	switch {
@@ -55,7 +55,10 @@ func ParseArming(spec string) (Arming, error) {
 		if arming.At, err = fakes.ParsePosition(position); err != nil {
 			return Arming{}, fmt.Errorf("fault %q: %w", spec, err)
 		}
-		if !fault.Placeable && arming.At != fault.Default {
+		if !fault.Takes(arming.At) && len(fault.Also) > 0 {
+			return Arming{}, fmt.Errorf("fault %q: %s takes only the positions %v", spec, name, fault.Also)
+		}
+		if !fault.Takes(arming.At) {
 			return Arming{}, fmt.Errorf("fault %q: %s takes no position", spec, name)
 		}
 	}

@@ -23,10 +23,15 @@ type Fault struct {
 	StreamOnly bool
 	// Default is its usual position.
 	Default fakes.Position
-	// Placeable means that it can go at any position. Other faults ignore the one they are given.
+	// Placeable means that it can go at any position. A fault ignores a position that it does not take.
 	Placeable bool
+	// Also lists the positions besides Default that a fault which is not Placeable can take.
+	Also []fakes.Position
 	// Wait is the wait that it asks for, or its pause. It is zero for a fault that has neither.
 	Wait time.Duration
+	// Limit is the most input tokens that an overflow error says are allowed: see Above.
+	Limit int
+	fakes.Traits
 
 	inject func(*fakes.Delivery, placed)
 }
@@ -77,9 +82,21 @@ func (f Fault) Waiting(wait time.Duration) Fault {
 	return f
 }
 
+// Above returns the fault for use on requests of more than so many tokens. An overflow error then
+// names that limit. Without one it names three quarters of the request.
+func (f Fault) Above(tokens int) Fault {
+	f.Limit = tokens
+	return f
+}
+
+// Takes reports whether the fault can be placed at a position.
+func (f Fault) Takes(position fakes.Position) bool {
+	return f.Placeable || position == f.Default || slices.Contains(f.Also, position)
+}
+
 // At returns the fault placed for a response. It does not land on a dialect that it is not On.
 func (f Fault) At(position fakes.Position) fakes.Fault {
-	if !f.Placeable {
+	if !f.Takes(position) {
 		position = f.Default
 	}
 	return placed{f, position}
@@ -98,5 +115,5 @@ func (p placed) Inject(d *fakes.Delivery) {
 }
 
 func (p placed) landing(detail string) fakes.Landing {
-	return fakes.Landing{Name: p.Name, Detail: detail}
+	return fakes.Landing{Name: p.Name, Detail: detail, Class: string(p.Class), Traits: p.Traits}
 }

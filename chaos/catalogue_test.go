@@ -23,7 +23,7 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 var (
 	client    = &http.Client{Transport: &http.Transport{DisableKeepAlives: true}}
-	positions = []fakes.Position{fakes.AtHeaders, fakes.AtFrame(0), fakes.AtPreamble, fakes.AtText, fakes.AtArguments, fakes.AtCall, fakes.AtEnd}
+	positions = []fakes.Position{fakes.AtHeaders, fakes.AtFrame(0), fakes.AtPreamble, fakes.AtText, fakes.AtArguments, fakes.AtLastValue, fakes.AtCall, fakes.AtEnd}
 	textOnly  = wire.Reply{ChunkChars: 4, Parts: []wire.Part{{Kind: wire.Text, Text: "AAA!BB世!CCC!"}}}
 	withCall  = wire.Reply{ChunkChars: 4, Parts: []wire.Part{textOnly.Parts[0], {Kind: wire.Call, Name: "f", Arguments: `{"q":"alpha"}`}}}
 )
@@ -283,5 +283,30 @@ func TestSequenceSpendsOnlyWhatLands(t *testing.T) {
 	}
 	if diff := cmp.Diff([]string{"empty_answer0", "server_error1", "early_end2", "server_error2"}, got); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestACutInTheLastValueCanBeClosedWrongly(t *testing.T) {
+	refund := wire.Reply{Parts: []wire.Part{{Kind: wire.Call, Name: "refund", Arguments: `{"order":"A7","cents":1250}`}}}
+	for _, d := range wire.Dialects() {
+		for _, stream := range []bool{true, false} {
+			s := run(t, d, stream, fakes.Response{Reply: refund, Fault: named(t, "early_end").At(fakes.AtLastValue)})
+			if !regexp.MustCompile(`:12("[^\n]*\n\n)?$`).MatchString(s.body) || len(s.Sent.Whole) > 0 {
+				t.Errorf("%s, stream %t: %s", d, stream, s.body)
+			}
+		}
+	}
+	s := run(t, wire.OpenAIChat, true, fakes.Response{Reply: refund, Fault: named(t, "output_limit").At(fakes.AtLastValue)})
+	if got := s.Reply.Parts[0].Arguments; got != `{"order":"A7","cents":12` {
+		t.Errorf("the output limit left %s", got)
+	}
+}
+
+func TestAnOverflowErrorIsTrueOfItsRequest(t *testing.T) {
+	for limit, want := range map[int]string{0: "4 tokens > 3 maximum", 2: "4 tokens > 2 maximum", 9: "4 tokens > 3 maximum"} {
+		s := run(t, wire.Anthropic, false, fakes.Response{Fault: named(t, "context_overflow").Above(limit).At(fakes.AtHeaders)})
+		if s.Request.Tokens != 4 || !strings.HasSuffix(s.Fault.Message, want) || s.Fault.Class != "overflow" {
+			t.Errorf("limit %d: %+v", limit, s.Fault)
+		}
 	}
 }

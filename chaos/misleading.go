@@ -19,6 +19,8 @@ invalid API key, maximum context length.</p>
 </html>
 `
 
+var misleading = fakes.Traits{Misleading: true}
+
 // misleadingErrors catch a runtime that classes errors by the words in them.
 func misleadingErrors() []Fault {
 	const (
@@ -36,13 +38,15 @@ func misleadingErrors() []Fault {
 		})),
 		{
 			Name: "html_502", Summary: "A proxy's HTML page (502) that mentions a rate limit, a quota, a key and context length.",
-			Class: protocol.ClassServer, inject: htmlPage,
+			Class: protocol.ClassServer, Traits: misleading, inject: htmlPage,
 		},
 		providerError(Fault{
-			Name: "misleading_500", Summary: "A 500 whose message mentions a rate limit, a quota, a key and context length.", Class: protocol.ClassServer,
+			Name: "misleading_500", Summary: "A 500 whose message mentions a rate limit, a quota, a key and context length.",
+			Class: protocol.ClassServer, Traits: misleading,
 		}, always(server)),
 		providerError(Fault{
-			Name: "misleading_400", Summary: "A 400 whose message mentions overload, a timeout, 503 and a rate limit.", Class: protocol.ClassInvalidRequest,
+			Name: "misleading_400", Summary: "A 400 whose message mentions overload, a timeout, 503 and a rate limit.",
+			Class: protocol.ClassInvalidRequest, Traits: misleading,
 		}, always(wording{
 			anthropic: wire.Error{Status: 400, Type: invalidRequest, Message: stray400},
 			openAI:    wire.Error{Status: 400, Type: invalidRequest, Code: "invalid_value", Param: "metadata.note", Message: stray400},

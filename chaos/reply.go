@@ -16,6 +16,7 @@ func replyChangers() []Fault {
 			d.Replace(p.landing(detail), reply)
 		}
 	}
+	cuts := []fakes.Position{fakes.AtText, fakes.AtArguments, fakes.AtLastValue}
 	return []Fault{
 		{
 			Name: "empty_answer", Summary: "The reply ends normally with no content.",
@@ -27,11 +28,11 @@ func replyChangers() []Fault {
 		},
 		{
 			Name: "output_limit", Summary: "The output limit cuts the last call's arguments, or else the text, at two thirds.",
-			Class: protocol.ClassLimit, inject: cutShort("output limit reached", wire.StopLength),
+			Class: protocol.ClassLimit, Also: cuts, inject: cutShort("output limit reached", wire.StopLength),
 		},
 		{
 			Name: "odd_stop", Summary: "The reply is cut likewise, with a rarer stop reason: model_context_window_exceeded, max_messages or RECITATION.",
-			Class: protocol.ClassLimit, Dialects: allButChat, inject: cutShort("the reply stopped short", wire.StopOther),
+			Class: protocol.ClassLimit, Dialects: allButChat, Also: cuts, inject: cutShort("the reply stopped short", wire.StopOther),
 		},
 		{
 			Name: "output_limit_empty", Summary: "The output limit is reached before any content.",
@@ -57,17 +58,21 @@ func cutShort(why string, stop wire.Stop) func(*fakes.Delivery, placed) {
 	return func(d *fakes.Delivery, p placed) {
 		reply := d.Reply()
 		at := lastIndex(reply.Parts, func(part wire.Part) bool { return part.Kind == wire.Call && part.Arguments != "" })
-		if at < 0 {
+		if at < 0 && !p.position.NeedsCall() || p.position == fakes.AtText {
 			at = lastIndex(reply.Parts, func(part wire.Part) bool { return part.Kind == wire.Text && part.Text != "" })
 		}
-		if at < 0 {
+		if at < 0 || !p.position.In(reply) {
 			return
 		}
 		reply.Parts, reply.Stop = slices.Clone(reply.Parts[:at+1]), stop
 		last, detail := &reply.Parts[at], why+" inside the text"
-		if last.Kind == wire.Call {
+		switch {
+		case p.position == fakes.AtLastValue:
+			last.Arguments, _ = wire.CutLastValue(last.Arguments)
+			reply.CutCall, detail = true, why+" inside the last value of the arguments"
+		case last.Kind == wire.Call:
 			last.Arguments, reply.CutCall, detail = twoThirds(last.Arguments), true, why+" inside the arguments"
-		} else {
+		default:
 			last.Text = twoThirds(last.Text)
 		}
 		d.Replace(p.landing(detail), reply)

@@ -48,7 +48,8 @@ func transportFaults() []Fault {
 		},
 		{
 			Name: "garbled_frame", Summary: "Broken JSON takes the place of one frame of text, and the stream runs on to its normal end.",
-			Class: protocol.ClassBrokenStream, StreamOnly: true, Default: fakes.AtText, inject: breaking("one frame garbled", (*fakes.Delivery).Corrupt),
+			Class: protocol.ClassBrokenStream, StreamOnly: true, Default: fakes.AtText, Traits: fakes.Traits{Hole: true},
+			inject: breaking("one frame garbled", (*fakes.Delivery).Corrupt),
 		},
 	}
 }

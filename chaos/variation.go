@@ -21,7 +21,10 @@ func variations() []Fault {
 			Name: "missing_usage", Summary: "No usage is reported.",
 			Dialects: []wire.Dialect{wire.OpenAIChat, wire.OpenAIResponses, wire.Gemini}, inject: missingUsage,
 		},
-		{Name: "slow_drip", Summary: "A pause of 20 ms between frames.", Wait: defaultDrip, inject: slowDrip},
+		{
+			Name: "slow_drip", Summary: "A pause of 20 ms between frames.",
+			Wait: defaultDrip, Traits: fakes.Traits{Slow: true}, inject: slowDrip,
+		},
 		{
 			Name: "one_byte_writes", Summary: "Each byte is written alone, which splits characters.",
 			inject: styled("one byte a write", fakes.Style{OneByte: true}),

@@ -27,6 +27,8 @@ type Delivery struct {
 
 	response Response
 	style    Style
+	// splitLastValue makes a frame end at AtLastValue.
+	splitLastValue bool
 	// pending lands with the headers.
 	pending *Landing
 	plan    *dialect.Plan
@@ -91,6 +93,9 @@ func (d *Delivery) prepare() {
 	reply := d.issue(d.response.Reply)
 	d.plan = dialect.NewPlan(d.req, reply)
 	d.plan.ForceUsage = d.style.ForceUsage
+	if gate := d.response.Gate; d.splitLastValue || gate != nil && gate.At == AtLastValue {
+		d.plan.SplitLastValue()
+	}
 	if d.style.Between != "" {
 		d.plan.Stride = 2
 	}

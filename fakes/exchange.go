@@ -64,6 +64,19 @@ type Landing struct {
 	Message string
 	// Wait is how long after At the provider asked the client to wait.
 	Wait time.Duration
+	// Class is how a runtime should class it, as a protocol.ErrorClass. It is empty for a harmless variation.
+	Class string
+	Traits
+}
+
+// Traits are what a judge needs to know of a fault besides its class.
+type Traits struct {
+	// Misleading means that the error's words suggest another class than its own.
+	Misleading bool
+	// Slow means that the reply takes long, but is never idle for long.
+	Slow bool
+	// Hole means that the reply runs on to its normal end with some of its text lost.
+	Hole bool
 }
 
 // Rejection is a request refused as the real provider would refuse it.

@@ -63,6 +63,9 @@ func (d *Delivery) Advance(to Position) bool {
 	if to == AtText {
 		d.splitShortText()
 	}
+	if to == AtLastValue && !d.begun {
+		d.splitLastValue, d.plan = true, nil
+	}
 	d.prepare()
 	target, found := to.locate(d.plan, d.req.Stream)
 	if !found {
@@ -144,7 +147,7 @@ func (d *Delivery) Corrupt(l Landing) {
 // garbled keeps so little of the next frame's JSON that none of the reply's content is in it.
 func (d *Delivery) garbled() []byte {
 	const kept = 6
-	frame, ending := d.frame(d.at.frames), "<garbled>"
+	frame, ending := d.plan.Frame(d.at.frames), "<garbled>"
 	start := 0
 	if d.req.Stream {
 		start, ending = bytes.Index(frame, []byte("data: "))+len("data: "), ending+"\n\n"
@@ -204,7 +207,7 @@ func (d *Delivery) settle(delay time.Duration) {
 
 // closingHalf ends the half frame that a gate may have left, so that the next one can be read.
 func (d *Delivery) closingHalf(frame []byte) []byte {
-	if d.at.inside {
+	if d.at.bytes > 0 {
 		return append([]byte("\n\n"), frame...)
 	}
 	return frame

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/turndrill/turndrill/fakes/internal/dialect"
+	"github.com/turndrill/turndrill/fakes/wire"
 	"github.com/turndrill/turndrill/internal/nearest"
 )
 
@@ -20,12 +21,14 @@ const (
 	AtArguments                  // inside the last call's arguments
 	AtCall                       // after the last call, before the stop reason
 	AtEnd                        // before the last frame
+	AtLastValue                  // inside the last value of the last call's arguments: see wire.CutLastValue
 )
 
 var (
-	positionNames   = []string{"headers", "preamble", "text", "arguments", "call", "end"}
+	positionNames   = []string{"headers", "preamble", "text", "arguments", "call", "end", "last-value"}
 	positionPhrases = []string{
-		"before the headers", "before any output", "inside the text", "inside the arguments", "after the last call", "just before the end",
+		"before the headers", "before any output", "inside the text", "inside the arguments", "after the last call",
+		"just before the end", "inside the last value of the arguments",
 	}
 )
 
@@ -65,34 +68,55 @@ func (p Position) phrase() string {
 	return positionPhrases[-p]
 }
 
-// spot is a position within one plan: after some frames, or halfway through the next.
-type spot struct {
-	frames int
-	inside bool
+// NeedsCall reports whether only a reply with a call has the position.
+func (p Position) NeedsCall() bool { return p == AtArguments || p == AtLastValue || p == AtCall }
+
+// In reports whether a reply has the content that the position needs.
+func (p Position) In(reply wire.Reply) bool {
+	call := dialect.Last(reply.Parts, wire.Call)
+	switch {
+	case p == AtText:
+		return dialect.First(reply.Parts, wire.Text) >= 0
+	case p == AtLastValue && call >= 0:
+		_, found := wire.CutLastValue(reply.Parts[call].Arguments)
+		return found
+	}
+	return call >= 0 || !p.NeedsCall()
 }
+
+// spot is a position within one plan: after some frames, and some bytes of the next.
+type spot struct{ frames, bytes int }
 
 var beforeHeaders = spot{frames: -1}
 
 func (s spot) after(other spot) bool {
-	return s.frames > other.frames || s.frames == other.frames && s.inside && !other.inside
+	return s.frames > other.frames || s.frames == other.frames && s.bytes > other.bytes
 }
 
 func (p Position) locate(plan *dialect.Plan, stream bool) (s spot, found bool) {
+	inside := !stream
 	switch p {
 	case AtHeaders:
 		return beforeHeaders, true
 	case AtPreamble:
-		s = spot{frames: plan.PreambleAt}
+		s.frames, inside = plan.PreambleAt, false
 	case AtText:
-		s = spot{plan.TextAt, !stream}
+		s.frames = plan.TextAt
 	case AtArguments:
-		s = spot{plan.ArgumentsAt, plan.InsideFrame}
+		s.frames, inside = plan.ArgumentsAt, plan.InsideFrame
+	case AtLastValue:
+		s.frames, s.bytes = plan.LastValue()
+		inside = false
 	case AtCall:
-		s = spot{plan.CallAt, !stream}
+		s.frames = plan.CallAt
 	case AtEnd:
-		s = spot{len(plan.Frames) - 1, !stream}
+		s.frames = len(plan.Frames) - 1
 	default:
-		s = spot{frames: int(p) - 1}
+		s.frames, inside = int(p)-1, false
 	}
-	return s, s.frames >= 0 && s.frames < len(plan.Frames)
+	found = s.frames >= 0 && s.frames < len(plan.Frames)
+	if found && inside {
+		s.bytes = len(plan.Frame(s.frames)) / 2
+	}
+	return s, found
 }

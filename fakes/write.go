@@ -92,20 +92,16 @@ func (d *Delivery) send(to spot) {
 	default:
 		d.begin(http.StatusOK, jsonType, -1, nil)
 	}
-	if plain && !d.at.inside && to.frames > d.at.frames {
+	if plain && d.at.bytes == 0 && to.frames > d.at.frames {
 		d.sendTogether(to.frames)
 	}
 	for d.at.frames < to.frames && d.live() {
-		d.sendNext(false)
+		d.sendNext(0)
 	}
 	if to.after(d.at) && d.live() {
-		d.sendNext(true)
+		d.sendNext(to.bytes)
 	}
 	d.ended = d.at.frames == len(d.plan.Frames)
-}
-
-func (d *Delivery) frame(i int) []byte {
-	return slices.Clip(d.plan.Bytes[d.plan.Start(i):d.plan.Frames[i].End])
 }
 
 // sendTogether is the fast path: many frames in one write.
@@ -114,7 +110,7 @@ func (d *Delivery) sendTogether(to int) {
 	d.entry.update(func(e *Exchange) {
 		e.Frames = slices.Grow(e.Frames, to-from)
 		for i := from; i < to; i++ {
-			e.Frames = append(e.Frames, Frame{At: now, Data: d.frame(i)})
+			e.Frames = append(e.Frames, Frame{At: now, Data: d.plan.Frame(i)})
 		}
 		e.Sent = d.sentAfter(to)
 	})
@@ -122,8 +118,8 @@ func (d *Delivery) sendTogether(to int) {
 	d.write(d.plan.Bytes[d.plan.Start(from):d.plan.Start(to)])
 }
 
-// sendNext sends the first half of the next frame, or all that is left of it.
-func (d *Delivery) sendNext(half bool) {
+// sendNext sends the next frame up to a byte, or all that is left of it if upTo is zero.
+func (d *Delivery) sendNext(upTo int) {
 	i := d.at.frames
 	if d.style.Pause > 0 && (i > 0 || !d.req.Stream) {
 		d.flush()
@@ -134,14 +130,11 @@ func (d *Delivery) sendNext(half bool) {
 	if filler := d.filler(i); filler != nil {
 		d.sendExtra(filler)
 	}
-	data := d.restyle(d.frame(i))
-	switch middle := len(data) / 2; {
-	case half:
-		data, d.at = data[:middle], spot{i, true}
-	case d.at.inside:
-		data, d.at = data[middle:], spot{frames: i + 1}
-	default:
-		d.at = spot{frames: i + 1}
+	data := d.restyle(d.plan.Frame(i))
+	if upTo > 0 {
+		data, d.at = data[d.at.bytes:upTo], spot{i, upTo}
+	} else {
+		data, d.at = data[d.at.bytes:], spot{frames: i + 1}
 	}
 	d.entry.update(func(e *Exchange) {
 		e.Frames, e.Sent = append(e.Frames, Frame{At: time.Now(), Data: data}), d.sent()
@@ -151,7 +144,7 @@ func (d *Delivery) sendNext(half bool) {
 
 // filler is what goes before frame i.
 func (d *Delivery) filler(i int) []byte {
-	if i == 0 || d.at.inside {
+	if i == 0 || d.at.bytes > 0 {
 		return nil
 	}
 	switch seq := i*d.plan.Stride - 1; d.style.Between {

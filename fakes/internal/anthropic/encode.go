@@ -145,7 +145,7 @@ func (e encoder) streamBlock(i int, part wire.Part) {
 		e.EndOpening(i)
 		e.delta(i, `"input_json_delta","partial_json":""}}`)
 		e.End()
-		for _, fragment := range dialect.Fragments(e.reply, i, i+1) {
+		for _, fragment := range e.Fragments(i, i+1) {
 			e.delta(i, `"input_json_delta","partial_json":`).Str(fragment.Text).Raw(`}}`)
 			e.EndFragment(fragment)
 		}

@@ -141,7 +141,7 @@ func (e *encoder) streamCalls(first int) {
 			e.closeDelta("")
 			e.EndOpening(i)
 		}
-		for _, fragment := range dialect.Fragments(e.reply, from, to) {
+		for _, fragment := range e.Fragments(from, to) {
 			e.openDelta().Raw(`"tool_calls":[{"index":`).Int(fragment.Part - first).Raw(`,"function":{"arguments":`).Str(fragment.Text).Raw(`}}]`)
 			e.closeDelta("")
 			e.EndFragment(fragment)

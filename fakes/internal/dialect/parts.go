@@ -75,23 +75,30 @@ type Fragment struct {
 	Part int
 	Text string
 	Last bool
+
+	atLastValue bool
 }
 
 // Fragments splits the arguments of the calls in parts[from:to], and deals them out in turn.
 // Short arguments still come in two pieces, so that a stream can break inside them.
-func Fragments(reply wire.Reply, from, to int) []Fragment {
+func (p *Plan) Fragments(from, to int) []Fragment {
 	var pieces [][]string
-	most := 0
-	for _, call := range reply.Parts[from:to] {
-		size := min(reply.ChunkChars, max(1, utf8.RuneCountInString(call.Arguments)*2/3))
+	most, cutRound := 0, -1
+	for i, call := range p.reply.Parts[from:to] {
+		size := min(p.reply.ChunkChars, max(1, utf8.RuneCountInString(call.Arguments)*2/3))
 		chunks := Chunks(call.Arguments, size)
+		if from+i == p.lastCall && p.beforeCut != "" {
+			chunks = Chunks(p.beforeCut, size)
+			cutRound, chunks = len(chunks)-1, append(chunks, Chunks(call.Arguments[len(p.beforeCut):], size)...)
+		}
 		pieces, most = append(pieces, chunks), max(most, len(chunks))
 	}
 	var fragments []Fragment
 	for round := range most {
 		for i, chunks := range pieces {
 			if round < len(chunks) {
-				fragments = append(fragments, Fragment{from + i, chunks[round], round == len(chunks)-1})
+				atCut := from+i == p.lastCall && round == cutRound
+				fragments = append(fragments, Fragment{from + i, chunks[round], round == len(chunks)-1, atCut})
 			}
 		}
 	}

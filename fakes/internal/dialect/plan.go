@@ -89,6 +89,9 @@ type Plan struct {
 	lastCall                   int
 	textFrames, argumentFrames []int
 	scratch                    *[]byte
+	// beforeCut is the last call's arguments up to the cut in their last value, if there is to be one.
+	beforeCut   string
+	lastValueAt int
 }
 
 var scratches = sync.Pool{New: func() any { return new([]byte) }}
@@ -157,6 +160,9 @@ func (p *Plan) EndFragment(f Fragment) {
 	if f.Part == p.lastCall && !f.Last {
 		p.argumentFrames = append(p.argumentFrames, len(p.Frames))
 	}
+	if f.atLastValue {
+		p.lastValueAt = len(p.Frames)
+	}
 }
 
 // Complete notes that the frame being built finishes the content of a part.
@@ -206,4 +212,34 @@ func (p *Plan) Start(i int) int {
 		return 0
 	}
 	return p.Frames[i-1].End
+}
+
+// Frame is the bytes of frame i.
+func (p *Plan) Frame(i int) []byte { return p.Bytes[p.Start(i):p.Frames[i].End:p.Frames[i].End] }
+
+// SplitLastValue makes a fragment end inside the last value of the last call. It comes before encoding.
+func (p *Plan) SplitLastValue() {
+	if p.lastCall >= 0 {
+		p.beforeCut, _ = wire.CutLastValue(p.reply.Parts[p.lastCall].Arguments)
+	}
+}
+
+// LastValue is the place that SplitLastValue made: some frames, and some bytes of the next.
+// frames is -1 if there is none.
+func (p *Plan) LastValue() (frames, offset int) {
+	switch {
+	case p.beforeCut == "":
+		return -1, 0
+	case !p.InsideFrame:
+		return p.lastValueAt, 0
+	}
+	// The frame holds the whole arguments, as an object or as a string.
+	asObject, _ := wire.CutLastValue(ArgumentsObject(p.reply.Parts[p.lastCall].Arguments))
+	asString := new(Buffer).Str(p.beforeCut).Bytes
+	for _, spelling := range [][]byte{asString[:len(asString)-1], []byte(asObject)} {
+		if at := bytes.LastIndex(p.Frame(p.ArgumentsAt), spelling); at >= 0 && len(spelling) > 0 {
+			return p.ArgumentsAt, at + len(spelling)
+		}
+	}
+	return -1, 0
 }

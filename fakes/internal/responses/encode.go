@@ -208,7 +208,7 @@ func (e *encoder) streamCalls(from, to int) {
 		e.itemEvent(i, false)
 		e.EndOpening(i)
 	}
-	for _, fragment := range dialect.Fragments(e.reply, from, to) {
+	for _, fragment := range e.Fragments(from, to) {
 		e.inner("response.function_call_arguments.delta", fragment.Part).Raw(`,"delta":`).Str(fragment.Text).Raw(`}`)
 		e.EndFragment(fragment)
 	}
