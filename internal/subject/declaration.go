@@ -29,7 +29,7 @@ func parseDeclaration(result []byte) (protocol.Declaration, error) {
 	case err != nil:
 		return d, fmt.Errorf("the subject's declaration is malformed (%.*s): %s", longestQuote, err.Error(), quote(result))
 	}
-	faults := slices.Concat(checkIdentity(d), checkDialects(d), checkCapabilities(d), checkPolicy(d.Policy))
+	faults := slices.Concat(checkIdentity(d), checkDialects(d), checkCapabilities(d), checkOptions(d), checkPolicy(d.Policy))
 	faults = slices.DeleteFunc(faults, func(err error) bool { return err == nil })
 	if len(faults) > 0 {
 		return d, fmt.Errorf("the subject's declaration is invalid: %w", errors.Join(faults[:min(len(faults), faultsShown)]...))
@@ -81,9 +81,29 @@ func checkCapabilities(d protocol.Declaration) []error {
 		"capability %q needs %q and %q too", protocol.CanValve, protocol.CanCompact, protocol.CanState))
 }
 
+func checkOptions(d protocol.Declaration) []error {
+	faults := []error{require(len(d.SentOptions) == 0 || d.Has(protocol.CanOptions),
+		"sent_options needs the capability %q", protocol.CanOptions)}
+	for _, dialect := range slices.Sorted(maps.Keys(d.SentOptions)) {
+		faults = append(faults, oneOf("dialect in sent_options", dialect, protocol.Dialects()))
+		for _, option := range d.SentOptions[dialect] {
+			faults = append(faults, oneOf("option in sent_options", option, protocol.OptionNames()))
+		}
+	}
+	models := slices.Concat(slices.Collect(maps.Values(d.Models))...)
+	for _, id := range slices.Sorted(maps.Keys(d.MaxEfforts)) {
+		faults = append(faults,
+			require(slices.Contains(models, id), "max_efforts names %s, which is not in models", quote(id)),
+			oneOf("effort in max_efforts", d.MaxEfforts[id], protocol.Efforts()))
+	}
+	return faults
+}
+
 func checkPolicy(p protocol.Policy) []error {
 	faults := []error{
 		require(p.HopelessRetries == 0 || p.HopelessRetries == 1, "hopeless_retries is %d, and must be 0 or 1", p.HopelessRetries),
+		require(min(p.FixedBackoffMS, p.InnerAttempts, p.MinKeptTokens) >= 0,
+			"fixed_backoff_ms, inner_attempts and min_kept_tokens cannot be negative"),
 	}
 	if p.AfterOutput != "" {
 		faults = append(faults, oneOf("after_output", p.AfterOutput, []protocol.AfterOutput{protocol.DiscardAndFallBack, protocol.FailPrompt}))

@@ -36,6 +36,10 @@ func TestStartNamesTheCause(t *testing.T) {
 		"valve alone":    {declaring(plain + `,"capabilities":{"valve":"native","state":"glue"}`), []string{`needs "compaction"`}},
 		"models":         {declaring(plain + `,"models":{"gemni":["a","a"]}`), []string{`nearest is "gemini"`, "different ids"}},
 		"sessions":       {declaring(plain + `,"max_sessions":-1`), []string{"max_sessions"}},
+		"options": {
+			declaring(plain + `,"sent_options":{"gemini":["efort"]},"max_efforts":{"m":"hgh"},"policy":{"inner_attempts":-1}`),
+			[]string{`capability "options"`, `nearest is "effort"`, "not in models", `nearest is "high"`, "negative"},
+		},
 		"policy": {
 			declaring(plain + `,"policy":{"after_output":"fails","next_prompt":"stays","hopeless_retries":2,"no_fallback_on":["server","auht"]}`),
 			[]string{`nearest is "fail"`, `nearest is "stay"`, "0 or 1", `cannot list "server"`, `nearest is "auth"`},

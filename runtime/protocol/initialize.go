@@ -1,5 +1,7 @@
 package protocol
 
+import "slices"
+
 // InitializeParams opens the connection.
 type InitializeParams struct {
 	ProtocolVersion int    `json:"protocol_version"`
@@ -21,10 +23,44 @@ type Declaration struct {
 	// Models gives up to two model ids for a dialect, for libraries that pick
 	// an API by model name. The second is the one that switches go to.
 	Models map[Dialect][]string `json:"models,omitempty"`
+	// MaxEfforts maps an id in Models to the highest effort that the runtime sends to that model.
+	MaxEfforts map[string]string `json:"max_efforts,omitempty"`
+	// SentOptions narrows CanOptions to the options that the runtime sends on a dialect.
+	// A dialect that is left out is sent them all.
+	SentOptions map[Dialect][]Option `json:"sent_options,omitempty"`
 }
 
 // Has reports whether the subject declared the capability.
 func (d Declaration) Has(c Capability) bool { return d.Capabilities[c] != "" }
+
+// Sends reports whether the subject is held to sending an option on a dialect.
+func (d Declaration) Sends(dialect Dialect, option Option) bool {
+	sent, narrowed := d.SentOptions[dialect]
+	return d.Has(CanOptions) && (!narrowed || slices.Contains(sent, option))
+}
+
+// Option names a field of Reasoning or Options.
+type Option string
+
+// The options that CanOptions covers.
+const (
+	OptionEffort            Option = "effort"
+	OptionSummary           Option = "summary"
+	OptionMaxOutputTokens   Option = "max_output_tokens"
+	OptionParallelToolCalls Option = "parallel_tool_calls"
+	OptionInclude           Option = "include"
+	OptionServiceTier       Option = "service_tier"
+	OptionPromptCacheKey    Option = "prompt_cache_key"
+	OptionIncludeThoughts   Option = "include_thoughts"
+)
+
+// OptionNames lists every option.
+func OptionNames() []Option {
+	return []Option{
+		OptionEffort, OptionSummary, OptionMaxOutputTokens, OptionParallelToolCalls,
+		OptionInclude, OptionServiceTier, OptionPromptCacheKey, OptionIncludeThoughts,
+	}
+}
 
 // Support says where a capability is implemented.
 type Support string
@@ -54,6 +90,10 @@ const (
 	CanSessionOptions Capability = "session_options" // sends SessionOptions as headers
 	CanState          Capability = "state"           // answers session/state
 	CanResume         Capability = "resume"          // saves to StateDir and resumes from it
+	CanApprove        Capability = "approval"        // asks with tool/approve before a call that needs it
+	CanImages         Capability = "images"          // sends the images of prompts and tool results
+	CanMarkCache      Capability = "cache_markers"   // sets cache markers when Options.CacheMarkers asks
+	CanCapEffort      Capability = "effort_cap"      // sends no effort above Model.MaxEffort
 )
 
 // Capabilities lists every capability.
@@ -61,6 +101,7 @@ func Capabilities() []Capability {
 	return []Capability{
 		CanStream, CanFallback, CanRetry, CanLimitIdle, CanLimitTools, CanCancel, CanCompact,
 		CanValve, CanSwitch, CanOptions, CanSessionOptions, CanState, CanResume,
+		CanApprove, CanImages, CanMarkCache, CanCapEffort,
 	}
 }
 
@@ -75,6 +116,13 @@ type Policy struct {
 	NoFallbackOn []ErrorClass `json:"no_fallback_on,omitempty"`
 	// HopelessRetries is how often an error that waiting cannot cure is resent: 0 or 1.
 	HopelessRetries int `json:"hopeless_retries,omitempty"`
+	// FixedBackoffMS is the wait before the first retry, for a runtime that cannot take Retry.BackoffMS.
+	FixedBackoffMS int `json:"fixed_backoff_ms,omitempty"`
+	// InnerAttempts is for a runtime with a second layer of retries that Retry does not reach.
+	// It is the most requests that this layer makes for each of Retry.MaxAttempts. Zero means one.
+	InnerAttempts int `json:"inner_attempts,omitempty"`
+	// MinKeptTokens is how much of the latest history a compaction always keeps.
+	MinKeptTokens int `json:"min_kept_tokens,omitempty"`
 	// DropsFailedPrompts means that a prompt which did not complete is removed from the history,
 	// and its finished tool calls with it.
 	DropsFailedPrompts bool `json:"drops_failed_prompts,omitempty"`

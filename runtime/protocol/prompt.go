@@ -4,10 +4,19 @@ import "encoding/json"
 
 // Prompt is the params of session/prompt. Its result is an Outcome.
 type Prompt struct {
-	Session string `json:"session"`
-	Text    string `json:"text"`
+	Session string  `json:"session"`
+	Text    string  `json:"text"`
+	Images  []Image `json:"images,omitempty"`
 	// Continue, with no text, runs the continuation that a resumed session still has pending.
 	Continue bool `json:"continue,omitempty"`
+}
+
+// Image is a picture in a prompt or in a tool's result.
+type Image struct {
+	// MediaType is image/png, image/jpeg or image/webp, which every dialect takes.
+	MediaType string `json:"media_type"`
+	// Data is the file's bytes in standard base64.
+	Data string `json:"data"`
 }
 
 // Status is how a prompt ended.
@@ -76,7 +85,8 @@ func ErrorClasses() []ErrorClass {
 	}
 }
 
-// ToolCall is the params of tool/call. Its result is a ToolResult.
+// ToolCall is the params of tool/call, whose result is a ToolResult, and of tool/approve,
+// whose result is an Approval.
 type ToolCall struct {
 	Session string `json:"session"`
 	AgentID string `json:"agent_id,omitempty"`
@@ -88,8 +98,18 @@ type ToolCall struct {
 
 // ToolResult is what a tool returned.
 type ToolResult struct {
-	Content string `json:"content"`
-	IsError bool   `json:"is_error,omitempty"`
+	Content string  `json:"content"`
+	IsError bool    `json:"is_error,omitempty"`
+	Images  []Image `json:"images,omitempty"`
+}
+
+// Approval is the user's decision on one call.
+type Approval struct {
+	Approved bool `json:"approved"`
+	// Arguments, if given, are what the call must run with in place of the model's.
+	Arguments json.RawMessage `json:"arguments,omitempty"`
+	// Reason says why a call was denied. The model must be told it.
+	Reason string `json:"reason,omitempty"`
 }
 
 // EventType is the kind of an Event.
@@ -109,11 +129,12 @@ func EventTypes() []EventType {
 	return []EventType{EventText, EventDiscard, EventFallback, EventContextBreak, EventWarning}
 }
 
-// The warning codes that checks look for.
+// The warning codes that have a set meaning.
 const (
 	WarnNoUsage         = "no_usage"
 	WarnContinuationCap = "continuation_cap"
 	WarnTornRecord      = "torn_record"
+	WarnHistoryDropped  = "history_dropped"
 )
 
 // Event is the params of the session/event notification.

@@ -5,12 +5,13 @@ package protocol
 // Version is the protocol version that both sides state in initialize.
 const Version = 1
 
-// The methods. The adapter sends MethodToolCall and MethodEvent; the harness sends the rest.
+// The methods. The adapter sends MethodToolCall, MethodApprove and MethodEvent; the harness sends the rest.
 const (
 	MethodInitialize = "initialize"
 	MethodNew        = "session/new"
 	MethodPrompt     = "session/prompt"
 	MethodToolCall   = "tool/call"
+	MethodApprove    = "tool/approve"
 	MethodClose      = "session/close"
 	MethodEvent      = "session/event"
 	MethodCancel     = "session/cancel"

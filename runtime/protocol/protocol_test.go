@@ -66,7 +66,7 @@ func TestListsAreWhole(t *testing.T) {
 	src := readSource(t)
 	for name, list := range map[string]any{
 		"Dialect": Dialects(), "Capability": Capabilities(), "ErrorClass": ErrorClasses(),
-		"Status": Statuses(), "EventType": EventTypes(),
+		"Status": Statuses(), "EventType": EventTypes(), "Option": OptionNames(),
 	} {
 		if got, want := fmt.Sprint(list), fmt.Sprint(src.define(src.types[name]).Enum); got != want {
 			t.Errorf("the list of %s is %s, and its constants are %s", name, got, want)

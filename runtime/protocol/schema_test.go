@@ -29,6 +29,7 @@ var methods = []struct{ name, params, result string }{
 	{MethodNew, "NewSession", "Empty"},
 	{MethodPrompt, "Prompt", "Outcome"},
 	{MethodToolCall, "ToolCall", "ToolResult"},
+	{MethodApprove, "ToolCall", "Approval"},
 	{MethodClose, "SessionRef", "Empty"},
 	{MethodEvent, "Event", ""},
 	{MethodCancel, "SessionRef", "Empty"},

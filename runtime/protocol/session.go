@@ -18,6 +18,8 @@ type NewSession struct {
 	Retry          Retry          `json:"retry"`
 	Timeouts       Timeouts       `json:"timeouts"`
 	Context        Context        `json:"context"`
+	// NeedsApproval names the tools that may run only once tool/approve has allowed the call.
+	NeedsApproval []string `json:"needs_approval,omitempty"`
 	// MaxSteps is how many model replies one prompt must be allowed.
 	MaxSteps int `json:"max_steps"`
 	// StateDir is a folder of this session's own. Empty means that nothing need be saved.
@@ -36,6 +38,9 @@ type Provider struct {
 	BaseURL string `json:"base_url"`
 	APIKey  string `json:"api_key"`
 	Model   Model  `json:"model"`
+	// Compatible marks an openai-chat provider as another vendor than OpenAI, one that sends
+	// reasoning_content and wants it back.
+	Compatible bool `json:"compatible,omitempty"`
 }
 
 // Model describes a model.
@@ -47,6 +52,9 @@ type Model struct {
 	Window      int    `json:"window,omitempty"`
 	DisplayName string `json:"display_name,omitempty"`
 	Description string `json:"description,omitempty"`
+	// MaxEffort is the highest effort that the model takes. A higher one is lowered in requests
+	// to this model, and stays the session's setting. Empty means no cap.
+	MaxEffort string `json:"max_effort,omitempty"`
 }
 
 // Tool is a tool that the harness hosts.
@@ -65,6 +73,9 @@ type Reasoning struct {
 	Summary string `json:"summary,omitempty"`
 }
 
+// Efforts lists the values of Reasoning.Effort, lowest first.
+func Efforts() []string { return []string{"none", "minimal", "low", "medium", "high", "xhigh", "max"} }
+
 // Options are sent to every provider whose dialect has them.
 type Options struct {
 	MaxOutputTokens int `json:"max_output_tokens,omitempty"`
@@ -75,6 +86,8 @@ type Options struct {
 	PromptCacheKey    string   `json:"prompt_cache_key,omitempty"`
 	// IncludeThoughts is Gemini's thinkingConfig.includeThoughts.
 	IncludeThoughts bool `json:"include_thoughts,omitempty"`
+	// CacheMarkers asks for Anthropic's cache_control: at most four, the last at the end of each request.
+	CacheMarkers bool `json:"cache_markers,omitempty"`
 }
 
 // The headers that carry SessionOptions.

@@ -49,10 +49,11 @@ const (
 
 // Message is one entry of the stored transcript. A tool's message holds one result as Text.
 type Message struct {
-	Role   Role   `json:"role"`
-	Text   string `json:"text,omitempty"`
-	Calls  []Call `json:"calls,omitempty"`
-	CallID string `json:"call_id,omitempty"`
+	Role   Role    `json:"role"`
+	Text   string  `json:"text,omitempty"`
+	Images []Image `json:"images,omitempty"`
+	Calls  []Call  `json:"calls,omitempty"`
+	CallID string  `json:"call_id,omitempty"`
 }
 
 // Call is a tool call in the stored transcript.
