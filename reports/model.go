@@ -114,6 +114,8 @@ type Case struct {
 	Timeline  []Entry   `json:"timeline,omitempty"`
 	Readings  []Reading `json:"readings,omitempty"`
 	Stderr    string    `json:"stderr,omitempty"`
+	// SharedStderr was logged by a process that ran other cases at the same time, so it may be theirs.
+	SharedStderr string `json:"shared_stderr,omitempty"`
 	// Rerun is the command that runs this case again, as arguments.
 	Rerun []string `json:"rerun,omitempty"`
 	// Traffic is kept for cases that did not pass.
@@ -153,6 +155,8 @@ type Finding struct {
 	Diff        string `json:"diff,omitempty"`
 	// FollowsFrom is the kind of the finding that caused this one. Such a consequence is not counted as a defect.
 	FollowsFrom string `json:"follows_from,omitempty"`
+	// Entry is the entry of the case's timeline at which it happened, counting from 1.
+	Entry int `json:"entry,omitempty"`
 }
 
 // Cause is one kind of defect, with the cases that show it.
@@ -184,12 +188,22 @@ type Entry struct {
 	Lane  Lane   `json:"lane"`
 	Actor string `json:"actor,omitempty"`
 	Text  string `json:"text"`
+	// Request is the number of the request that it tells of, if it tells of one.
+	Request int `json:"request,omitempty"`
+	// Skipped counts the entries that were left out just before this one.
+	Skipped int `json:"skipped,omitempty"`
 	// Here marks where the first finding's harm happened.
 	Here bool `json:"here,omitempty"`
 }
 
 // Reading is the input size of one request, against the budget of its model.
 type Reading struct {
+	// Request is its number in the timeline. Requests for a summary have no reading, so numbers may be missing.
+	Request int `json:"request,omitempty"`
+	// Sent is the real size of the request, and Reported the size that the provider gave in its reply, if any.
+	Sent     int `json:"sent,omitempty"`
+	Reported int `json:"reported,omitempty"`
+	// Tokens is the larger of the sent and the reported size.
 	Tokens  int `json:"tokens"`
 	Trigger int `json:"trigger"`
 	Window  int `json:"window"`
@@ -199,9 +213,16 @@ type Reading struct {
 
 // Traffic is one raw request and its response.
 type Traffic struct {
+	// Number is that of the request in the timeline.
+	Number   int    `json:"number,omitempty"`
 	Provider string `json:"provider"`
 	// Request is the request line, headers and body.
 	Request string   `json:"request"`
 	Status  int      `json:"status"`
 	Frames  []string `json:"frames"`
+	// Refused means that the provider refused the request as invalid. The response says why.
+	Refused bool `json:"refused,omitempty"`
+	// Fault describes the fault that was put into the response, after FramesBeforeFault of its frames.
+	Fault             string `json:"fault,omitempty"`
+	FramesBeforeFault int    `json:"frames_before_fault,omitempty"`
 }

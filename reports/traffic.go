@@ -2,6 +2,7 @@ package reports
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -11,10 +12,15 @@ import (
 	"regexp"
 	"strings"
 
+	"golang.org/x/text/encoding/unicode"
+
 	"github.com/turndrill/turndrill/reports/internal/inert"
 )
 
 const trafficDir = "traffic"
+
+// byteOrderMark makes a browser read a file as UTF-8 when the server of a CI artifact names no charset.
+const byteOrderMark = "\uFEFF"
 
 var (
 	// A usual id maps to a name one to one, also where file names ignore case. Its
@@ -72,12 +78,15 @@ func isTraffic(path string) bool {
 	defer file.Close()
 	header := trafficHeader(filepath.Base(path))
 	start := make([]byte, len(header))
-	_, err = io.ReadFull(file, start)
+	_, err = io.ReadFull(unicode.UTF8BOM.NewDecoder().Reader(file), start)
 	return err == nil && string(start) == header
 }
 
+// requestNumber is that of c.Traffic[i]. A report that gives no numbers holds the first requests, in order.
+func (c Case) requestNumber(i int) int { return cmp.Or(c.Traffic[i].Number, i+1) }
+
 func (c Case) trafficText() []byte {
-	out := bytes.NewBufferString(trafficHeader(trafficName(c.ID)))
+	out := bytes.NewBufferString(byteOrderMark + trafficHeader(trafficName(c.ID)))
 	write := func(lines ...string) {
 		for _, line := range lines {
 			out.WriteString(inert.Log(inert.Line(line)) + "\n")
@@ -85,13 +94,16 @@ func (c Case) trafficText() []byte {
 	}
 	write(fmt.Sprintf("# %s: %s", c.ID, c.Verdict))
 	for i, exchange := range c.Traffic {
-		write("", fmt.Sprintf("=== request %d, to %s", i+1, exchange.Provider))
+		write("", fmt.Sprintf("=== request %d, to %s", c.requestNumber(i), exchange.Provider))
 		write(inert.Lines(exchange.Request)...)
 		status := "no status"
 		if exchange.Status != 0 {
 			status = fmt.Sprintf("status %d", exchange.Status)
 		}
-		write("", fmt.Sprintf("=== response %d: %s, %s", i+1, status, plural(len(exchange.Frames), "frame")))
+		write("", fmt.Sprintf("=== response %d: %s, %s", c.requestNumber(i), status, plural(len(exchange.Frames), "frame")))
+		if exchange.Fault != "" {
+			write(fmt.Sprintf("=== fault after %s: %s", plural(exchange.FramesBeforeFault, "frame"), exchange.Fault))
+		}
 		for j, frame := range exchange.Frames {
 			// A frame's line ends are evidence, so carriage returns and blank lines are shown.
 			write(fmt.Sprintf("--- frame %d", j+1))

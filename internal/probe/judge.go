@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/turndrill/turndrill/internal/check"
+	"github.com/turndrill/turndrill/internal/evidence"
 	"github.com/turndrill/turndrill/internal/timeline"
-	"github.com/turndrill/turndrill/internal/trial"
 	"github.com/turndrill/turndrill/reports"
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
@@ -120,16 +120,16 @@ func (j *judge) conclude(r result) result {
 	for _, f := range j.findings {
 		r.Findings = append(r.Findings, reports.Finding{Requirement: f.Requirement, Harm: j.redact(f.Harm)})
 	}
-	var harmAt time.Time
 	switch {
 	case len(j.findings) > 0:
-		r.Verdict, r.Message, harmAt = reports.Fail, r.Findings[0].Harm, j.findings[0].At
+		r.Verdict, r.Message = reports.Fail, r.Findings[0].Harm
 	case j.doubt != "":
 		r.Verdict, r.Message = reports.Inconclusive, j.doubt
 	default:
 		r.Verdict, r.caveat = reports.Pass, j.caveat
 	}
-	r.DurationMS, r.Timeline = j.ended.Sub(j.Start).Milliseconds(), trial.Entries(j.Timeline, nil, harmAt)
+	r.DurationMS = j.ended.Sub(j.Start).Milliseconds()
+	evidence.Add(&r.Case, j.Timeline, nil, j.findings)
 	if r.Verdict != reports.Pass {
 		j.addEvidence(&r.Case)
 	}
@@ -140,7 +140,6 @@ func (j *judge) addEvidence(c *reports.Case) {
 	stderr := j.redact(j.stderr)
 	// The copy lets go of the rest of a large output.
 	c.Stderr = strings.Clone(strings.ToValidUTF8(stderr[max(0, len(stderr)-stderrKept):], ""))
-	c.Traffic = trial.Traffic(j.Requests)
 	for i := range c.Traffic {
 		exchange := &c.Traffic[i]
 		exchange.Request = j.redact(exchange.Request)

@@ -28,6 +28,9 @@ type Session struct {
 	process    *process
 	handler    Handler
 	stderrMark int64
+	// serial counts the process's sessions from 1, and joined means that another was open when this one opened.
+	serial int
+	joined bool
 
 	toolCtx      context.Context
 	stopTools    context.CancelFunc
@@ -57,8 +60,12 @@ func (p *Pool) attach(w *worker, handle string, h Handler) (*Session, error) {
 		stderrMark: process.stderr.Written(), closed: make(chan struct{}),
 	}
 	s.toolCtx, s.stopTools = context.WithCancel(p.ctx)
+	for _, other := range process.sessions {
+		s.joined = s.joined || other != nil
+	}
 	process.sessions[handle] = s
 	process.opened++
+	s.serial = process.opened
 	process.stray = budget{}
 	process.stderrMark.Store(s.stderrMark)
 	return s, nil
@@ -176,3 +183,11 @@ func (s *Session) Retire() { s.pool.retire(s.worker) }
 
 // Stderr returns the end of what the process has written to stderr since the session opened.
 func (s *Session) Stderr() string { return s.process.stderr.Since(s.stderrMark) }
+
+// Shared reports whether another case has used the process since the session opened, so that
+// Stderr may hold that case's lines. The sessions of an exclusive process all belong to one case.
+func (s *Session) Shared() bool {
+	s.process.mu.Lock()
+	defer s.process.mu.Unlock()
+	return !s.worker.exclusive && (s.joined || s.process.opened > s.serial)
+}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/turndrill/turndrill/internal/check"
+	"github.com/turndrill/turndrill/internal/evidence"
 	"github.com/turndrill/turndrill/internal/rig"
 	"github.com/turndrill/turndrill/internal/subject"
 	"github.com/turndrill/turndrill/internal/timeline"
@@ -35,18 +36,16 @@ func (e ended) judge() Result {
 	if e.control != nil {
 		result.Uncontrolled = e.controlMessage()
 	}
-	var harmAt time.Time
 	if c.Verdict == reports.Fail {
-		harmAt = result.Findings[0].At
 		for _, f := range result.Findings {
 			c.Findings = append(c.Findings, reports.Finding{Requirement: f.Requirement, Harm: f.Harm, Diff: f.Diff})
 		}
 	} else {
 		result.Findings = nil
 	}
-	c.Timeline, c.Readings = Entries(e.timeline, general.Rebuilt, harmAt), readings(e.timeline, general.Rebuilt)
+	evidence.Add(c, e.timeline, general.Rebuilt, result.Findings)
 	if c.Verdict != reports.Pass && c.Verdict != reports.Unsupported {
-		c.Stderr, c.Traffic = e.stderr, Traffic(e.timeline.Requests)
+		evidence.AddStderr(c, e.timeline.Tag, e.stderr, false)
 	}
 	return result
 }

@@ -1,4 +1,4 @@
-package trial
+package evidence
 
 import (
 	"fmt"
@@ -13,33 +13,33 @@ import (
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
 
-// A report keeps enough to read a failure, however much a subject sends.
-const (
-	lineBytes    = 110
-	mostEntries  = 400
-	mostTraffic  = 24
-	requestBytes = 64 << 10
-)
+// lineBytes keeps a quoted text to about one line.
+const lineBytes = 110
 
+// moment is an entry of the timeline before it has been put in order.
 type moment struct {
-	at    time.Time
-	lane  reports.Lane
-	actor string
-	text  string
+	at time.Time
+	reports.Entry
 }
 
+// story is all that happened in a case, in words.
 type story []moment
 
 func (s *story) add(at time.Time, lane reports.Lane, actor, format string, args ...any) {
+	s.addEntry(at, reports.Entry{Lane: lane, Actor: actor, Text: fmt.Sprintf(format, args...)})
+}
+
+// addEntry passes over what never happened, which has no time.
+func (s *story) addEntry(at time.Time, entry reports.Entry) {
 	if !at.IsZero() {
-		*s = append(*s, moment{at, lane, actor, fmt.Sprintf(format, args...)})
+		*s = append(*s, moment{at, entry})
 	}
 }
 
 func short(text string) string { return check.Clip(text, lineBytes) }
 
-// Entries tells a timeline in order, marking the entry at which harm happened, if harmAt is set.
-func Entries(t *timeline.Timeline, rebuilt map[*timeline.Request]bool, harmAt time.Time) []reports.Entry {
+// tell puts a timeline into words, in order.
+func tell(t *timeline.Timeline, rebuilt map[*timeline.Request]bool) story {
 	var s story
 	s.addUser(t)
 	s.addProviders(t, rebuilt)
@@ -51,21 +51,10 @@ func Entries(t *timeline.Timeline, rebuilt map[*timeline.Request]bool, harmAt ti
 		}
 	}
 	slices.SortStableFunc(s, func(a, b moment) int { return a.at.Compare(b.at) })
-	here := -1
-	for i, m := range s {
-		if !harmAt.IsZero() && !m.at.After(harmAt) {
-			here = i
-		}
+	for i := range s {
+		s[i].AtMS = max(0, s[i].at.Sub(t.Start).Milliseconds())
 	}
-	from := max(0, here-mostEntries/2)
-	var entries []reports.Entry
-	for i := from; i < min(len(s), from+mostEntries); i++ {
-		m := s[i]
-		entries = append(entries, reports.Entry{
-			AtMS: max(0, m.at.Sub(t.Start).Milliseconds()), Lane: m.lane, Actor: m.actor, Text: m.text, Here: i == here,
-		})
-	}
-	return entries
+	return s
 }
 
 func (s *story) addUser(t *timeline.Timeline) {
@@ -122,15 +111,21 @@ func (s *story) addProviders(t *timeline.Timeline, rebuilt map[*timeline.Request
 		case rebuilt[r]:
 			text += fmt.Sprintf(", rebuilt to %d tokens", r.Request.Tokens)
 		}
-		s.add(r.Received, reports.LaneProvider, r.Provider, "%s: %s", text, describeResponse(r))
+		s.addEntry(r.Received, reports.Entry{
+			Lane: reports.LaneProvider, Actor: r.Provider, Request: r.Number, Text: text + ": " + describeResponse(r),
+		})
 		if r.Fault != nil {
-			s.add(r.Fault.At, reports.LaneFault, r.Provider, "%s: %s", r.Fault.Name, r.Fault.Detail)
+			s.addEntry(r.Fault.At, reports.Entry{
+				Lane: reports.LaneFault, Actor: r.Provider, Request: r.Number, Text: describeFault(r),
+			})
 		}
 	}
 	for _, outage := range t.Outages {
 		s.add(outage.From, reports.LaneFault, outage.Provider, "the %s refuses connections", outage.Provider)
 	}
 }
+
+func describeFault(r *timeline.Request) string { return r.Fault.Name + ": " + r.Fault.Detail }
 
 func describeResponse(r *timeline.Request) string {
 	switch {
@@ -170,50 +165,13 @@ func (s *story) addEvents(t *timeline.Timeline) {
 		case protocol.EventContextBreak:
 			s.add(e.At, reports.LaneSubject, "", "context break at %d tokens", e.Reading)
 		default:
-			s.add(e.At, reports.LaneSubject, "", "%s", short(strings.TrimSpace(fmt.Sprint(e.Type, " ", e.Code, " ", e.Message))))
+			text := strings.TrimSpace(fmt.Sprint(e.Type, " ", e.Code, " ", e.Message))
+			s.add(e.At, reports.LaneSubject, "", "%s", short(text))
 		}
 	}
 }
 
 func continuesText(first, next timeline.Event) bool {
-	return next.Type == protocol.EventText && next.Prompt == first.Prompt && next.Late == first.Late && !strings.HasPrefix(next.Text, "[td")
-}
-
-// readings is empty unless the case came anywhere near its budget.
-func readings(t *timeline.Timeline, rebuilt map[*timeline.Request]bool) []reports.Reading {
-	var all []reports.Reading
-	pressed := false
-	for _, r := range t.Requests {
-		if !r.IsWork() || len(all) == mostEntries {
-			continue
-		}
-		if rebuilt[r] && len(all) > 0 {
-			all[len(all)-1].Break = true
-		}
-		tokens := max(r.Reading(), r.Request.Tokens)
-		all = append(all, reports.Reading{Tokens: tokens, Trigger: r.Trigger, Window: r.Window})
-		pressed = pressed || rebuilt[r] || tokens > r.Trigger/10
-	}
-	if !pressed {
-		return nil
-	}
-	return all
-}
-
-// Traffic gives the first requests raw, with their responses.
-func Traffic(requests []*timeline.Request) []reports.Traffic {
-	var traffic []reports.Traffic
-	for _, r := range requests[:min(len(requests), mostTraffic)] {
-		var raw strings.Builder
-		fmt.Fprintf(&raw, "%s %s\n", r.Request.Method, r.Request.URL)
-		// A strings.Builder takes every write.
-		_ = r.Request.Header.Write(&raw)
-		fmt.Fprintf(&raw, "\n%s", r.Request.Body)
-		exchange := reports.Traffic{Provider: r.Provider, Request: check.Clip(raw.String(), requestBytes), Status: r.Status}
-		for _, frame := range r.Frames[:min(len(r.Frames), mostEntries)] {
-			exchange.Frames = append(exchange.Frames, string(frame.Data))
-		}
-		traffic = append(traffic, exchange)
-	}
-	return traffic
+	return next.Type == protocol.EventText && next.Prompt == first.Prompt && next.Late == first.Late &&
+		!strings.HasPrefix(next.Text, "[td")
 }
