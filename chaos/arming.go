@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/turndrill/turndrill/fakes"
+	"github.com/turndrill/turndrill/fakes/wire"
 )
 
 const (
@@ -21,6 +23,43 @@ type Arming struct {
 	Fault Fault
 	At    fakes.Position
 	Times int
+	// For makes it an outage: it strikes every request for so long after its first. Times is then zero.
+	For time.Duration
+	// Then holds it back until the arming before it is spent.
+	Then bool
+}
+
+// Spent reports whether the arming has run its course, having struck so many times since first.
+func (a Arming) Spent(struck int, first time.Time) bool {
+	if a.For > 0 {
+		return struck > 0 && time.Since(first) >= a.For
+	}
+	return a.Times > 0 && struck >= a.Times
+}
+
+// Endless reports whether the arming is never spent.
+func (a Arming) Endless() bool { return a.Times == 0 && a.For == 0 }
+
+// SendsWait reports whether a stream on a dialect gets the fault's wait. A wait goes in a header,
+// so an error inside a stream has none, except on Gemini, where it is part of the error.
+func (a Arming) SendsWait(d wire.Dialect) bool {
+	return a.Fault.Wait > 0 && (!a.Fault.Placeable || a.At == fakes.AtHeaders || d == wire.Gemini)
+}
+
+// Waiting returns the arming with another wait, or an error if the wait would not be sent on one
+// of the dialects that the arming may meet.
+func (a Arming) Waiting(wait time.Duration, dialects []wire.Dialect) (Arming, error) {
+	if a.Fault.Wait == 0 && a.Fault.Status == 0 {
+		return a, fmt.Errorf("%s has no wait to set", a.Fault.Name)
+	}
+	a.Fault = a.Fault.Waiting(wait)
+	for _, d := range dialects {
+		if wait > 0 && a.Fault.On(d) && !a.SendsWait(d) {
+			return a, fmt.Errorf("the wait would not be sent on %s, where it is a header and %s comes after the headers; "+
+				"only gemini sends one inside a stream", d, a)
+		}
+	}
+	return a, nil
 }
 
 // String returns the shortest form that ParseArming reads.
@@ -30,6 +69,8 @@ func (a Arming) String() string {
 		spec += "@" + a.At.String()
 	}
 	switch {
+	case a.For > 0:
+		return spec + ":" + a.For.String()
 	case a.Times == 0:
 		return spec + ":always"
 	case a.Times == 1 || a.Fault.Name == refusedName:
@@ -38,7 +79,7 @@ func (a Arming) String() string {
 	return spec + ":" + strconv.Itoa(a.Times)
 }
 
-// ParseArming reads NAME[@POSITION][:once|:N|:always], as in reset@text:2 or stall@frame:3:always.
+// ParseArming reads NAME[@POSITION][:once|:N|:always|:DURATION], as in reset@text:2 or overloaded:3s.
 // The default is once, at the fault's usual position. The only count for refused_connection is always.
 func ParseArming(spec string) (Arming, error) {
 	head, times, counted := strings.Cut(strings.Replace(strings.TrimSpace(spec), "@frame:", "@frame", 1), ":")
@@ -66,9 +107,15 @@ func ParseArming(spec string) (Arming, error) {
 	case !counted || times == "once":
 	case times == "always":
 		arming.Times = 0
+	case strings.HasSuffix(times, "s") || strings.HasSuffix(times, "m"):
+		arming.Times = 0
+		if arming.For, err = time.ParseDuration(times); err != nil || arming.For <= 0 {
+			return Arming{}, fmt.Errorf("fault %q: an outage lasts for a time such as 3s or 500ms, not %q", spec, times)
+		}
 	default:
 		if arming.Times, err = strconv.Atoi(times); err != nil || arming.Times < 1 {
-			return Arming{}, fmt.Errorf("fault %q: the count must be once, always or a number from 1, not %q", spec, times)
+			return Arming{}, fmt.Errorf("fault %q: the count must be once, always or a number from 1, not %q; a time is written as 3s",
+				spec, times)
 		}
 	}
 	if name == refusedName && counted && arming.Times > 0 {

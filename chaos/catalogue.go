@@ -3,6 +3,7 @@ package chaos
 
 import (
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -32,6 +33,8 @@ type Fault struct {
 	// Limit is the most input tokens that an overflow error says are allowed: see Above.
 	Limit int
 	fakes.Traits
+	// Status is set on a fault with a chosen status, such as http_503. Those are not in the catalogue.
+	Status int
 
 	inject func(*fakes.Delivery, placed)
 }
@@ -61,6 +64,9 @@ func Lookup(name string) (Fault, error) {
 		if fault.Name == name {
 			return fault, nil
 		}
+	}
+	if strings.HasPrefix(name, statusPrefix) {
+		return lookupStatus(name)
 	}
 	return Fault{}, nearest.Unknown("fault", name, append(names(), SqueezeName))
 }

@@ -1,44 +1,97 @@
 package chaos
 
 import (
-	"sync/atomic"
+	"fmt"
+	"sync"
+	"time"
 
 	"github.com/turndrill/turndrill/fakes"
+	"github.com/turndrill/turndrill/fakes/wire"
 )
 
-// Sequence returns one fault for many responses. Each gets the first arming that has times left
-// and lands on it. An arming that cannot land, for want of its dialect or position, is not spent.
-func Sequence(armings ...Arming) fakes.Fault {
-	return &sequence{armings, make([]atomic.Int64, len(armings))}
+// Sequence returns one fault for many responses. Each gets the first arming that is due and lands
+// on it. An arming that cannot land, for want of its dialect or position, is not spent.
+func Sequence(armings ...Arming) fakes.Fault { return NewIncident(armings...) }
+
+// Incident is a sequence of faults that can say how far it has got. Several servers may share one.
+type Incident struct {
+	armings []Arming
+	// Aimed, if set, says whether the arming at an index may strike a response.
+	Aimed func(index int, d *fakes.Delivery) bool
+
+	mu   sync.Mutex
+	uses []use
 }
 
-type sequence struct {
-	armings []Arming
-	spent   []atomic.Int64
+// use counts the responses that an arming has struck, or is about to.
+type use struct {
+	count int
+	first time.Time
+}
+
+// NewIncident is Sequence with its own type.
+func NewIncident(armings ...Arming) *Incident {
+	return &Incident{armings: armings, uses: make([]use, len(armings))}
 }
 
 // Inject implements fakes.Fault.
-func (s *sequence) Inject(d *fakes.Delivery) {
+func (s *Incident) Inject(d *fakes.Delivery) {
 	for i, arming := range s.armings {
-		if !s.take(i) {
+		if s.Aimed != nil && !s.Aimed(i, d) || !s.take(i) {
 			continue
 		}
 		arming.Fault.At(arming.At).Inject(d)
 		if d.Landed() {
 			return
 		}
-		s.spent[i].Add(-1)
+		s.mu.Lock()
+		s.uses[i].count--
+		s.mu.Unlock()
 	}
 }
 
-func (s *sequence) take(i int) bool {
-	for {
-		spent, times := s.spent[i].Load(), int64(s.armings[i].Times)
-		if times > 0 && spent >= times {
-			return false
-		}
-		if s.spent[i].CompareAndSwap(spent, spent+1) {
-			return true
+func (s *Incident) take(i int) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	spent := func(i int) bool { return s.armings[i].Spent(s.uses[i].count, s.uses[i].first) }
+	if spent(i) || s.armings[i].Then && i > 0 && !spent(i-1) {
+		return false
+	}
+	if s.uses[i].count++; s.uses[i].count == 1 {
+		s.uses[i].first = time.Now()
+	}
+	return true
+}
+
+// Before returns a responder that gives the incident each response first, and then the response's own fault.
+func (s *Incident) Before(respond fakes.Responder) fakes.Responder {
+	return func(req *wire.Request) fakes.Response {
+		response := respond(req)
+		response.Fault = firstToLand{s, response.Fault}
+		return response
+	}
+}
+
+type firstToLand struct{ first, second fakes.Fault }
+
+// Inject implements fakes.Fault.
+func (f firstToLand) Inject(d *fakes.Delivery) {
+	if f.first.Inject(d); f.second != nil && !d.Landed() {
+		f.second.Inject(d)
+	}
+}
+
+// Problems names each arming that has not struck yet, or not as often as its count says.
+func (s *Incident) Problems() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var problems []string
+	for i, arming := range s.armings {
+		if struck := s.uses[i].count; struck == 0 {
+			problems = append(problems, fmt.Sprintf("%s was armed and never struck", arming))
+		} else if struck < arming.Times {
+			problems = append(problems, fmt.Sprintf("%s struck only %d of its %d times", arming, struck, arming.Times))
 		}
 	}
+	return problems
 }

@@ -41,6 +41,9 @@ const (
 // Request is the request being answered.
 func (d *Delivery) Request() *wire.Request { return d.req }
 
+// Header holds the response's headers. A change must come before anything is sent.
+func (d *Delivery) Header() http.Header { return d.w.Header() }
+
 // Window is the context window of the request's model, or zero.
 func (d *Delivery) Window() int { return d.window }
 

@@ -21,6 +21,10 @@ const (
 
 // document returns the root of a script's one document, or nil if it is empty.
 func (p *parser) document(text string) *yaml.Node {
+	if values, line := countValues(text, mostValues); values > mostValues {
+		p.fail(&yaml.Node{Line: line}, "over the limit of %d values", mostValues)
+		return nil
+	}
 	loader, err := yaml.NewLoader(strings.NewReader(respellJSON(text)))
 	var root *yaml.Node
 	for err == nil {

@@ -64,8 +64,11 @@ type recordingTB struct {
 func (r recordingTB) Errorf(format string, args ...any) { r.errors <- fmt.Sprintf(format, args...) }
 
 func TestStartFailsTheTestOnAnUnmatchedRequest(t *testing.T) {
-	tb := recordingTB{t, make(chan string, 1)}
-	ask(script.Start(tb, `rules: [{when: {step: 9}, reply: late}]`).BaseURL(wire.OpenAIResponses), "surprise")
+	tb := recordingTB{errors: make(chan string, 1)}
+	t.Run("the test that fails", func(t *testing.T) {
+		tb.T = t
+		ask(script.Start(tb, `rules: [{when: {step: 9}, reply: late}]`).BaseURL(wire.OpenAIResponses), "surprise")
+	})
 	if len(tb.errors) != 1 || !strings.Contains(<-tb.errors, `"surprise"`) {
 		t.Error("the unmatched request was not reported")
 	}

@@ -5,11 +5,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"go.yaml.in/yaml/v4"
 
-	"github.com/turndrill/turndrill/chaos"
 	"github.com/turndrill/turndrill/fakes"
 	"github.com/turndrill/turndrill/fakes/wire"
 )
@@ -24,7 +22,7 @@ func parse(name, text string) (*Script, error) {
 		return nil, p.err
 	}
 	settings := &s.settings
-	var drafts []draft
+	var drafts, stages []draft
 	p.mapping(value{root, "the script", root}, keys{
 		"keys":     func(v value) { settings.Keys = each(p, v, p.text) },
 		"models":   func(v value) { settings.Models = each(p, v, p.model) },
@@ -32,8 +30,10 @@ func parse(name, text string) (*Script, error) {
 		"window":   func(v value) { settings.Window = p.number(v, 1) },
 		"strict":   func(v value) { settings.Strict = p.strict(v) },
 		"rules":    func(v value) { drafts = each(p, v, p.rule) },
+		"incident": func(v value) { stages = each(p, v, p.stage) },
 	})
 	s.rules = p.reachable(drafts, settings.Dialects)
+	s.stages = p.reachableStages(stages, settings.Dialects, s.rules)
 	for i, model := range settings.Models {
 		if model.Window == 0 {
 			settings.Models[i].Window = settings.Window
@@ -99,69 +99,15 @@ func (p *parser) rule(v value) draft {
 				p.mapping(v, conditions)
 			}
 		},
-		"times": func(v value) { r.times = p.number(v, 1) },
-		"reply": func(v value) { p.reply(v, &r.rule); replies = true },
-		"fault": func(v value) {
-			for _, item := range p.list(v) {
-				r.faults, r.faultsAt = append(r.faults, p.fault(item)), append(r.faultsAt, item.Node)
-			}
-		},
+		"times":   func(v value) { r.times = p.number(v, 1) },
+		"reply":   func(v value) { p.reply(v, &r.rule); replies = true },
+		"fault":   func(v value) { r.drafted = each(p, v, p.ruleFault) },
 		"headers": func(v value) { r.header = p.header(v) },
 	})
-	if !replies && len(r.faults) == 0 {
+	if !replies && len(r.drafted) == 0 {
 		p.fail(v.Node, "a rule needs a reply or a fault")
 	}
 	return r
-}
-
-// fault reads an arming. Unlike on the command line, one with no count strikes every time.
-func (p *parser) fault(v value) chaos.Arming {
-	if v.Kind == yaml.ScalarNode {
-		return p.arming(v, p.text(v))
-	}
-	var spec string
-	var times int
-	var wait *value
-	var at string
-	p.mapping(v, keys{
-		"name":  func(v value) { spec = p.text(v) },
-		"at":    func(v value) { at = "@" + p.text(v) },
-		"times": func(v value) { times = p.number(v, 1) },
-		"wait":  func(v value) { wait = &v },
-	})
-	if spec == "" {
-		p.fail(v.Node, "a fault needs a name")
-	}
-	arming := p.arming(v, spec+at)
-	if times > 0 {
-		arming.Times = times
-	}
-	if wait != nil {
-		duration, err := time.ParseDuration(wait.Value)
-		if err != nil || duration < 0 {
-			p.expected(*wait, "a duration such as 2s or 150ms")
-		} else if arming.Fault.Wait == 0 {
-			p.fail(wait.Node, "the fault %s has no wait to set", spec)
-		}
-		arming.Fault = arming.Fault.Waiting(duration)
-	}
-	return arming
-}
-
-func (p *parser) arming(v value, spec string) chaos.Arming {
-	if p.err != nil {
-		return chaos.Arming{}
-	}
-	if spec == chaos.SqueezeName {
-		p.fail(v.Node, "%s is not a fault of one reply; set \"window\" at the top of the script", spec)
-	}
-	arming, err := chaos.ParseArming(spec)
-	if err != nil {
-		p.fail(v.Node, "%v", err)
-	} else if always, err := chaos.ParseArming(spec + ":always"); err == nil {
-		return always
-	}
-	return arming
 }
 
 func (p *parser) header(v value) http.Header {

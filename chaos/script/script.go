@@ -3,10 +3,12 @@
 package script
 
 import (
+	"fmt"
 	"io"
 	"net/http"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/turndrill/turndrill/chaos"
@@ -22,6 +24,8 @@ const NoMatchText = "No rule of the turndrill script matches this request."
 type Script struct {
 	settings fakes.Config
 	rules    []rule
+	// stages are the incident's. Each has conditions and one fault.
+	stages []rule
 }
 
 type rule struct {
@@ -54,18 +58,36 @@ func Read(name string, r io.Reader) (*Script, error) {
 }
 
 // Config returns a server's configuration. Each one counts its own "times" from zero.
-func (s *Script) Config() fakes.Config { return s.config(func(*wire.Request) {}) }
+func (s *Script) Config() fakes.Config { return s.Begin().Config }
 
-func (s *Script) config(unmatched func(*wire.Request)) fakes.Config {
+// Run is one playing of a script. Servers that share its Config share its counts and its incident.
+type Run struct {
+	Config   fakes.Config
+	incident *chaos.Incident
+
+	mu        sync.Mutex
+	unmatched []string
+}
+
+// mostUnmatched bounds what a server that runs for days remembers.
+const mostUnmatched = 20
+
+// Begin starts a run with every count at zero.
+func (s *Script) Begin() *Run {
 	used, faults := make([]atomic.Int64, len(s.rules)), make([]fakes.Fault, len(s.rules))
 	for i, r := range s.rules {
 		if len(r.faults) > 0 {
 			faults[i] = chaos.Sequence(r.faults...)
 		}
 	}
-	cfg := s.settings
-	cfg.Models = slices.Clone(cfg.Models)
-	cfg.Respond = func(req *wire.Request) fakes.Response {
+	var stages []chaos.Arming
+	for _, stage := range s.stages {
+		stages = append(stages, stage.faults...)
+	}
+	run := &Run{Config: s.settings, incident: chaos.NewIncident(stages...)}
+	run.incident.Aimed = func(i int, d *fakes.Delivery) bool { return s.stages[i].matches(d.Request()) }
+	run.Config.Models = slices.Clone(run.Config.Models)
+	answer := func(req *wire.Request) fakes.Response {
 		for i := range s.rules {
 			if r := &s.rules[i]; r.matches(req) && (r.times == 0 || used[i].Add(1) <= int64(r.times)) {
 				return fakes.Response{Reply: r.replyTo(req), Fault: faults[i], Header: r.header}
@@ -74,10 +96,30 @@ func (s *Script) config(unmatched func(*wire.Request)) fakes.Config {
 		if len(s.rules) == 0 {
 			return fakes.Response{Reply: textReply(fakes.DefaultText)}
 		}
-		unmatched(req)
+		run.noteUnmatched(req)
 		return fakes.Response{Reply: textReply(NoMatchText)}
 	}
-	return cfg
+	if run.Config.Respond = answer; len(stages) > 0 {
+		run.Config.Respond = run.incident.Before(answer)
+	}
+	return run
+}
+
+func (r *Run) noteUnmatched(req *wire.Request) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if len(r.unmatched) < mostUnmatched {
+		r.unmatched = append(r.unmatched,
+			fmt.Sprintf("no rule of the script matches a request whose last user text is %.200q", lastUserText(req)))
+	}
+}
+
+// Problems says where the run has not gone as the script was written: a request that no rule
+// matched, or a fault of the incident that has not struck in full. A test proves little then.
+func (r *Run) Problems() []string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Concat(r.unmatched, r.incident.Problems())
 }
 
 func (r *rule) matches(req *wire.Request) bool {
@@ -106,8 +148,7 @@ type TB interface {
 	Fatalf(format string, args ...any)
 }
 
-// Start serves a script on loopback until the test ends. A request that no rule matches fails
-// the test.
+// Start serves a script on loopback until the test ends. Any of the run's Problems then fails the test.
 func Start(t TB, text string) *fakes.Server {
 	t.Helper()
 	s, err := Read("script", strings.NewReader(text))
@@ -115,13 +156,17 @@ func Start(t TB, text string) *fakes.Server {
 		t.Fatalf("%v", err)
 		return nil
 	}
-	server, err := fakes.Listen("127.0.0.1:0", s.config(func(req *wire.Request) {
-		t.Errorf("no rule of the script matches a request whose last user text is %.200q", lastUserText(req))
-	}))
+	run := s.Begin()
+	server, err := fakes.Listen("127.0.0.1:0", run.Config)
 	if err != nil {
 		t.Fatalf("starting the fake: %v", err)
 		return nil
 	}
-	t.Cleanup(func() { _ = server.Close() })
+	t.Cleanup(func() {
+		_ = server.Close()
+		for _, problem := range run.Problems() {
+			t.Errorf("%s", problem)
+		}
+	})
 	return server
 }

@@ -2,6 +2,8 @@ package script_test
 
 import (
 	"fmt"
+	"net/http"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -127,6 +129,13 @@ var mistakes = map[string]string{
 	"rules:\n- reply: [1, 2]":                               "text that starts with { or [ needs quotes",
 	"rules:\n- reply:\n    text: {\"answer\": 42}":          "text that starts with { or [ needs quotes",
 
+	"rules:\n- fault: {name: retry_after, at: text, wait: 5s}": "s.yaml:2: the wait would not be sent on anthropic",
+	"incident: {name: reset, body: x}":                         "reset has its own body",
+	"incident: {status: 200}":                                  "a status from 400 to 599",
+	"incident: {name: reset, times: 2, for: 1s}":               "give times or for, not both",
+	"incident:\n- reset:always\n- stall":                       "s.yaml:3: this fault is never reached",
+	"incident: reset@call":                                     "no rule's reply has any call",
+
 	aliasBomb(): "alias",
 }
 
@@ -146,6 +155,60 @@ func TestRulesThatCanActAreKept(t *testing.T) {
 		"rules: [{when: {dialect: [anthropic, openai-chat], stream: true}, fault: [slow_down, crlf]}]",
 	} {
 		read(t, text)
+	}
+}
+
+func TestAnIncidentPlaysInOrderOverEveryRule(t *testing.T) {
+	s, err := script.Read("s.yaml", strings.NewReader(`
+incident:
+- {status: 503, body: {error: {message: down}}, times: 2}
+- {name: server_error, when: {last_user_contains: b}}
+- auth_401
+rules: [{when: {last_user_contains: a}, reply: A}, {reply: B}]`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	run := s.Begin()
+	server, err := fakes.Listen("127.0.0.1:0", run.Config)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer server.Close()
+	var got []int
+	for _, text := range "abaabaa" {
+		body := strings.NewReader(`{"model":"m","input":"` + string(text) + `"}`)
+		response, err := http.Post(server.BaseURL(wire.OpenAIResponses)+"/responses", "application/json", body)
+		if err != nil {
+			t.Fatal(err)
+		}
+		_ = response.Body.Close()
+		got = append(got, response.StatusCode, len(run.Problems()))
+	}
+	if diff := cmp.Diff([]int{503, 3, 503, 2, 200, 2, 200, 2, 500, 1, 401, 0, 200, 0}, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestTooManyValuesAreRefusedInLittleMemory(t *testing.T) {
+	for _, text := range []string{
+		"keys: [" + strings.Repeat("1,", 2_000_000) + "]", "keys:\n" + strings.Repeat("- a\n", 1_000_000),
+		"keys:\n" + strings.Repeat("-\n", 2_000_000), `{"keys":[` + strings.Repeat(`"",`, 1_300_000) + "]}",
+		"keys: &a !!seq [" + strings.Repeat("[],", 1_300_000) + "]", strings.Repeat("a: 1\n", 800_000),
+	} {
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		_, err := script.Read("s.yaml", strings.NewReader(text))
+		runtime.ReadMemStats(&after)
+		if used := (after.TotalAlloc - before.TotalAlloc) >> 20; err == nil || used > 50 {
+			t.Errorf("%.20q took %d MB and gave %v", text, used, err)
+		}
+	}
+}
+
+func TestLongTextIsOneValue(t *testing.T) {
+	list := "[" + strings.Repeat("1,", 600_000) + "]"
+	for _, reply := range []string{"'it''s, " + list + "'", `"\"` + list + `"`, "|\n    a\n\n    " + list, "a # " + list} {
+		read(t, "rules:\n- reply: "+reply)
 	}
 }
 

@@ -68,7 +68,7 @@ func (s *service) replaceScript(w http.ResponseWriter, r *http.Request) {
 func (s *service) reset(w http.ResponseWriter, _ *http.Request) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.faults = chaos.Sequence(s.armed.Faults...)
+	s.faults = chaos.NewIncident(s.armed.Faults...)
 	s.server.Configure(s.config())
 	s.server.Reset()
 	w.WriteHeader(http.StatusNoContent)

@@ -18,7 +18,6 @@ import (
 	"github.com/turndrill/turndrill/chaos"
 	"github.com/turndrill/turndrill/chaos/script"
 	"github.com/turndrill/turndrill/fakes"
-	"github.com/turndrill/turndrill/fakes/wire"
 )
 
 const (
@@ -51,7 +50,7 @@ type service struct {
 	server *fakes.Server
 	script *script.Script
 	// faults counts the armed faults across changes of script.
-	faults fakes.Fault
+	faults *chaos.Incident
 }
 
 // Run serves until ctx ends. stdout gets only lines for a shell to evaluate.
@@ -61,7 +60,7 @@ func Run(ctx context.Context, options Options, stdout, stderr io.Writer) error {
 		return fmt.Errorf("the address to listen on must be HOST:PORT, as in 127.0.0.1:4010: %w", err)
 	}
 	s := &service{armed: options.Armed, host: cmp.Or(host, "127.0.0.1"), script: &script.Script{}}
-	s.faults = chaos.Sequence(s.armed.Faults...)
+	s.faults = chaos.NewIncident(s.armed.Faults...)
 	if options.Script != "" {
 		if s.script, err = script.Load(options.Script); err != nil {
 			return err
@@ -94,12 +93,7 @@ func (s *service) config() fakes.Config {
 		cfg.Models[i].Window = s.squeeze(model.Window)
 	}
 	if len(s.armed.Faults) > 0 {
-		respond, armed := cfg.Respond, s.faults
-		cfg.Respond = func(req *wire.Request) fakes.Response {
-			response := respond(req)
-			response.Fault = firstToLand{armed, response.Fault}
-			return response
-		}
+		cfg.Respond = s.faults.Before(cfg.Respond)
 	}
 	return cfg
 }
@@ -120,17 +114,6 @@ func widestWindow(cfg fakes.Config) int {
 		widest = max(widest, cmp.Or(model.Window, chaos.DefaultWindow))
 	}
 	return widest
-}
-
-// firstToLand puts the faults from the command line before those of the script.
-type firstToLand struct{ armed, scripted fakes.Fault }
-
-// Inject implements fakes.Fault.
-func (f firstToLand) Inject(d *fakes.Delivery) {
-	f.armed.Inject(d)
-	if f.scripted != nil && !d.Landed() {
-		f.scripted.Inject(d)
-	}
 }
 
 func (s *service) announce(stderr io.Writer, window int) {
