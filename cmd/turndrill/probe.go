@@ -63,6 +63,7 @@ func (p *prober) define() {
 	flags.StringVar(&o.Tool, "tool", "", "have the model call the program's tool `NAME`, which then really runs")
 	flags.StringVar(&o.ToolArguments, "tool-args", "", "the arguments of that call, as a `JSON` object")
 	flags.IntVar(&o.Jobs, "jobs", defaultProbeJobs, "run `N` copies of the program at once")
+	(*keptVariables)(&o.KeepEnv).define(flags)
 	p.gate.define(flags)
 	flags.BoolVarP(&p.verbose, "verbose", "v", false, "print the timeline of every case")
 }
@@ -139,5 +140,5 @@ func (p *prober) rerun(fault string) []string {
 			line = append(line, "--"+name, flag.Value.String())
 		}
 	}
-	return slices.Concat(line, []string{"--"}, p.options.Command)
+	return slices.Concat(line, keptVariables(p.options.KeepEnv).flags(), []string{"--"}, p.options.Command)
 }

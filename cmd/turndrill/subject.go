@@ -29,6 +29,7 @@ type subjectFlags struct {
 	scale   float64
 	isolate bool
 	seed    uint64
+	keepEnv keptVariables
 }
 
 func (s *subjectFlags) define(flags *pflag.FlagSet) {
@@ -36,6 +37,23 @@ func (s *subjectFlags) define(flags *pflag.FlagSet) {
 	flags.Float64Var(&s.scale, "timeout-scale", 1, "multiply every limit on the subject's time by `X`, for slow machines")
 	flags.BoolVar(&s.isolate, "isolate", false, "give each case a fresh process")
 	flags.Uint64Var(&s.seed, "seed", defaultSeed, "derive order, markers and schedules from `N`")
+	s.keepEnv.define(flags)
+}
+
+// keptVariables are the names given with --keep-env, which every command that starts a subject takes.
+type keptVariables []string
+
+func (k *keptVariables) define(flags *pflag.FlagSet) {
+	flags.StringArrayVar((*[]string)(k), "keep-env", nil,
+		"pass on the variable `NAME`, though it may reach a real provider or cloud account (repeatable)")
+}
+
+// flags gives them again, for a rerun command.
+func (k keptVariables) flags() (line []string) {
+	for _, name := range k {
+		line = append(line, "--keep-env", name)
+	}
+	return line
 }
 
 func (s *subjectFlags) validate() error {
@@ -74,7 +92,8 @@ func (s *subjectFlags) start(ctx context.Context, command []string) (*started, e
 		command = []string{self, "adapter"}
 	}
 	var err error
-	if running.pool, err = subject.Start(ctx, subject.Options{Command: command, Isolate: s.isolate, Scale: s.scale}); err != nil {
+	options := subject.Options{Command: command, KeepEnv: s.keepEnv, Isolate: s.isolate, Scale: s.scale}
+	if running.pool, err = subject.Start(ctx, options); err != nil {
 		return nil, err
 	}
 	running.Harness = trial.NewHarness(ctx, running.pool, s.scale, s.seed)
@@ -111,6 +130,7 @@ func (s *started) rerun(args ...string) []string {
 	if s.flags.scale != 1 {
 		line = append(line, "--timeout-scale", strconv.FormatFloat(s.flags.scale, 'g', -1, 64))
 	}
+	line = append(line, s.flags.keepEnv.flags()...)
 	if len(s.command) > 0 {
 		line = append(append(line, "--"), s.command...)
 	}

@@ -18,6 +18,7 @@ import (
 // Options say what to run, and what to hold it to.
 type Options struct {
 	Command []string
+	KeepEnv []string
 	// Armed chooses the faults, each a case of its own. With none, the built-in list runs.
 	Armed chaos.Armed
 	Jobs  int

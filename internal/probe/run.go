@@ -68,8 +68,13 @@ func play(ctx context.Context, options Options, s scenario, a *aim) (*run, error
 	}
 	defer server.Close()
 
+	env, err := proc.NewEnvironment(options.KeepEnv)
+	if err != nil {
+		return nil, err
+	}
+	defer env.Close()
 	cmd := exec.Command(options.Command[0], options.Command[1:]...)
-	cmd.Env, cmd.Stdout, cmd.Stderr = slices.Concat(proc.Environ(), server.Environ(key), squeeze.Env()), stdout, stderr
+	cmd.Env, cmd.Stdout, cmd.Stderr = env.With(slices.Concat(server.Environ(key), squeeze.Env())...), stdout, stderr
 	started := time.Now()
 	group, err := proc.Start(cmd)
 	if err != nil {

@@ -1,39 +1,109 @@
 package proc
 
 import (
+	"errors"
 	"os"
-	"regexp"
+	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 )
 
-var (
-	vendorName = regexp.MustCompile(`(^|_)(ANTHROPIC|CLAUDE|OPENAI|CODEX|AZURE|GOOGLE|GEMINI|VERTEX|VERTEXAI|AWS|BEDROCK|` +
-		`AI_GATEWAY|OPENROUTER|LITELLM|MISTRAL|COHERE|CO|GROQ|XAI|DEEPSEEK|TOGETHER|TOGETHERAI|FIREWORKS|PERPLEXITY|` +
-		`CEREBRAS|MOONSHOT|DASHSCOPE|HF|HUGGINGFACE|OLLAMA|LLM)_`)
-	// The USE_ switches send an SDK to a cloud endpoint whatever its base URL.
-	secretOrAddress = regexp.MustCompile(`_(API_?KEYS?|KEY|KEY_ID|TOKEN|TOKEN_BEDROCK|SECRET|CREDENTIALS|HEADERS|URL|BASE|ENDPOINT|HOST|` +
-		`USE_(VERTEX|VERTEXAI|BEDROCK|FOUNDRY))$`)
-)
+// Environment is what a subject inherits: the user's environment, less all that could give it a
+// real provider or cloud account. Otherwise an injected fault could send its fallback to production.
+type Environment struct {
+	inherited, kept []string
+	withheld        []string
+	// scratch holds the empty folders that stand in for the user's logins.
+	scratch string
+}
 
-// Environ returns the user's environment less real providers' keys and addresses and the
-// harness's fault settings, with loopback exempt from any proxy.
-func Environ() []string {
-	var kept, unproxied []string
-	for _, entry := range os.Environ() {
-		name, value, _ := strings.Cut(entry, "=")
-		switch name = strings.ToUpper(name); {
-		case name == "NO_PROXY":
-			unproxied = append(unproxied, strings.FieldsFunc(value, func(r rune) bool { return r == ',' || r == ' ' })...)
-		case strings.HasPrefix(name, "TURNDRILL_FAULT"):
-		case vendorName.MatchString(name) && secretOrAddress.MatchString(name):
-		default:
-			kept = append(kept, entry)
+// NewEnvironment reads the user's environment. The variables named in keep stay as the user has
+// them, set or not. The caller must call Close once its subjects have ended.
+func NewEnvironment(keep []string) (*Environment, error) {
+	for _, name := range keep {
+		if name == "" || strings.ContainsAny(name, "=$,* ") {
+			// The text is not repeated, since it may hold a key.
+			return nil, errors.New("--keep-env takes the name of one variable, as in --keep-env AWS_PROFILE; repeat it for more")
 		}
 	}
+	scratch, err := os.MkdirTemp("", "turndrill-logins-")
+	if err != nil {
+		return nil, err
+	}
+	e := &Environment{scratch: scratch}
+	isKept := func(name string) bool {
+		return slices.ContainsFunc(keep, func(kept string) bool { return sameName(kept, name) })
+	}
+	var unproxied []string
+	for _, entry := range os.Environ() {
+		switch name, value, _ := strings.Cut(entry, "="); {
+		case strings.EqualFold(name, "NO_PROXY"):
+			unproxied = append(unproxied, strings.FieldsFunc(value, func(r rune) bool { return r == ',' || r == ' ' })...)
+		case isKept(name):
+			e.kept = append(e.kept, entry)
+		case strings.HasPrefix(strings.ToUpper(name), "TURNDRILL_FAULT"):
+			// The harness has armed these already, and a subject that read them would do so again.
+		case opensAccount(name, value):
+			e.withheld = append(e.withheld, name)
+		default:
+			e.inherited = append(e.inherited, entry)
+		}
+	}
+	slices.Sort(e.withheld)
+	// A proxy may still come from --keep-env or the system's settings. Clients differ on the spelling.
 	hosts := withLoopback(unproxied)
-	// Clients differ on which spelling they read.
-	return append(kept, "NO_PROXY="+hosts, "no_proxy="+hosts)
+	e.inherited = append(e.inherited, "NO_PROXY="+hosts, "no_proxy="+hosts)
+	if err := e.hideLogins(isKept); err != nil {
+		e.Close()
+		return nil, err
+	}
+	return e, nil
+}
+
+// hideLogins turns the SDKs away from the places where they look when no variable gives them a key.
+func (e *Environment) hideLogins(isKept func(string) bool) error {
+	set := func(name, value string) {
+		if !isKept(name) {
+			e.inherited = append(e.inherited, name+"="+value)
+		}
+	}
+	for _, name := range loginFolders {
+		folder := filepath.Join(e.scratch, strings.ToLower(name))
+		if err := os.Mkdir(folder, 0o700); err != nil {
+			return err
+		}
+		set(name, folder)
+	}
+	for _, name := range loginFiles {
+		set(name, filepath.Join(e.scratch, "withheld-by-turndrill"))
+	}
+	for _, s := range metadataSwitches {
+		set(s.name, s.off)
+	}
+	return nil
+}
+
+// With returns the environment for exec.Cmd, with NAME=VALUE settings of the harness's added.
+// A kept variable outranks them. For exec.Cmd the last entry of a name is the one that counts.
+func (e *Environment) With(settings ...string) []string {
+	return slices.Concat(e.inherited, settings, e.kept)
+}
+
+// Hint names what was withheld, for a subject that did not work. It is empty if nothing was.
+func (e *Environment) Hint() string {
+	if len(e.withheld) == 0 {
+		return ""
+	}
+	return "These variables were withheld, since they may reach a real account: " + strings.Join(e.withheld, ", ") +
+		". --keep-env NAME passes one on."
+}
+
+// Close removes the stand-ins for the user's logins.
+func (e *Environment) Close() { _ = os.RemoveAll(e.scratch) }
+
+func sameName(a, b string) bool {
+	return a == b || (runtime.GOOS == "windows" && strings.EqualFold(a, b))
 }
 
 func withLoopback(hosts []string) string {

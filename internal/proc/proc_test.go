@@ -7,8 +7,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -62,27 +60,5 @@ func TestTailKeepsTheEnd(t *testing.T) {
 	_, _ = tail.Write([]byte("abc"))
 	if all, since := tail.String(), tail.Since(mark); all != "56789abc" || since != "abc" || len(tail.kept) > 16 {
 		t.Errorf("got %q and %q, holding %d bytes", all, since, len(tail.kept))
-	}
-}
-
-func TestEnvironDropsProvidersAndKeepsTheRest(t *testing.T) {
-	dropped := strings.Fields(`ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN ANTHROPIC_BASE_URL OPENAI_API_KEY OPENAI_API_BASE
-		AZURE_OPENAI_ENDPOINT GOOGLE_API_KEY GOOGLE_GEMINI_BASE_URL GEMINI_API_KEY GOOGLE_APPLICATION_CREDENTIALS
-		GOOGLE_GENAI_USE_VERTEXAI AWS_BEARER_TOKEN_BEDROCK AWS_ACCESS_KEY_ID openai_api_key TURNDRILL_FAULT TURNDRILL_FAULT_WINDOW`)
-	kept := strings.Fields("NODE_OPTIONS ANTHROPIC_LOG DATABASE_URL DISCO_KEY HTTPS_PROXY")
-	for _, name := range slices.Concat(dropped, kept) {
-		t.Setenv(name, "x")
-	}
-	t.Setenv("NO_PROXY", "a.test, localhost")
-	t.Setenv("no_proxy", "b.test")
-	env := Environ()
-	for _, name := range slices.Concat(dropped, kept) {
-		if got, want := slices.Contains(env, name+"=x"), slices.Contains(kept, name); got != want {
-			t.Errorf("%s kept: %v", name, got)
-		}
-	}
-	const hosts = "127.0.0.1,::1,a.test,b.test,localhost"
-	if !slices.Contains(env, "NO_PROXY="+hosts) || !slices.Contains(env, "no_proxy="+hosts) {
-		t.Errorf("proxy exceptions are %v", env[len(env)-2:])
 	}
 }

@@ -4,17 +4,21 @@ package subject
 import (
 	"context"
 	"errors"
+	"fmt"
 	"runtime"
 	"slices"
 	"sync"
 	"time"
 
+	"github.com/turndrill/turndrill/internal/proc"
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
 
 // Options say how to run a subject.
 type Options struct {
 	Command []string
+	// KeepEnv names the variables that the subject gets even if they may reach a real account.
+	KeepEnv []string
 	// Isolate makes every session exclusive.
 	Isolate bool
 	// Scale multiplies the deadlines. Zero means one.
@@ -31,6 +35,7 @@ func (o Options) scaled(d time.Duration) time.Duration {
 // Pool spreads sessions over processes of one subject. It is safe for concurrent use.
 type Pool struct {
 	opts        Options
+	env         *proc.Environment
 	declaration protocol.Declaration
 	ctx         context.Context // ends with the pool
 	cancel      context.CancelFunc
@@ -62,7 +67,11 @@ func Start(ctx context.Context, opts Options) (*Pool, error) {
 	if len(opts.Command) == 0 {
 		return nil, errors.New("no command for the subject")
 	}
-	p := &Pool{opts: opts, starting: make(chan struct{}, runtime.NumCPU()), changed: make(chan struct{})}
+	env, err := proc.NewEnvironment(opts.KeepEnv)
+	if err != nil {
+		return nil, err
+	}
+	p := &Pool{opts: opts, env: env, starting: make(chan struct{}, runtime.NumCPU()), changed: make(chan struct{})}
 	p.ctx, p.cancel = context.WithCancel(ctx)
 	p.mu.Lock()
 	first := p.addWorker(opts.Isolate, firstStartLimit)
@@ -70,6 +79,9 @@ func Start(ctx context.Context, opts Options) (*Pool, error) {
 	<-first.ready
 	if first.err != nil {
 		p.Close()
+		if hint := env.Hint(); hint != "" {
+			return nil, fmt.Errorf("%w\n%s", first.err, hint)
+		}
 		return nil, first.err
 	}
 	p.declaration = first.declared
@@ -116,6 +128,7 @@ func (p *Pool) Close() {
 	p.cancel()
 	p.mu.Unlock()
 	p.running.Wait()
+	p.env.Close()
 }
 
 // acquire takes a slot and waits until its process has started.

@@ -39,7 +39,7 @@ type process struct {
 
 // launch starts the command. The pipes are our own, since exec's close when the process exits,
 // and that would lose its last words.
-func launch(serial int, opts Options) (*process, error) {
+func launch(serial int, opts Options, env []string) (*process, error) {
 	stdinRead, stdin, errIn := os.Pipe()
 	stdout, stdoutWrite, errOut := os.Pipe()
 	stderr, stderrWrite, errLog := os.Pipe()
@@ -49,7 +49,7 @@ func launch(serial int, opts Options) (*process, error) {
 		return nil, err
 	}
 	cmd := exec.Command(opts.Command[0], opts.Command[1:]...)
-	cmd.Env = proc.Environ()
+	cmd.Env = env
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdinRead, stdoutWrite, stderrWrite
 	group, err := proc.Start(cmd)
 	if err != nil {

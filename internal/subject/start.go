@@ -22,7 +22,7 @@ func (p *Pool) startProcess(ctx context.Context, serial int, limit time.Duration
 	case <-ctx.Done():
 		return nil, none, ctx.Err()
 	}
-	process, err := launch(serial, p.opts)
+	process, err := launch(serial, p.opts, p.env.With())
 	if err != nil {
 		name := p.opts.Command[0]
 		return nil, none, fmt.Errorf("cannot start the subject: %w%s", err, proc.LaunchHint(name, err))
