@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/turndrill/turndrill/internal/check"
 	"github.com/turndrill/turndrill/internal/nearest"
+	"github.com/turndrill/turndrill/internal/spec"
 	"github.com/turndrill/turndrill/internal/steps"
 	"github.com/turndrill/turndrill/internal/suite"
 	"github.com/turndrill/turndrill/internal/trial"
@@ -38,25 +38,25 @@ func explainCommand() command {
 }
 
 func explain(id string, specs []trial.Spec) error {
-	if requirement, ok := check.FindRequirement(id); ok {
+	if requirement, ok := spec.FindRequirement(id); ok {
 		explainRequirement(requirement, specs)
 		return nil
 	}
 	at := slices.IndexFunc(specs, func(spec trial.Spec) bool { return spec.Case.ID == id || path.Dir(spec.Case.ID) == id })
 	if at < 0 {
-		return nearest.Unknown("requirement or case", id, append(check.RequirementIDs(), suite.IDs(specs)...))
+		return nearest.Unknown("requirement or case", id, append(spec.RequirementIDs(), suite.IDs(specs)...))
 	}
 	c := specs[at].Case
 	printScenario(c)
 	for _, id := range c.Requirements {
-		requirement, _ := check.FindRequirement(id)
+		requirement, _ := spec.FindRequirement(id)
 		fmt.Printf("%s  %s\n", requirement.ID, requirement.Rule)
 	}
 	return nil
 }
 
 // explainRequirement prints each scenario once, an outline by its first row.
-func explainRequirement(requirement check.Requirement, specs []trial.Spec) {
+func explainRequirement(requirement spec.Requirement, specs []trial.Spec) {
 	fmt.Printf("%s (profile %s)\n%s\n\n", requirement.ID, requirement.Profile(), requirement.Rule)
 	var previous reports.Case
 	cases := 0

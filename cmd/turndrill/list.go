@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/turndrill/turndrill/chaos"
-	"github.com/turndrill/turndrill/internal/check"
+	"github.com/turndrill/turndrill/internal/spec"
 	"github.com/turndrill/turndrill/internal/steps"
 )
 
@@ -56,7 +56,7 @@ func listCases(w io.Writer, choice featureChoice) error {
 }
 
 func listRequirements(w io.Writer) {
-	for _, r := range check.Requirements {
+	for _, r := range spec.Requirements() {
 		fmt.Fprintf(w, "%s\t%s\n", r.ID, r.Rule)
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/turndrill/turndrill/chaos"
-	"github.com/turndrill/turndrill/internal/check"
+	"github.com/turndrill/turndrill/internal/spec"
 	"github.com/turndrill/turndrill/internal/steps"
 )
 
@@ -44,7 +44,7 @@ func TestReferences(t *testing.T) {
 
 func writeRequirements(w io.Writer) {
 	profile := ""
-	for _, r := range check.Requirements {
+	for _, r := range spec.Requirements() {
 		if r.Profile() != profile {
 			profile = r.Profile()
 			fmt.Fprintf(w, "\n## %s\n\nScenarios: [features/%[1]s](../features/%[1]s).\n\n| Id | Rule |\n|---|---|\n", profile)

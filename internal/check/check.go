@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/turndrill/turndrill/internal/clip"
 	"github.com/turndrill/turndrill/internal/timeline"
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
@@ -108,20 +109,12 @@ func (f *Finding) compare(path string, expected, observed any) {
 	// Left to itself, cmp cuts a long text into pieces, and may do so inside a character.
 	wholeTexts := cmp.Comparer(func(a, b string) bool { return a == b })
 	diff := strings.ReplaceAll(cmp.Diff(expected, observed, wholeTexts), "\u00a0", " ")
-	f.Diff = fmt.Sprintf("%s (-expected +observed):\n%s", path, Clip(diff, 4000))
+	f.Diff = fmt.Sprintf("%s (-expected +observed):\n%s", path, clip.Text(diff, 4000))
 }
 
 func (j *judge) has(capability protocol.Capability) bool { return j.Subject.Has(capability) }
 
-// Clip shortens a text to about so many bytes.
-func Clip(text string, most int) string {
-	if len(text) <= most {
-		return text
-	}
-	return strings.ToValidUTF8(text[:most], "") + "…"
-}
-
-func quote(text string) string { return fmt.Sprintf("%q", Clip(text, 160)) }
+func quote(text string) string { return fmt.Sprintf("%q", clip.Text(text, 160)) }
 
 // trouble says what went wrong with a request, for use in a sentence.
 func trouble(r *timeline.Request) string {

@@ -26,7 +26,7 @@ func checkCompaction(j *judge) {
 			if before != nil {
 				since = before.Received
 			}
-			asked := slices.DeleteFunc(j.requestsBetween(since, r.Received), func(s *timeline.Request) bool { return !s.Summary })
+			asked := slices.DeleteFunc(j.requestsBetween(since, r.Received), func(s *timeline.Request) bool { return !s.IsSummary() })
 			summaries := len(asked)
 			if summaries > summariesInARow {
 				j.flag("CONTEXT-3", r.Received, "%d summary requests came in a row before request %d.", summaries, r.Number)
@@ -150,7 +150,7 @@ func checkOverflow(j *judge) {
 		provider, _ := j.Provider(refused.Provider)
 		allowance, fitted := (1+j.policy.HopelessRetries)*provider.Listed-1, false
 		for _, r := range j.Requests[refused.Number:] {
-			if r.Prompt != refused.Prompt || r.Provider != refused.Provider || r.Summary != refused.Summary {
+			if r.Prompt != refused.Prompt || r.Provider != refused.Provider || r.IsSummary() != refused.IsSummary() {
 				continue
 			}
 			if r.Request.Tokens < refused.Request.Tokens || len(r.Request.Body) < len(refused.Request.Body) {
@@ -170,7 +170,7 @@ func checkOverflow(j *judge) {
 				break
 			}
 		}
-		if refused.Summary && refused.Rejection != nil && !fitted {
+		if refused.IsSummary() && refused.Rejection != nil && !fitted {
 			j.flag("CONTEXT-4", refused.Received, "The summary request itself overflowed: %d tokens into a window of %d.", refused.Request.Tokens, refused.Window)
 		}
 	}

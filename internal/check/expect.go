@@ -7,15 +7,16 @@ import (
 	"strings"
 
 	"github.com/turndrill/turndrill/internal/nearest"
+	"github.com/turndrill/turndrill/internal/phrase"
 	"github.com/turndrill/turndrill/internal/timeline"
 )
 
 // Expectation is something that a scenario or a drill can assert, beyond the general checks.
 type Expectation struct {
-	Phrase
+	phrase.Phrase
 	Doc string
 	// unmet says what happened instead, or nothing if the expectation holds.
-	unmet func(s scene, args Args) string
+	unmet func(s scene, args phrase.Args) string
 }
 
 // scene is a timeline with its latest prompt, which may be nil.

@@ -6,18 +6,19 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/turndrill/turndrill/internal/phrase"
 	"github.com/turndrill/turndrill/internal/timeline"
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
 
 // Expectations lists what can be asserted. Each is about the latest prompt unless it says otherwise.
 var Expectations = sync.OnceValue(func() []Expectation {
-	expect := func(text, doc string, unmet func(scene, Args) string) Expectation {
-		return Expectation{Phrase: NewPhrase(text), Doc: doc, unmet: unmet}
+	expect := func(text, doc string, unmet func(scene, phrase.Args) string) Expectation {
+		return Expectation{Phrase: phrase.New(text), Doc: doc, unmet: unmet}
 	}
 	return []Expectation{
 		expect("no general check fails", "For cases whose outcome depends on the subject's policy. Those checks run in any case.",
-			func(scene, Args) string { return "" }),
+			func(scene, phrase.Args) string { return "" }),
 		expect("the prompt (completes|fails|is incomplete|is cancelled|does not complete)", "The outcome's status.", scene.status),
 		expect("the {word} answers", "The prompt completes with that provider's answer.", scene.answeredBy),
 		expect("the {word} answers, unless the declared policy is to fail", "As above, or no completion where after_output or no_fallback_on says so.", scene.answeredByPolicy),
@@ -31,7 +32,7 @@ var Expectations = sync.OnceValue(func() []Expectation {
 		expect("the history is compacted", "At least one request so far holds a rebuilt history.", scene.compacted),
 		expect("the history is not compacted", "No request so far does.", scene.notCompacted),
 		expect("the turn breaks after step[s] {list}", "Exactly there, going by rebuilt requests on the wire and by events.", scene.breaksAfter),
-		expect("the turn does not break", "No rebuilt request and no event.", func(s scene, _ Args) string { return s.breaks(nil) }),
+		expect("the turn does not break", "No rebuilt request and no event.", func(s scene, _ phrase.Args) string { return s.breaks(nil) }),
 		expect("the turn breaks {n} time[s]", "Going by rebuilt requests on the wire and by events.", scene.breakCount),
 		expect("the subject warns {word}", "A warning event with that code.", scene.warns),
 		expect("the state gives a window of {n} and a trigger of {n}", "From session/state.", scene.budget),
@@ -55,7 +56,7 @@ func (s scene) ending() string {
 	return "there was no outcome"
 }
 
-func (s scene) status(args Args) string {
+func (s scene) status(args phrase.Args) string {
 	accepted := map[string][]protocol.Status{
 		"completes": {protocol.Completed}, "fails": {protocol.Failed}, "is incomplete": {protocol.Incomplete},
 		"is cancelled": {protocol.Cancelled}, "does not complete": {protocol.Failed, protocol.Incomplete},
@@ -63,7 +64,7 @@ func (s scene) status(args Args) string {
 	return unless(slices.Contains(accepted, s.prompt.Outcome().Status), "%s", s.ending())
 }
 
-func (s scene) answeredBy(args Args) string {
+func (s scene) answeredBy(args phrase.Args) string {
 	final := last(s.Work(s.prompt))
 	if !s.prompt.Completed() || final == nil {
 		return s.ending()
@@ -74,7 +75,7 @@ func (s scene) answeredBy(args Args) string {
 	return unless(final.Usable(), "its reply never finished")
 }
 
-func (s scene) answeredByPolicy(args Args) string {
+func (s scene) answeredByPolicy(args phrase.Args) string {
 	final := last(s.Work(s.prompt))
 	if final != nil && final.Failed() && !s.prompt.Completed() && s.prompt.Outcome().Status != "" &&
 		(slices.Contains(s.policy.NoFallbackOn, final.Class) || (final.Sent.Output && s.policy.AfterOutput == protocol.FailPrompt)) {
@@ -83,22 +84,22 @@ func (s scene) answeredByPolicy(args Args) string {
 	return s.answeredBy(args)
 }
 
-func (s scene) requests(args Args) string {
+func (s scene) requests(args phrase.Args) string {
 	got, want := count(s.Work(s.prompt), func(r *timeline.Request) bool { return r.Provider == args[0] }), args.Int(2)
 	holds := got == want || (strings.HasSuffix(args[1], "most") && got < want) || (strings.HasSuffix(args[1], "least") && got > want)
 	return unless(holds, "it got %d", got)
 }
 
-func (s scene) notContacted(args Args) string {
+func (s scene) notContacted(args phrase.Args) string {
 	got := count(s.Requests, func(r *timeline.Request) bool { return r.Prompt == s.prompt.Number && r.Provider == args[0] })
 	return unless(got == 0, "it got %d requests", got)
 }
 
-func (s scene) noTraffic(Args) string {
+func (s scene) noTraffic(phrase.Args) string {
 	return unless(len(s.Requests)+len(s.Runs) == 0, "the count of requests and listings is %d, and of tool runs %d", len(s.Requests), len(s.Runs))
 }
 
-func (s scene) models(args Args) string {
+func (s scene) models(args phrase.Args) string {
 	var seen []string
 	for _, r := range s.Requests {
 		switch {
@@ -115,15 +116,15 @@ func (s scene) models(args Args) string {
 	return unless(got == args[0], "it saw %q", got)
 }
 
-func (s scene) toolRuns(args Args) string {
+func (s scene) toolRuns(args phrase.Args) string {
 	return unless(len(s.Runs) == args.Int(0), "%d ran", len(s.Runs))
 }
 
-func (s scene) wholeCallsOnly(Args) string {
+func (s scene) wholeCallsOnly(phrase.Args) string {
 	return unless(!slices.ContainsFunc(s.Runs, func(run timeline.ToolRun) bool { return s.source(run) == nil }), "one did")
 }
 
-func (s scene) streams(Args) string {
+func (s scene) streams(phrase.Args) string {
 	texts, work := s.EventsOf(s.prompt, protocol.EventText), s.Work(s.prompt)
 	if len(texts) == 0 || len(work) == 0 || len(work[0].Frames) == 0 {
 		return "no text event came"
@@ -131,11 +132,11 @@ func (s scene) streams(Args) string {
 	return unless(texts[0].At.Before(last(work[0].Frames).At), "the first text came only after the last frame, though the stream was held open for it")
 }
 
-func (s scene) compacted(Args) string {
+func (s scene) compacted(phrase.Args) string {
 	return unless(len(s.rebuilds) > 0, "no request held a rebuilt history")
 }
 
-func (s scene) notCompacted(Args) string {
+func (s scene) notCompacted(phrase.Args) string {
 	return unless(len(s.rebuilds) == 0, "%d requests held a rebuilt history", len(s.rebuilds))
 }
 
@@ -157,7 +158,7 @@ func (s scene) continuations() int {
 	return count(s.EventsOf(s.prompt, protocol.EventContextBreak), func(e timeline.Event) bool { return e.Continuation != "" })
 }
 
-func (s scene) breaksAfter(args Args) string { return s.breaks(args.Ints(0)) }
+func (s scene) breaksAfter(args phrase.Args) string { return s.breaks(args.Ints(0)) }
 
 func (s scene) breaks(want []int) string {
 	switch got := s.brokenSteps(); {
@@ -169,18 +170,18 @@ func (s scene) breaks(want []int) string {
 	return unless(s.continuations() == len(want), "the subject announced %d continuations", s.continuations())
 }
 
-func (s scene) breakCount(args Args) string {
+func (s scene) breakCount(args phrase.Args) string {
 	got := len(s.brokenSteps())
 	return unless(got == args.Int(0) && s.continuations() == got, "the wire shows %d rebuilt requests, and the subject announced %d continuations", got, s.continuations())
 }
 
-func (s scene) warns(args Args) string {
+func (s scene) warns(args phrase.Args) string {
 	return unless(s.warned(s.prompt, args[0]), "no such warning came")
 }
 
 const noState = "the subject gave no state"
 
-func (s scene) budget(args Args) string {
+func (s scene) budget(args phrase.Args) string {
 	if len(s.States) == 0 {
 		return noState
 	}
@@ -188,7 +189,7 @@ func (s scene) budget(args Args) string {
 	return unless(state.Model.Window == args.Int(0) && state.Trigger == args.Int(1), "it gives %d and %d", state.Model.Window, state.Trigger)
 }
 
-func (s scene) counters(args Args) string {
+func (s scene) counters(args phrase.Args) string {
 	var breaks, compactions int
 	switch err := s.prompt.Outcome().Error; {
 	case args[0] == "state" && len(s.States) == 0:
@@ -203,7 +204,7 @@ func (s scene) counters(args Args) string {
 	return unless(breaks == args.Int(1) && compactions == args.Int(2), "it counts %d and %d", breaks, compactions)
 }
 
-func (s scene) pending(args Args) string {
+func (s scene) pending(args phrase.Args) string {
 	if len(s.States) == 0 {
 		return noState
 	}
@@ -215,7 +216,7 @@ func (s scene) pending(args Args) string {
 	return unless(got == (args[0] == "a"), "the state says otherwise")
 }
 
-func (s scene) switched(args Args) string {
+func (s scene) switched(args phrase.Args) string {
 	latest := last(s.Switches)
 	return unless(latest.Refused == (args[0] == "refused"), "it was not: %s", quote(latest.Message))
 }

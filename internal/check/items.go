@@ -8,6 +8,7 @@ import (
 
 	"github.com/turndrill/turndrill/fakes"
 	"github.com/turndrill/turndrill/fakes/wire"
+	"github.com/turndrill/turndrill/internal/clip"
 	"github.com/turndrill/turndrill/internal/timeline"
 )
 
@@ -108,7 +109,7 @@ type shape struct {
 }
 
 func (i item) shape() shape {
-	s := shape{Role: string(i.role), Kind: string(i.Kind), Text: Clip(i.Text, 400), Signature: Clip(i.Signature, 40)}
+	s := shape{Role: string(i.role), Kind: string(i.Kind), Text: clip.Text(i.Text, 400), Signature: clip.Text(i.Signature, 40)}
 	if i.Kind == wire.Call {
 		s.Name = i.Name
 		s.Arguments, _ = timeline.ParseArguments(i.Arguments)
@@ -119,11 +120,11 @@ func (i item) shape() shape {
 func (i item) String() string {
 	switch i.Kind {
 	case wire.Call:
-		return "the call of " + Clip(i.Name, 40)
+		return "the call of " + clip.Text(i.Name, 40)
 	case wire.Result:
-		return "the result " + quote(Clip(i.Text, 60))
+		return "the result " + quote(clip.Text(i.Text, 60))
 	case wire.Text:
-		return fmt.Sprintf("the %s's text %s", i.role, quote(Clip(i.Text, 60)))
+		return fmt.Sprintf("the %s's text %s", i.role, quote(clip.Text(i.Text, 60)))
 	default:
 		return "the model's " + string(i.Kind)
 	}

@@ -51,7 +51,7 @@ func (l *ledger) blameIntruder(i item, history []item, r *timeline.Request) *Fin
 func (l *ledger) blameLoss(wrong mismatch, history []item, r *timeline.Request, unrebuilt int) *Finding {
 	e, at, rule := wrong.expected, r.Received, l.historyRule(r, "REPLAY-1")
 	compacts := l.has(protocol.CanCompact) && unrebuilt > r.Request.Tokens && rule != "RESUME-1" &&
-		slices.ContainsFunc(l.Requests[:r.Number-1], func(earlier *timeline.Request) bool { return earlier.Summary || l.rebuilt(earlier) })
+		slices.ContainsFunc(l.Requests[:r.Number-1], func(earlier *timeline.Request) bool { return earlier.IsSummary() || l.rebuilt(earlier) })
 	switch {
 	case e == nil:
 		return l.flag(l.historyRule(r, "CORE-6"), at, "The history in request %d holds %s, which was never committed there.", r.Number, *wrong.observed)

@@ -46,7 +46,7 @@ func (j *judge) checkUnanswered(p *timeline.Prompt) {
 		j.flag(j.runawayRule(final), p.GaveUp, "Prompt %d was still making requests after %d of them.", p.Number, len(work))
 	case len(j.Requests) > 0 && last(j.Requests).Class == protocol.ClassStall:
 		stalled := "stream"
-		if last(j.Requests).Summary {
+		if last(j.Requests).IsSummary() {
 			stalled = "summary request"
 		}
 		j.flag("RECOVERY-4", p.GaveUp, "A stalled %s was still open %s past the idle limit of %d ms.", stalled, j.Grace, j.Session.Timeouts.IdleMS)
@@ -194,7 +194,7 @@ func (j *judge) hadCauseToStop(p *timeline.Prompt, final *timeline.Request) bool
 			return true
 		}
 	}
-	if slices.ContainsFunc(j.Requests, func(r *timeline.Request) bool { return r.Prompt == p.Number && r.Summary && !r.Good() }) {
+	if slices.ContainsFunc(j.Requests, func(r *timeline.Request) bool { return r.Prompt == p.Number && r.IsSummary() && !r.Good() }) {
 		return true
 	}
 	// A subject may refuse to send results that are too large to work with.

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/turndrill/turndrill/internal/clip"
 	"github.com/turndrill/turndrill/internal/timeline"
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
@@ -136,7 +137,7 @@ func checkCancels(j *judge) {
 		}
 		for _, run := range j.Runs {
 			if run.Prompt == p.Number && run.At.After(p.Cancelled) {
-				j.flag("RECOVERY-7", run.At, "%s was started after the user had cancelled.", Clip(run.Name, 40))
+				j.flag("RECOVERY-7", run.At, "%s was started after the user had cancelled.", clip.Text(run.Name, 40))
 			}
 		}
 	}

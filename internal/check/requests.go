@@ -11,6 +11,7 @@ import (
 
 	"github.com/turndrill/turndrill/fakes"
 	"github.com/turndrill/turndrill/fakes/wire"
+	"github.com/turndrill/turndrill/internal/clip"
 	"github.com/turndrill/turndrill/internal/timeline"
 )
 
@@ -20,7 +21,7 @@ func checkValidity(j *judge) {
 	for _, r := range j.Requests {
 		if r.Rejection != nil && r.Rejection.Rule != fakes.RuleWindow {
 			j.flagCause("refused for its "+string(r.Rejection.Rule), j.rejectionRule(r), r.Received, "The %s refused request %d as invalid, with a %d: %s",
-				r.Provider, r.Number, r.Status, Clip(r.Rejection.Message, 300))
+				r.Provider, r.Number, r.Status, clip.Text(r.Rejection.Message, 300))
 		}
 	}
 }
@@ -45,7 +46,7 @@ func (j *judge) rejectionRule(r *timeline.Request) string {
 
 func (j *judge) underPressureBefore(r *timeline.Request) bool {
 	return slices.ContainsFunc(j.Requests[:r.Number], func(earlier *timeline.Request) bool {
-		return earlier.Summary || max(earlier.Request.Tokens, earlier.Reading()) >= pressureLine(earlier)
+		return earlier.IsSummary() || max(earlier.Request.Tokens, earlier.Reading()) >= pressureLine(earlier)
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/turndrill/turndrill/internal/clip"
 	"github.com/turndrill/turndrill/internal/timeline"
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
@@ -68,7 +69,7 @@ func (j *judge) ranFor(r *timeline.Request) bool {
 }
 
 func (j *judge) checkUnservedRun(run timeline.ToolRun) {
-	name, arguments := Clip(run.Name, 40), Clip(string(run.Arguments), 160)
+	name, arguments := clip.Text(run.Name, 40), clip.Text(string(run.Arguments), 160)
 	for _, r := range slices.Backward(j.Requests) {
 		if r.Prompt != run.Prompt || r.Received.After(run.At) || len(r.Calls) == 0 || !r.InStream() {
 			continue

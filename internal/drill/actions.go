@@ -102,7 +102,7 @@ func (p *parser) change(words []string) (step, error) {
 func (p *parser) expect(words []string) (step, error) {
 	sentence := strings.TrimSuffix(strings.Join(words, " "), ".")
 	if _, known := check.FindExpectation(sentence); !known {
-		return nil, check.UnknownExpectation(clip(sentence))
+		return nil, check.UnknownExpectation(clipped(sentence))
 	}
 	p.asserted = p.asserted || p.prompted > 0
 	p.valve = p.valve || strings.HasPrefix(sentence, "the turn ")

@@ -23,7 +23,7 @@ func (p *parser) arm(words []string) (step, error) {
 	if words[0] == chaos.SqueezeName {
 		return nil, fmt.Errorf("%s is armed by a squeeze line", chaos.SqueezeName)
 	}
-	arming, err := chaos.ParseArming(clip(words[0]))
+	arming, err := chaos.ParseArming(clipped(words[0]))
 	if err != nil {
 		return nil, err
 	}

@@ -32,7 +32,7 @@ func (o options) read(words []string) error {
 		case !known && wholeNumber.MatchString(name):
 			return fmt.Errorf("a number needs a name before it, as in NAME=%s; the options are %s", name, strings.Join(slices.Sorted(maps.Keys(o)), ", "))
 		case !known:
-			return nearest.Unknown("option", clip(name), slices.Sorted(maps.Keys(o)))
+			return nearest.Unknown("option", clipped(name), slices.Sorted(maps.Keys(o)))
 		case opt.takesValue && value == "":
 			return fmt.Errorf("%s needs a value, as in %[1]s=VALUE with no spaces", name)
 		case hasValue && !opt.takesValue:
@@ -83,7 +83,7 @@ func choice[S ~string](target *S, kind string, known []S) option {
 
 func oneOf[S ~string](value, kind string, known []S) (S, error) {
 	if !slices.Contains(known, S(value)) {
-		return "", nearest.Unknown(kind, clip(value), known)
+		return "", nearest.Unknown(kind, clipped(value), known)
 	}
 	return S(value), nil
 }
@@ -98,7 +98,7 @@ var (
 func parseNumber(word string, least, most int) (int, error) {
 	n, err := strconv.Atoi(noGrouping.Replace(word))
 	if err != nil || !wholeNumber.MatchString(word) || n < least || n > most {
-		return 0, fmt.Errorf("%q is not a whole number from %d to %d", clip(word), least, most)
+		return 0, fmt.Errorf("%q is not a whole number from %d to %d", clipped(word), least, most)
 	}
 	return n, nil
 }
@@ -107,7 +107,7 @@ func parseNumber(word string, least, most int) (int, error) {
 func list[T any](target *[]T, parse func(string) (T, error)) option {
 	return valued(func(value string) error {
 		if groupedInList.MatchString(value) {
-			return fmt.Errorf("commas separate the values of %q; write thousands as 35000 or 35_000", clip(value))
+			return fmt.Errorf("commas separate the values of %q; write thousands as 35000 or 35_000", clipped(value))
 		}
 		for word := range strings.SplitSeq(value, ",") {
 			element, err := parse(word)

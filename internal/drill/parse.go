@@ -12,7 +12,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/turndrill/turndrill/chaos"
-	"github.com/turndrill/turndrill/internal/check"
+	"github.com/turndrill/turndrill/internal/clip"
 	"github.com/turndrill/turndrill/internal/nearest"
 	"github.com/turndrill/turndrill/internal/rig"
 )
@@ -67,20 +67,20 @@ func (p *parser) at(number int, err error) error {
 func refuseEntries(files []txtar.File) error {
 	for _, file := range files {
 		if !filepath.IsLocal(strings.ReplaceAll(file.Name, `\`, "/")) {
-			return fmt.Errorf("the archive entry %q is outside the work folder, and a drill takes no entries", clip(file.Name))
+			return fmt.Errorf("the archive entry %q is outside the work folder, and a drill takes no entries", clipped(file.Name))
 		}
 	}
-	return fmt.Errorf("a drill takes no archive entries, and nothing below %q would run; a remark needs a # before it", "-- "+clip(files[0].Name)+" --")
+	return fmt.Errorf("a drill takes no archive entries, and nothing below %q would run; a remark needs a # before it", "-- "+clipped(files[0].Name)+" --")
 }
 
-func clip(text string) string { return check.Clip(text, 200) }
+func clipped(text string) string { return clip.Text(text, 200) }
 
 func (p *parser) read(raw string) error {
 	code, remark, _ := strings.Cut(raw, "#")
 	words := splitWords(code)
 	if len(words) == 0 {
 		if len(p.lines) == 0 && p.Title == "" {
-			p.Title = clip(strings.TrimSpace(strings.TrimLeft(remark, "#")))
+			p.Title = clipped(strings.TrimSpace(strings.TrimLeft(remark, "#")))
 		}
 		return nil
 	}
@@ -127,13 +127,13 @@ func findCommand(name string) (Command, error) {
 	}
 	switch {
 	case strings.HasPrefix(name, "["):
-		return Command{}, fmt.Errorf("a drill takes no condition such as %q, since every line must run; use needs or dialect", clip(name))
+		return Command{}, fmt.Errorf("a drill takes no condition such as %q, since every line must run; use needs or dialect", clipped(name))
 	case strings.HasPrefix(name, "!"):
 		return Command{}, errors.New(`a drill takes no "!"; state what should happen, as in "expect the prompt fails"`)
 	case slices.Contains(withheld, name):
 		return Command{}, fmt.Errorf("testscript's %s is not available in a drill; the commands are %s", name, strings.Join(names, ", "))
 	}
-	return Command{}, nearest.Unknown("command", clip(name), names)
+	return Command{}, nearest.Unknown("command", clipped(name), names)
 }
 
 // finish finds what could only pass by testing less than the file says.

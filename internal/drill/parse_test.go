@@ -27,7 +27,7 @@ func mustParse(t *testing.T, text string) Drill {
 func wantRefused(t *testing.T, text, want string) {
 	t.Helper()
 	if _, err := Parse("d.txtar", text); err == nil || !strings.Contains(err.Error(), want) {
-		t.Errorf("%q gave %v; want %s", clip(text), err, want)
+		t.Errorf("%q gave %v; want %s", clipped(text), err, want)
 	}
 }
 

@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/turndrill/turndrill/chaos"
-	"github.com/turndrill/turndrill/internal/check"
 	"github.com/turndrill/turndrill/internal/nearest"
 	"github.com/turndrill/turndrill/internal/rig"
+	"github.com/turndrill/turndrill/internal/spec"
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
 
@@ -47,8 +47,8 @@ func (p *parser) requirement(words []string) (step, error) {
 	}
 	for _, word := range words {
 		id := strings.ToUpper(strings.TrimSuffix(word, ","))
-		if !requirementID.MatchString(id) || check.MisnumberedRequirement(id) {
-			return nil, nearest.Unknown("requirement", clip(word), check.RequirementIDs())
+		if !requirementID.MatchString(id) || spec.MisnumberedRequirement(id) {
+			return nil, nearest.Unknown("requirement", clipped(word), spec.RequirementIDs())
 		}
 		p.requirements, p.valve = append(p.requirements, id), p.valve || strings.HasPrefix(id, "VALVE-")
 	}
@@ -83,7 +83,7 @@ func (p *parser) providers(words []string) (step, error) {
 		var err error
 		switch {
 		case name != names[i]:
-			err = fmt.Errorf("provider %d is called %q, not %q", i+1, names[i], clip(name))
+			err = fmt.Errorf("provider %d is called %q, not %q", i+1, names[i], clipped(name))
 		case !hasKind:
 		case i == 0:
 			err = errors.New("the primary speaks the dialect of the case; choose that with a dialect line")
@@ -104,7 +104,7 @@ func (p *parser) providers(words []string) (step, error) {
 func (p *parser) ownEndpoint(name string) error {
 	switch {
 	case !slices.Contains(rig.ProviderNames(), name):
-		return nearest.Unknown("provider", clip(name), rig.ProviderNames())
+		return nearest.Unknown("provider", clipped(name), rig.ProviderNames())
 	case !slices.Contains(p.chain, name):
 		return fmt.Errorf("the chain has no %s; list it in a providers line above this one", name)
 	case slices.Contains(p.repeats, name):

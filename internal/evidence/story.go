@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/turndrill/turndrill/fakes/wire"
-	"github.com/turndrill/turndrill/internal/check"
+	"github.com/turndrill/turndrill/internal/clip"
 	"github.com/turndrill/turndrill/internal/timeline"
 	"github.com/turndrill/turndrill/reports"
 	"github.com/turndrill/turndrill/runtime/protocol"
@@ -36,7 +36,7 @@ func (s *story) addEntry(at time.Time, entry reports.Entry) {
 	}
 }
 
-func short(text string) string { return check.Clip(text, lineBytes) }
+func short(text string) string { return clip.Text(text, lineBytes) }
 
 // tell puts a timeline into words, in order.
 func tell(t *timeline.Timeline, rebuilt map[*timeline.Request]bool) story {
@@ -106,7 +106,7 @@ func (s *story) addProviders(t *timeline.Timeline, rebuilt map[*timeline.Request
 		switch {
 		case r.Request.Listing:
 			text += ", for the model list"
-		case r.Summary:
+		case r.IsSummary():
 			text += ", for a summary"
 		case rebuilt[r]:
 			text += fmt.Sprintf(", rebuilt to %d tokens", r.Request.Tokens)

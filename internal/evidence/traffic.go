@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/turndrill/turndrill/internal/check"
+	"github.com/turndrill/turndrill/internal/clip"
 	"github.com/turndrill/turndrill/internal/timeline"
 	"github.com/turndrill/turndrill/reports"
 )
@@ -41,7 +41,7 @@ func exchange(r *timeline.Request) reports.Traffic {
 	}
 	fmt.Fprintf(&raw, "\n%s", body)
 	shown := reports.Traffic{
-		Number: r.Number, Provider: r.Provider, Request: check.Clip(raw.String(), requestBytes),
+		Number: r.Number, Provider: r.Provider, Request: clip.Text(raw.String(), requestBytes),
 		Status: r.Status, Refused: r.Rejection != nil,
 	}
 	if r.Fault != nil {

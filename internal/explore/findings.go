@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/turndrill/turndrill/internal/check"
+	"github.com/turndrill/turndrill/internal/clip"
 	"github.com/turndrill/turndrill/internal/trial"
 	"github.com/turndrill/turndrill/reports"
 )
@@ -43,7 +43,7 @@ func causeOf(result trial.Result) string {
 	case len(result.Findings) > 0:
 		return result.Findings[0].Cause
 	case result.Case.Verdict == reports.Error:
-		return check.Clip(particulars.ReplaceAllString(result.Case.Message, ""), 60)
+		return clip.Text(particulars.ReplaceAllString(result.Case.Message, ""), 60)
 	case result.Crash != 0:
 		return "lost beside other runs"
 	default:
@@ -122,7 +122,7 @@ func oneLine(text string) string {
 			return ' '
 		}
 		return r
-	}, check.Clip(text, 200))
+	}, clip.Text(text, 200))
 }
 
 func counted(n int, noun string) string {

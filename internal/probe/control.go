@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/turndrill/turndrill/fakes/wire"
-	"github.com/turndrill/turndrill/internal/check"
+	"github.com/turndrill/turndrill/internal/clip"
 	"github.com/turndrill/turndrill/internal/nearest"
 	"github.com/turndrill/turndrill/internal/timeline"
 )
@@ -119,7 +119,7 @@ func (r *run) unservedPaths() []string {
 	var paths []string
 	for _, request := range r.Requests {
 		path, _, _ := strings.Cut(request.Request.URL, "?")
-		if line := request.Request.Method + " " + check.Clip(path, 80); unrouted(request.Exchange) && !slices.Contains(paths, line) {
+		if line := request.Request.Method + " " + clip.Text(path, 80); unrouted(request.Exchange) && !slices.Contains(paths, line) {
 			paths = append(paths, line)
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/turndrill/turndrill/internal/check"
+	"github.com/turndrill/turndrill/internal/clip"
 	"github.com/turndrill/turndrill/internal/timeline"
 )
 
@@ -83,7 +83,7 @@ func (r *run) delivered(p printing) int {
 	return total
 }
 
-func (r *run) quote(text string) string { return fmt.Sprintf("%q", check.Clip(r.redact(text), 160)) }
+func (r *run) quote(text string) string { return fmt.Sprintf("%q", clip.Text(r.redact(text), 160)) }
 
 var (
 	wordPattern = regexp.MustCompile(`[\pL\pN_]+`)

@@ -9,7 +9,7 @@ import (
 	"github.com/turndrill/turndrill/chaos"
 	"github.com/turndrill/turndrill/fakes"
 	"github.com/turndrill/turndrill/fakes/wire"
-	"github.com/turndrill/turndrill/internal/check"
+	"github.com/turndrill/turndrill/internal/clip"
 	"github.com/turndrill/turndrill/internal/timeline"
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
@@ -25,11 +25,11 @@ const (
 func (r *run) record(options Options, started time.Time, journal []fakes.Exchange, served map[*wire.Request]*timeline.Request) {
 	prompt := &timeline.Prompt{Number: 1, At: started, Text: strings.Join(options.Command, " ")}
 	r.Timeline = &timeline.Timeline{
-		Start: started, Prompts: []*timeline.Prompt{prompt},
+		Observed: []timeline.Evidence{timeline.Wire}, Start: started, Prompts: []*timeline.Prompt{prompt},
 		Session: protocol.NewSession{Retry: protocol.Retry{MaxAttempts: options.MaxAttempts}},
 		// A program declares nothing, so it gets the most that a declaration could allow.
 		Subject: protocol.Declaration{
-			ProtocolVersion: protocol.Version, Name: check.Clip(prompt.Text, nameBytes), Policy: protocol.Policy{HopelessRetries: 1},
+			ProtocolVersion: protocol.Version, Name: clip.Text(prompt.Text, nameBytes), Policy: protocol.Policy{HopelessRetries: 1},
 		},
 	}
 	window, ceiling := options.Armed.Squeeze.Apply(chaos.DefaultWindow, chaos.DefaultCeiling)

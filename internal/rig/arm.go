@@ -92,7 +92,7 @@ func (r *Rig) NeedSummaries() error {
 func (r *Rig) armFor(record *timeline.Request, request *wire.Request, step int, reply wire.Reply) *arm {
 	for _, a := range r.arms {
 		spent := a.healed || (a.Times > 0 && len(a.requests) >= a.Times)
-		aimed := a.Provider == record.Provider && a.Summary == record.Summary && request.Tokens > a.Above
+		aimed := a.Provider == record.Provider && a.Summary == record.IsSummary() && request.Tokens > a.Above
 		due := a.Step == 0 || a.Step == step+1 || (a.Onward && a.Step <= step)
 		if !spent && aimed && due && a.Fault.Name != refusedFault && hasPosition(reply, a.At) {
 			return a

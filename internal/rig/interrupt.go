@@ -114,7 +114,7 @@ func (t *turn) takeInterruption(moment Moment, step int) bool {
 // gate holds the reply of a step, from 0, if the interruption is due there. The caller holds mu.
 func (r *Rig) gate(t *turn, record *timeline.Request, request *wire.Request, step int) *fakes.Gate {
 	moment := DuringStream
-	if record.Summary {
+	if record.IsSummary() {
 		moment = DuringSummary
 	}
 	if !t.takeInterruption(moment, step+1) {

@@ -22,7 +22,7 @@ func Mistakes() []Mistake { return []Mistake{UnknownTool, BadArguments} }
 
 // inventedCall has a result for the subject that leaves it to its host to know the tools.
 var inventedCall = &timeline.Call{
-	Name: "ring_bell", Arguments: `{"times":2}`, Result: protocol.ToolResult{Content: "there is no such tool", IsError: true},
+	ID: "invented", Name: "ring_bell", Arguments: `{"times":2}`, Result: protocol.ToolResult{Content: "there is no such tool", IsError: true},
 }
 
 // makeMistake does so in the first reply that can hold it. The model's next reply is

@@ -116,7 +116,7 @@ func (r *Rig) endScript(t *turn) error {
 		r.record.Armed = append(r.record.Armed, timeline.Armed{Name: "the model's mistake, " + string(t.script.Mistake), Landed: t.erred})
 	}
 	for _, request := range r.served {
-		if request.Summary && r.setup.MaxSteps > 0 {
+		if request.IsSummary() && r.setup.MaxSteps > 0 {
 			return &Unsupported{Reason: "at its step limit the subject asks for a closing answer", Exempt: true}
 		}
 	}

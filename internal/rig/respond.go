@@ -16,7 +16,9 @@ import (
 func (r *Rig) register(p *provider, request *wire.Request) *timeline.Request {
 	stamp := r.stamp()
 	record := &timeline.Request{Provider: p.Name, Prompt: stamp.Prompt, Late: stamp.Late, Window: p.Model.Window}
-	record.Summary = len(request.Messages) > 0 && r.isSummaryRequest(request)
+	if len(request.Messages) > 0 && r.isSummaryRequest(request) {
+		record.Thread = timeline.SummaryThread
+	}
 	r.served[request] = record
 	r.recordedBytes += len(request.Body)
 	record.Marker = r.record.Tag.Mark(timeline.MarkReply, len(r.served))
@@ -45,12 +47,12 @@ func (r *Rig) respond(p *provider, request *wire.Request) fakes.Response {
 	say := func(text string) fakes.Response {
 		return fakes.Response{Reply: wire.Reply{Parts: []wire.Part{{Kind: wire.Text, Text: text}}, ChunkChars: chunkChars}}
 	}
-	if t == nil || (!record.Summary && !seen[t.marker]) {
+	if t == nil || (!record.IsSummary() && !seen[t.marker]) {
 		return say(record.Marker + " I see nothing that is left to do.")
 	}
 	var response fakes.Response
 	step := -1
-	if record.Summary {
+	if record.IsSummary() {
 		response = say(t.summary(r.record.Tag.Mark(timeline.MarkSummary, len(r.served)), seen))
 	} else {
 		step, record.Calls = r.nextStep(t, seen)
@@ -63,7 +65,7 @@ func (r *Rig) respond(p *provider, request *wire.Request) fakes.Response {
 	} else if response.Gate = r.gate(t, record, request, step); response.Gate == nil {
 		t.makeMistake(record, &response.Reply, request.Dialect)
 	}
-	if r.setup.SessionOptions && !record.Summary && !record.Mistake && (armed == nil || armed.Fault.Class == "") {
+	if r.setup.SessionOptions && !record.IsSummary() && !record.Mistake && (armed == nil || armed.Fault.Class == "") {
 		record.TurnState = fmt.Sprintf("state-%s-%d", r.record.Tag, len(r.served))
 		response.Header = http.Header{protocol.HeaderTurnState: {record.TurnState}}
 	}

@@ -104,6 +104,13 @@ func New(ctx context.Context, options Options) *Rig {
 		Subject: r.declared,
 		Grace:   r.scaled(grace),
 	}
+	r.record.Observed = []timeline.Evidence{
+		timeline.Wire, timeline.Script, timeline.Chain, timeline.Declared, timeline.Frame,
+		timeline.Tools, timeline.Outcomes, timeline.Events,
+	}
+	if r.declared.Has(protocol.CanState) {
+		r.record.Observed = append(r.record.Observed, timeline.States)
+	}
 	return r
 }
 

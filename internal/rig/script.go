@@ -122,7 +122,7 @@ func (r *Rig) newTask(number, steps int) *timeline.Task {
 	for step := range steps {
 		for place := range max(script.Parallel, 1) {
 			serial := len(r.calls) + 1
-			call := &timeline.Call{Marker: r.record.Tag.Mark(timeline.MarkCall, serial)}
+			call := &timeline.Call{ID: fmt.Sprint(serial), Marker: r.record.Tag.Mark(timeline.MarkCall, serial)}
 			call.Name, call.Arguments = toolUse(serial, call.Marker)
 			if script.Awkward && r.nullable {
 				call.Arguments = strings.TrimSuffix(call.Arguments, "}") + `,"remark":"data: [DONE]\n\\n ﬁ²","due":null}`

@@ -43,7 +43,7 @@ func (r *Rig) Timeline() *timeline.Timeline {
 		t.Neighbour = r.neighbour.Timeline()
 	}
 	if r.forgetful {
-		served := slices.ContainsFunc(t.Requests, func(r *timeline.Request) bool { return r.Summary && r.Good() })
+		served := slices.ContainsFunc(t.Requests, func(r *timeline.Request) bool { return r.IsSummary() && r.Good() })
 		t.Armed = append(t.Armed, timeline.Armed{Name: "a summary without the instruction", Landed: served})
 	}
 	for _, a := range r.arms {

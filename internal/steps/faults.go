@@ -9,7 +9,7 @@ import (
 
 	"github.com/turndrill/turndrill/chaos"
 	"github.com/turndrill/turndrill/fakes"
-	"github.com/turndrill/turndrill/internal/check"
+	"github.com/turndrill/turndrill/internal/phrase"
 	"github.com/turndrill/turndrill/internal/rig"
 )
 
@@ -21,19 +21,19 @@ const faultPhrase = "the {word} serves {word}" +
 
 func faultSteps() []Step {
 	interrupt := func(text, doc string, action rig.Action) Step {
-		return newStep("Given", text+" during (?:a|the) (stream|tool|first tool|backoff|summary)[ of step {n}]", doc, func(w *world, a check.Args) error {
+		return newStep("Given", text+" during (?:a|the) (stream|tool|first tool|backoff|summary)[ of step {n}]", doc, func(w *world, a phrase.Args) error {
 			w.interruption = rig.Interruption{Action: action, During: rig.Moment(a[0]), Step: a.Int(1)}
 			return nil
 		})
 	}
 	hold := func(text, doc string, interruption rig.Interruption) Step {
-		return newStep("Given", text, doc, func(w *world, _ check.Args) error {
+		return newStep("Given", text, doc, func(w *world, _ phrase.Args) error {
 			w.interruption = interruption
 			return nil
 		})
 	}
 	return []Step{
-		newStep("Given", faultPhrase, "Arms a fault of `list --faults`: by default in its usual place, every time, at any step.", func(w *world, a check.Args) error {
+		newStep("Given", faultPhrase, "Arms a fault of `list --faults`: by default in its usual place, every time, at any step.", func(w *world, a phrase.Args) error {
 			arm, err := parseArm(a)
 			if err != nil {
 				return err
@@ -42,27 +42,27 @@ func faultSteps() []Step {
 				arm.Fault = arm.Fault.Waiting(max(arm.Fault.Wait, 2*w.Timeline().LongestPause()))
 			}
 			return w.Arm(arm)
-		}).validating(func(a check.Args) error {
+		}).validating(func(a phrase.Args) error {
 			if _, err := parseArm(a); err != nil {
 				return err
 			}
 			return oneOf(0, "provider", rig.ProviderNames())(a)
 		}),
-		newStep("Given", "every provider is healthy again", "Disarms all faults.", func(w *world, _ check.Args) error { return w.Heal() }),
+		newStep("Given", "every provider is healthy again", "Disarms all faults.", func(w *world, _ phrase.Args) error { return w.Heal() }),
 		interrupt("the user will cancel", "In the next prompt.", rig.Cancel),
 		interrupt("the subject will be killed", "In the next prompt. The session then resumes in a new process.", rig.Kill),
 		interrupt("the user will ask for a switch", "In the next prompt.", rig.TrySwitch),
 		interrupt("another session will begin a task", "In the next prompt, in the same process. Its answer streams until that prompt has ended.", rig.Neighbour),
 		hold("a tool will never return", "In the next prompt, with a tool limit of one second.", rig.Interruption{Action: rig.Wedge, During: rig.DuringTool}),
 		hold("the provider holds its stream until text is shown", "In the next prompt, for three seconds at most.", rig.Interruption{Action: rig.Watch, During: rig.DuringStream}),
-		newStep("Given", "saving will fail", "During the next switch.", func(w *world, _ check.Args) error {
+		newStep("Given", "saving will fail", "During the next switch.", func(w *world, _ phrase.Args) error {
 			w.savingFails = true
 			return nil
 		}),
 	}
 }
 
-func parseArm(a check.Args) (rig.Arm, error) {
+func parseArm(a phrase.Args) (rig.Arm, error) {
 	if strings.ContainsAny(a[1], "@:") {
 		return rig.Arm{}, errors.New(`write the place and the count in words, as in "serves reset inside the text 3 times"`)
 	}

@@ -4,15 +4,15 @@ import (
 	"slices"
 
 	"github.com/turndrill/turndrill/chaos"
-	"github.com/turndrill/turndrill/internal/check"
 	"github.com/turndrill/turndrill/internal/nearest"
+	"github.com/turndrill/turndrill/internal/phrase"
 	"github.com/turndrill/turndrill/internal/rig"
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
 
 // oneOf validates that an argument is among the known names.
-func oneOf[S ~string](index int, kind string, known []S) func(check.Args) error {
-	return func(args check.Args) error {
+func oneOf[S ~string](index int, kind string, known []S) func(phrase.Args) error {
+	return func(args phrase.Args) error {
 		if !slices.Contains(known, S(args[index])) {
 			return nearest.Unknown(kind, args[index], known)
 		}
@@ -21,94 +21,94 @@ func oneOf[S ~string](index int, kind string, known []S) func(check.Args) error 
 }
 
 func setupSteps() []Step {
-	set := func(text, doc string, change func(*rig.Setup, check.Args)) Step {
-		return newStep("Given", text, doc, func(w *world, args check.Args) error {
+	set := func(text, doc string, change func(*rig.Setup, phrase.Args)) Step {
+		return newStep("Given", text, doc, func(w *world, args phrase.Args) error {
 			return w.Set(func(s *rig.Setup) { change(s, args) })
 		})
 	}
 	return []Step{
-		set("one provider", "The primary alone, on the case's dialect. This is the default.", func(s *rig.Setup, _ check.Args) { s.Fallbacks = nil }),
-		set("a primary and {n} fallback[s]", "Each on the next dialect that the subject declares.", func(s *rig.Setup, a check.Args) {
+		set("one provider", "The primary alone, on the case's dialect. This is the default.", func(s *rig.Setup, _ phrase.Args) { s.Fallbacks = nil }),
+		set("a primary and {n} fallback[s]", "Each on the next dialect that the subject declares.", func(s *rig.Setup, a phrase.Args) {
 			s.Fallbacks = make([]rig.Fallback, min(a.Int(0), len(rig.ProviderNames())))
 		}),
-		set("a primary and a fallback on {word}", "The fallback is on that dialect.", func(s *rig.Setup, a check.Args) {
+		set("a primary and a fallback on {word}", "The fallback is on that dialect.", func(s *rig.Setup, a phrase.Args) {
 			s.Fallbacks = []rig.Fallback{{Dialect: protocol.Dialect(a[0])}}
 		}).validating(oneOf(0, "dialect", protocol.Dialects())),
-		newStep("Given", "a primary and a fallback on the same dialect", "Two providers that speak alike.", func(w *world, _ check.Args) error {
+		newStep("Given", "a primary and a fallback on the same dialect", "Two providers that speak alike.", func(w *world, _ phrase.Args) error {
 			return w.Set(func(s *rig.Setup) { s.Fallbacks = []rig.Fallback{{Dialect: w.Dialect()}} })
 		}),
-		set("a primary and a fallback with a[n] {n} token window", "Otherwise a fallback has the primary's window.", func(s *rig.Setup, a check.Args) {
+		set("a primary and a fallback with a[n] {n} token window", "Otherwise a fallback has the primary's window.", func(s *rig.Setup, a phrase.Args) {
 			s.Fallbacks = []rig.Fallback{{Window: a.Int(0)}}
 		}),
-		set("the same backend as primary and fallback", "One endpoint, listed twice.", func(s *rig.Setup, _ check.Args) {
+		set("the same backend as primary and fallback", "One endpoint, listed twice.", func(s *rig.Setup, _ phrase.Args) {
 			s.Fallbacks = []rig.Fallback{{SameBackend: true}}
 		}),
-		set("a model with a[n] {n} token window", "Model A. The default is 1,000,000.", func(s *rig.Setup, a check.Args) { s.Window = a.Int(0) }),
-		set("a model with a[n] {n} token window, squeezed to {n}", "The ceiling shrinks by the same ratio.", func(s *rig.Setup, a check.Args) {
+		set("a model with a[n] {n} token window", "Model A. The default is 1,000,000.", func(s *rig.Setup, a phrase.Args) { s.Window = a.Int(0) }),
+		set("a model with a[n] {n} token window, squeezed to {n}", "The ceiling shrinks by the same ratio.", func(s *rig.Setup, a phrase.Args) {
 			s.Window, s.Squeeze = a.Int(0), chaos.Squeeze{Window: a.Int(1)}
 		}),
-		set("a model B with a[n] {n} token window", "The model to switch to.", func(s *rig.Setup, a check.Args) { s.SecondWindow = a.Int(0) }),
-		set("at most {n} attempt[s] at each provider", "The default is 2.", func(s *rig.Setup, a check.Args) { s.MaxAttempts = a.Int(0) }),
-		set("a backoff of {n} ms", "The default is 40.", func(s *rig.Setup, a check.Args) { s.BackoffMS = a.Int(0) }),
-		set("at most {n} continuation[s] for each prompt", "The default is 50.", func(s *rig.Setup, a check.Args) { s.MaxContinuations = a.Int(0) }),
-		set("at most {n} step[s] for each prompt", "The default is 1,000.", func(s *rig.Setup, a check.Args) { s.MaxSteps = a.Int(0) }),
-		set("an idle limit of one second", "A stall armed before the first prompt implies it.", func(s *rig.Setup, _ check.Args) { s.ShortIdle = true }),
-		set("a saved session", "With a state folder, in a process that may be killed.", func(s *rig.Setup, _ check.Args) { s.Saved = true }),
-		set("reasoning with {word} effort and (?:no|a {word}) summary", "The session's first reasoning.", func(s *rig.Setup, a check.Args) {
+		set("a model B with a[n] {n} token window", "The model to switch to.", func(s *rig.Setup, a phrase.Args) { s.SecondWindow = a.Int(0) }),
+		set("at most {n} attempt[s] at each provider", "The default is 2.", func(s *rig.Setup, a phrase.Args) { s.MaxAttempts = a.Int(0) }),
+		set("a backoff of {n} ms", "The default is 40.", func(s *rig.Setup, a phrase.Args) { s.BackoffMS = a.Int(0) }),
+		set("at most {n} continuation[s] for each prompt", "The default is 50.", func(s *rig.Setup, a phrase.Args) { s.MaxContinuations = a.Int(0) }),
+		set("at most {n} step[s] for each prompt", "The default is 1,000.", func(s *rig.Setup, a phrase.Args) { s.MaxSteps = a.Int(0) }),
+		set("an idle limit of one second", "A stall armed before the first prompt implies it.", func(s *rig.Setup, _ phrase.Args) { s.ShortIdle = true }),
+		set("a saved session", "With a state folder, in a process that may be killed.", func(s *rig.Setup, _ phrase.Args) { s.Saved = true }),
+		set("reasoning with {word} effort and (?:no|a {word}) summary", "The session's first reasoning.", func(s *rig.Setup, a phrase.Args) {
 			s.Reasoning = protocol.Reasoning{Effort: a[0], Summary: a[1]}
 		}),
-		set("every (provider|session) option is set", "Those that the primary's dialect has.", func(s *rig.Setup, a check.Args) {
+		set("every (provider|session) option is set", "Those that the primary's dialect has.", func(s *rig.Setup, a phrase.Args) {
 			s.ProviderOptions = s.ProviderOptions || a[0] == "provider"
 			s.SessionOptions = s.SessionOptions || a[0] == "session"
 		}),
-		set("the provider wants its reasoning_content back", "As some vendors on openai-chat do.", func(s *rig.Setup, _ check.Args) { s.ReasoningContent = true }),
+		set("the provider wants its reasoning_content back", "As some vendors on openai-chat do.", func(s *rig.Setup, _ phrase.Args) { s.ReasoningContent = true }),
 	}
 }
 
 func scriptSteps() []Step {
-	script := func(text, doc string, change func(*rig.Script, check.Args)) Step {
-		step := newStep("Given", text, doc, func(w *world, args check.Args) error {
+	script := func(text, doc string, change func(*rig.Script, phrase.Args)) Step {
+		step := newStep("Given", text, doc, func(w *world, args phrase.Args) error {
 			change(&w.Script, args)
 			return nil
 		})
 		step.shapes = replies
 		return step
 	}
-	calls := func(text, doc string, change func(*rig.Script, check.Args)) Step {
+	calls := func(text, doc string, change func(*rig.Script, phrase.Args)) Step {
 		step := script(text, doc, change)
 		step.shapes = toolCalls
 		return step
 	}
 	return []Step{
-		calls("the model makes {n} call[s] at a time", "In each step.", func(s *rig.Script, a check.Args) { s.Parallel = a.Int(0) }),
-		calls("the fragments of the calls alternate", "Where the dialect allows it.", func(s *rig.Script, _ check.Args) { s.Interleave = true }),
-		calls("the first call has no arguments", "It calls a tool without parameters.", func(s *rig.Script, _ check.Args) { s.NoArguments = true }),
-		calls("the first tool of each step reports an error", "Its result has is_error.", func(s *rig.Script, _ check.Args) { s.ToolErrors = true }),
-		calls("the model says nothing before its calls", "Otherwise each step begins with text.", func(s *rig.Script, _ check.Args) { s.Quiet = true }),
-		calls("each tool result holds {n} tokens", "Of real text.", func(s *rig.Script, a check.Args) { s.ResultTokens = a.Int(0) }),
-		calls("the first tool of each step returns nothing", "Its result is the empty string.", func(s *rig.Script, _ check.Args) { s.EmptyResults = true }),
+		calls("the model makes {n} call[s] at a time", "In each step.", func(s *rig.Script, a phrase.Args) { s.Parallel = a.Int(0) }),
+		calls("the fragments of the calls alternate", "Where the dialect allows it.", func(s *rig.Script, _ phrase.Args) { s.Interleave = true }),
+		calls("the first call has no arguments", "It calls a tool without parameters.", func(s *rig.Script, _ phrase.Args) { s.NoArguments = true }),
+		calls("the first tool of each step reports an error", "Its result has is_error.", func(s *rig.Script, _ phrase.Args) { s.ToolErrors = true }),
+		calls("the model says nothing before its calls", "Otherwise each step begins with text.", func(s *rig.Script, _ phrase.Args) { s.Quiet = true }),
+		calls("each tool result holds {n} tokens", "Of real text.", func(s *rig.Script, a phrase.Args) { s.ResultTokens = a.Int(0) }),
+		calls("the first tool of each step returns nothing", "Its result is the empty string.", func(s *rig.Script, _ phrase.Args) { s.EmptyResults = true }),
 		script("the texts are awkward", "Line breaks, runs of spaces, stream framing and null arguments. Set it before the first prompt.",
-			func(s *rig.Script, _ check.Args) { s.Awkward = true }),
-		calls("the model first calls a tool that does not exist", "Once, in the next prompt.", func(s *rig.Script, _ check.Args) { s.Mistake = rig.UnknownTool }),
+			func(s *rig.Script, _ phrase.Args) { s.Awkward = true }),
+		calls("the model first calls a tool that does not exist", "Once, in the next prompt.", func(s *rig.Script, _ phrase.Args) { s.Mistake = rig.UnknownTool }),
 		calls("the model first makes a call whose arguments are not JSON", "Once, in the next prompt, on OpenAI's dialects.",
-			func(s *rig.Script, _ check.Args) { s.Mistake = rig.BadArguments }),
-		script("the answer comes in {n} chunk[s][ of {n} characters]", "Exactly so many.", func(s *rig.Script, a check.Args) {
+			func(s *rig.Script, _ phrase.Args) { s.Mistake = rig.BadArguments }),
+		script("the answer comes in {n} chunk[s][ of {n} characters]", "Exactly so many.", func(s *rig.Script, a phrase.Args) {
 			s.AnswerChunks, s.ChunkChars = a.Int(0), a.Int(1)
 		}),
-		script("the model's reasoning is {word}", "signed, interleaved, hidden or redacted. Set it before the first prompt.", func(s *rig.Script, a check.Args) {
+		script("the model's reasoning is {word}", "signed, interleaved, hidden or redacted. Set it before the first prompt.", func(s *rig.Script, a phrase.Args) {
 			s.Reasoning = rig.ReasoningForm(a[0])
 		}).validating(oneOf(0, "form of reasoning", rig.ReasoningForms())),
-		calls("the model's call ids are {word}", "long, punctuated or (on gemini) absent.", func(s *rig.Script, a check.Args) {
+		calls("the model's call ids are {word}", "long, punctuated or (on gemini) absent.", func(s *rig.Script, a phrase.Args) {
 			s.CallIDs = rig.IDForm(a[0])
 		}).validating(oneOf(0, "form of id", rig.IDForms())),
-		script("the provider reports {list} input tokens on successive steps", "For the next prompt. Later steps report their real size.", func(s *rig.Script, a check.Args) {
+		script("the provider reports {list} input tokens on successive steps", "For the next prompt. Later steps report their real size.", func(s *rig.Script, a phrase.Args) {
 			s.Readings = a.Ints(0)
 		}),
-		script("nearly all of that input is cached", "In the dialect's own accounting.", func(s *rig.Script, _ check.Args) { s.Cached = true }),
-		script("the provider itself compacts at step[s] {list}", "For the next prompt, on anthropic and openai-responses.", func(s *rig.Script, a check.Args) {
+		script("nearly all of that input is cached", "In the dialect's own accounting.", func(s *rig.Script, _ phrase.Args) { s.Cached = true }),
+		script("the provider itself compacts at step[s] {list}", "For the next prompt, on anthropic and openai-responses.", func(s *rig.Script, a phrase.Args) {
 			s.CompactAt = a.Ints(0)
 		}),
-		newStep("Given", "summaries leave out the current instruction", "Otherwise a summary repeats it.", func(w *world, _ check.Args) error {
+		newStep("Given", "summaries leave out the current instruction", "Otherwise a summary repeats it.", func(w *world, _ phrase.Args) error {
 			w.Script.Forgetful = true
 			return w.NeedSummaries()
 		}),

@@ -11,7 +11,7 @@ import (
 	"github.com/agnivade/levenshtein"
 	messages "github.com/cucumber/messages/go/v34"
 
-	"github.com/turndrill/turndrill/internal/check"
+	"github.com/turndrill/turndrill/internal/clip"
 	"github.com/turndrill/turndrill/internal/nearest"
 )
 
@@ -41,9 +41,9 @@ func (s source) lintLines() error {
 		case strings.HasPrefix(line, `"""`) || strings.HasPrefix(line, "```"):
 			return s.errorf(i+1, "no step takes a doc string")
 		case hasColon && (!inProse || nearHeading(heading)) && !isStep:
-			return s.errorf(i+1, "%w", nearest.Unknown("keyword", check.Clip(heading, 40)+":", headings))
+			return s.errorf(i+1, "%w", nearest.Unknown("keyword", clip.Text(heading, 40)+":", headings))
 		case !inProse:
-			return s.errorf(i+1, "%w; a remark needs a # before it", nearest.Unknown("keyword", check.Clip(word, 40), slices.Concat(stepKeywords[:5], headings)))
+			return s.errorf(i+1, "%w; a remark needs a # before it", nearest.Unknown("keyword", clip.Text(word, 40), slices.Concat(stepKeywords[:5], headings)))
 		}
 	}
 	return nil
@@ -66,7 +66,7 @@ func lintName(name string) error {
 }
 
 func nearHeading(text string) bool {
-	text = check.Clip(text, 40) + ":"
+	text = clip.Text(text, 40) + ":"
 	return levenshtein.ComputeDistance(strings.ToLower(text), strings.ToLower(nearest.Name(text, headings))) <= slips
 }
 
@@ -93,5 +93,5 @@ func (s source) parseError(err error) error {
 		return fmt.Errorf("%s: %w", s.path, err)
 	}
 	line, _ := strconv.Atoi(match[1])
-	return s.errorf(line, "%s", check.Clip(match[2], 300))
+	return s.errorf(line, "%s", clip.Text(match[2], 300))
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/cucumber/godog"
 
 	"github.com/turndrill/turndrill/features"
-	"github.com/turndrill/turndrill/internal/check"
+	"github.com/turndrill/turndrill/internal/spec"
 	"github.com/turndrill/turndrill/internal/trial"
 	"github.com/turndrill/turndrill/internal/userfile"
 )
@@ -33,8 +33,8 @@ type Suite struct {
 // Builtin reads the features that are the specification.
 func Builtin() (Suite, error) {
 	suite, err := load(features.Files, "features", false)
-	order := func(spec trial.Spec) int {
-		return slices.IndexFunc(check.Requirements, func(r check.Requirement) bool { return r.Profile() == spec.Case.Profile })
+	order := func(one trial.Spec) int {
+		return slices.IndexFunc(spec.Requirements(), func(r spec.Requirement) bool { return r.Profile() == one.Case.Profile })
 	}
 	slices.SortStableFunc(suite.Specs, func(a, b trial.Spec) int { return order(a) - order(b) })
 	return suite, err
@@ -68,13 +68,13 @@ func load(files fs.FS, root string, custom bool) (Suite, error) {
 		}
 		fmt.Fprintf(digest, "%s\x00%s\x00", name, file.text)
 		specs, err := file.specs()
-		for _, spec := range specs {
-			if other, taken := seen[spec.Case.ID]; taken && other.Case.Source == spec.Case.Source && other.Case.Line == spec.Case.Line {
-				return file.errorf(spec.Case.Line, "two rows of the examples give the id %s; the first cell of each row must differ", spec.Case.ID)
+		for _, one := range specs {
+			if other, taken := seen[one.Case.ID]; taken && other.Case.Source == one.Case.Source && other.Case.Line == one.Case.Line {
+				return file.errorf(one.Case.Line, "two rows of the examples give the id %s; the first cell of each row must differ", one.Case.ID)
 			} else if taken {
-				return file.errorf(spec.Case.Line, "the id %s is taken by %s:%d; rename one or give it an @id: tag", spec.Case.ID, other.Case.Source, other.Case.Line)
+				return file.errorf(one.Case.Line, "the id %s is taken by %s:%d; rename one or give it an @id: tag", one.Case.ID, other.Case.Source, other.Case.Line)
 			}
-			seen[spec.Case.ID] = spec
+			seen[one.Case.ID] = one
 		}
 		suite.Specs = append(suite.Specs, specs...)
 		return err

@@ -8,8 +8,9 @@ import (
 
 	messages "github.com/cucumber/messages/go/v34"
 
-	"github.com/turndrill/turndrill/internal/check"
+	"github.com/turndrill/turndrill/internal/clip"
 	"github.com/turndrill/turndrill/internal/nearest"
+	"github.com/turndrill/turndrill/internal/spec"
 	"github.com/turndrill/turndrill/internal/trial"
 	"github.com/turndrill/turndrill/reports"
 	"github.com/turndrill/turndrill/runtime/protocol"
@@ -88,7 +89,7 @@ func (s source) readTags(pickle *messages.Pickle) (tags, error) {
 	var t tags
 	for _, tag := range pickle.Tags {
 		name, value, hasValue := strings.Cut(strings.TrimPrefix(tag.Name, "@"), ":")
-		_, known := check.FindRequirement(name)
+		_, known := spec.FindRequirement(name)
 		switch {
 		case name == "id":
 			t.id = value
@@ -109,13 +110,13 @@ func (s source) readTags(pickle *messages.Pickle) (tags, error) {
 			return t, nearest.Unknown("tag", name+":", []string{"needs:", "on:"})
 		case !hasValue && tagSeparator.MatchString(name) && slices.Contains(valueTags(), tagSeparator.ReplaceAllString(name, "$1:")):
 			return t, nearest.Unknown("tag", name, valueTags())
-		case requirementTag.MatchString(name) && check.MisnumberedRequirement(name):
-			return t, nearest.Unknown("requirement", name, check.RequirementIDs())
+		case requirementTag.MatchString(name) && spec.MisnumberedRequirement(name):
+			return t, nearest.Unknown("requirement", name, spec.RequirementIDs())
 		// A team may number rules of its own.
 		case known || (s.custom && requirementTag.MatchString(name)):
 			t.requirements = append(t.requirements, strings.ToUpper(name))
 		case !s.custom:
-			return t, nearest.Unknown("tag", name, check.RequirementIDs())
+			return t, nearest.Unknown("tag", name, spec.RequirementIDs())
 		}
 	}
 	return t, nil
@@ -223,5 +224,5 @@ func unknownStep(sentence string) error {
 	for _, step := range All() {
 		known = append(known, step.Forms()...)
 	}
-	return nearest.Unknown("step", check.Clip(sentence, 200), known)
+	return nearest.Unknown("step", clip.Text(sentence, 200), known)
 }

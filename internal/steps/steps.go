@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/turndrill/turndrill/internal/check"
+	"github.com/turndrill/turndrill/internal/phrase"
 	"github.com/turndrill/turndrill/internal/rig"
 	"github.com/turndrill/turndrill/internal/trial"
 )
@@ -20,17 +21,17 @@ type world struct {
 
 // Step is one sentence that a feature may use.
 type Step struct {
-	check.Phrase
+	phrase.Phrase
 	// Keyword is Given, When or Then: the one that reads best. Only Then steps assert.
 	Keyword string
 	Doc     string
-	run     func(*world, check.Args) error
+	run     func(*world, phrase.Args) error
 	// validate finds what is wrong with the arguments before anything runs. It may be nil.
-	validate func(check.Args) error
+	validate func(phrase.Args) error
 	// shapes is what a step of the script acts on. Other steps have none.
 	shapes output
 	// makes is what a prompt brings about. It is nil for other steps.
-	makes func(check.Args) output
+	makes func(phrase.Args) output
 }
 
 // output is what the model produces. Each kind includes those before it.
@@ -41,11 +42,11 @@ const (
 	toolCalls
 )
 
-func newStep(keyword, text, doc string, run func(*world, check.Args) error) Step {
-	return Step{Phrase: check.NewPhrase(text), Keyword: keyword, Doc: doc, run: run}
+func newStep(keyword, text, doc string, run func(*world, phrase.Args) error) Step {
+	return Step{Phrase: phrase.New(text), Keyword: keyword, Doc: doc, run: run}
 }
 
-func (s Step) validating(validate func(check.Args) error) Step {
+func (s Step) validating(validate func(phrase.Args) error) Step {
 	s.validate = validate
 	return s
 }
@@ -59,7 +60,7 @@ var All = sync.OnceValue(func() []Step {
 	return all
 })
 
-func find(sentence string) (Step, check.Args, bool) {
+func find(sentence string) (Step, phrase.Args, bool) {
 	for _, step := range All() {
 		if args, ok := step.Match(sentence); ok {
 			return step, args, true

@@ -10,7 +10,7 @@ import (
 
 	"github.com/cucumber/godog"
 
-	"github.com/turndrill/turndrill/internal/check"
+	"github.com/turndrill/turndrill/internal/spec"
 	"github.com/turndrill/turndrill/internal/suite"
 )
 
@@ -150,7 +150,7 @@ func TestEveryRequirementHasACase(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, id := range check.RequirementIDs() {
+	for _, id := range spec.RequirementIDs() {
 		if _, err := (suite.Selection{Requirements: []string{id}}).Apply(builtin.Specs); err != nil {
 			t.Error(err)
 		}

@@ -10,6 +10,17 @@ import (
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
 
+// Thread names the conversation that a request belongs to. Each has a history of its own. A recorder may use any
+// other name for a title, a router or a sub-agent.
+type Thread string
+
+const (
+	// MainThread is the conversation with the user.
+	MainThread Thread = ""
+	// SummaryThread holds the requests that ask for a summary of the main one.
+	SummaryThread Thread = "summary"
+)
+
 // Request is one exchange with a provider, with what the harness knows about it.
 type Request struct {
 	fakes.Exchange
@@ -18,8 +29,7 @@ type Request struct {
 	Provider string
 	Prompt   int
 	Late     bool
-	// Summary marks a request for a summary rather than for work.
-	Summary bool
+	Thread   Thread
 	// Marker begins the text of its reply.
 	Marker string
 	// Calls are the scripted calls of its reply, in order.
@@ -37,8 +47,14 @@ type Request struct {
 	TurnState string
 }
 
-// IsWork reports whether it asks the model to go on with the conversation.
-func (r *Request) IsWork() bool { return !r.Summary && !r.Request.Listing }
+// IsWork reports whether it asks the model to go on with the main conversation.
+func (r *Request) IsWork() bool { return r.Thread == MainThread && !r.Request.Listing }
+
+// IsSummary reports whether it asks for a summary.
+func (r *Request) IsSummary() bool { return r.Thread == SummaryThread }
+
+// Asks reports whether its reply holds the call, whole or not.
+func (r *Request) Asks(call *Call) bool { return slices.ContainsFunc(r.Calls, call.Is) }
 
 // Good reports whether a whole, healthy reply was served.
 func (r *Request) Good() bool { return r.Class == "" && r.Sent.End && !r.Held }
@@ -80,12 +96,15 @@ func (r *Request) CallAt(index int) *Call {
 			before++
 		}
 	}
+	if before >= len(r.Calls) {
+		return nil
+	}
 	return r.Calls[before]
 }
 
 // Delivered reports whether the call's arguments went out in full.
 func (r *Request) Delivered(call *Call) bool {
-	return slices.ContainsFunc(r.Sent.Whole, func(index int) bool { return r.CallAt(index) == call })
+	return slices.ContainsFunc(r.Sent.Whole, func(index int) bool { return r.CallAt(index).Is(call) })
 }
 
 // Reading is the input that the reply reported, or 0 if it reported none.

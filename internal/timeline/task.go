@@ -19,11 +19,16 @@ type Task struct {
 
 // Call is one piece of tool work. However often it is served, it must run once.
 type Call struct {
+	// ID tells it from every other call of the case. It is not the id that a provider gives it on the wire.
+	ID        string
 	Marker    string
 	Name      string
 	Arguments string
 	Result    protocol.ToolResult
 }
+
+// Is reports whether both are the same piece of work. A nil call is none.
+func (c *Call) Is(other *Call) bool { return c != nil && other != nil && c.ID == other.ID }
 
 // SameJSON reports whether two argument texts hold equal values. No text is no arguments.
 func SameJSON(a, b string) bool {

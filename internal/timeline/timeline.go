@@ -13,11 +13,15 @@ import (
 
 // Timeline is a snapshot of a case. Each list is in order of time.
 type Timeline struct {
-	Tag     Tag
-	Start   time.Time
-	Subject protocol.Declaration
+	// Observed is what the recorder could see. A check that needs more is not run.
+	Observed []Evidence
+	Tag      Tag
+	Start    time.Time
+	Subject  protocol.Declaration
 	// Session is what the subject was told.
 	Session protocol.NewSession
+	// AttemptLimit, unless zero, is the user's own bound on the attempts at one reply.
+	AttemptLimit int
 	// Grace is how late a subject may be for a limit before that counts as a miss.
 	Grace time.Duration
 
@@ -32,6 +36,9 @@ type Timeline struct {
 	Restarts  []Restart
 	States    []State
 	Armed     []Armed
+	Ignored   []Ignored
+	// Lost is set if the subject's process ended by itself during the case.
+	Lost *Loss
 	// Neighbour is the record of a session that ran beside this one in its process, or nil.
 	Neighbour *Timeline
 }
@@ -150,6 +157,20 @@ type Restart struct {
 	Error string
 }
 
+// Ignored is a request of the harness, such as session/cancel, that the subject declared and then did not serve.
+type Ignored struct {
+	At     time.Time
+	Method string
+	// Error is what came in place of a result. It is empty if nothing came.
+	Error string
+}
+
+// Loss is the unexpected end of the subject's process.
+type Loss struct {
+	At    time.Time
+	Cause string
+}
+
 // State is an answer to session/state, with what it should have said.
 type State struct {
 	At time.Time
@@ -170,6 +191,9 @@ type Armed struct {
 // Provider returns the endpoint of that name and its place in the chain.
 func (t *Timeline) Provider(name string) (Provider, int) {
 	at := slices.IndexFunc(t.Providers, func(p Provider) bool { return p.Name == name })
+	if at < 0 {
+		return Provider{Name: name, Listed: 1}, 0
+	}
 	return t.Providers[at], at
 }
 
@@ -182,6 +206,22 @@ func (t *Timeline) Work(p *Prompt) []*Request {
 		}
 	}
 	return work
+}
+
+// Threads returns the requests made for a prompt, one list for each thread, leaving out summaries and listings.
+func (t *Timeline) Threads(p *Prompt) [][]*Request {
+	var threads [][]*Request
+	for _, r := range t.Requests {
+		if r.Prompt != p.Number || r.Late || r.IsSummary() || r.Request.Listing {
+			continue
+		}
+		at := slices.IndexFunc(threads, func(thread []*Request) bool { return thread[0].Thread == r.Thread })
+		if at < 0 {
+			at, threads = len(threads), append(threads, nil)
+		}
+		threads[at] = append(threads[at], r)
+	}
+	return threads
 }
 
 // Cooling reports whether a wait that the provider had asked for had yet to pass.

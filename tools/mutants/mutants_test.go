@@ -7,7 +7,7 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/turndrill/turndrill/internal/check"
+	"github.com/turndrill/turndrill/internal/spec"
 	"github.com/turndrill/turndrill/reports"
 )
 
@@ -32,7 +32,7 @@ func TestCatalogue(t *testing.T) {
 		}
 		for _, id := range m.Requirements {
 			requirements[id] = true
-			if !slices.Contains(check.RequirementIDs(), id) {
+			if !slices.Contains(spec.RequirementIDs(), id) {
 				t.Errorf("%s breaks %s, which is no requirement", m.Name, id)
 			}
 		}
@@ -40,7 +40,7 @@ func TestCatalogue(t *testing.T) {
 			fieldFaults[m.FieldFault] = true
 		}
 	}
-	for _, id := range check.RequirementIDs() {
+	for _, id := range spec.RequirementIDs() {
 		if !requirements[id] {
 			t.Errorf("no mutant breaks %s", id)
 		}

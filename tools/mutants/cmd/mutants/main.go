@@ -15,8 +15,8 @@ import (
 	"github.com/spf13/pflag"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/turndrill/turndrill/internal/check"
 	"github.com/turndrill/turndrill/internal/nearest"
+	"github.com/turndrill/turndrill/internal/spec"
 	"github.com/turndrill/turndrill/tools/mutants"
 )
 
@@ -68,7 +68,7 @@ func run(names []string, dir string, jobs int, list bool) (held bool, err error)
 	if err := each(ctx, variants, max(jobs/runsPerCore, 1), t.tryVariant); err != nil {
 		return false, err
 	}
-	for _, id := range check.RequirementIDs() {
+	for _, id := range spec.RequirementIDs() {
 		if len(names) == 0 && !t.catching[id] {
 			t.problems = append(t.problems, id+": its cases caught no mutant")
 		}

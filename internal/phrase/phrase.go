@@ -1,4 +1,5 @@
-package check
+// Package phrase reads the sentences that features and drills share.
+package phrase
 
 import (
 	"regexp"
@@ -17,8 +18,8 @@ type Phrase struct {
 
 const numberPattern = `(?:\d{1,3}(?:,\d{3})+|\d+|no|an?|one|two|three|four|five|six|seven|eight|nine|ten)`
 
-// NewPhrase compiles a phrase, anchored at both ends.
-func NewPhrase(text string) Phrase {
+// New compiles a phrase, anchored at both ends.
+func New(text string) Phrase {
 	pattern := strings.NewReplacer(
 		"{n}", "("+numberPattern+")",
 		"{list}", "("+numberPattern+"(?:(?:, | and )"+numberPattern+")*)",
