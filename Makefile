@@ -10,7 +10,7 @@ SUBJECT_ai-sdk    := node examples/ai-sdk/adapter.mjs
 SUBJECT_langchain := node examples/langchain/adapter.mjs
 SUBJECT_fantasy   := bin/fantasy
 
-.PHONY: build test race vet lint lint-js sdktest browser mutants interop scoreboard docs bench soak dist bin/fantasy
+.PHONY: build test race vet lint lint-js lint-py sdktest browser mutants interop scoreboard docs bench soak dist bin/fantasy
 
 build:
 	go build -ldflags '$(STAMP)' -o bin/turndrill ./cmd/turndrill
@@ -38,6 +38,18 @@ lint-js: node_modules $(filter-out $(wildcard $(LIBRARIES)),$(LIBRARIES))
 node_modules: package-lock.json
 	npm ci --no-audit --no-fund --ignore-scripts
 	touch $@
+
+# ruff on the Python files, and mypy on those that are not tests. Needs micromamba.
+# mypy takes a folder at a time, since several hold a file of the same name.
+PYTHON_LINT  ?= .tools/python-lint
+PYTHON_FILES  = $(shell $(PYTHON_LINT)/bin/ruff check --show-files | grep '\.py$$' | grep -vE '/(test_[^/]*|conftest\.py)$$')
+lint-py: $(PYTHON_LINT)/bin/mypy
+	$(PYTHON_LINT)/bin/ruff check
+	$(foreach folder,$(sort $(dir $(PYTHON_FILES))),$(PYTHON_LINT)/bin/mypy \
+		$(foreach file,$(PYTHON_FILES),$(if $(filter $(folder),$(dir $(file))),$(file))) &&) true
+
+$(PYTHON_LINT)/bin/mypy:
+	micromamba create --yes --quiet --prefix $(abspath $(PYTHON_LINT)) --channel conda-forge ruff=0.16 mypy=2.3
 
 # The vendors' own Go SDKs against the fakes.
 sdktest:
