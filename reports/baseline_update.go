@@ -10,7 +10,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/turndrill/turndrill/reports/internal/inert"
+	"github.com/turndrill/turndrill/internal/inert"
 )
 
 const baselineHeader = `# Cases that are known to fail: one glob over case ids on each line.

@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/turndrill/turndrill/reports/internal/inert"
+	"github.com/turndrill/turndrill/internal/inert"
 )
 
 // change is a heading of a diff.

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/turndrill/turndrill/reports/internal/inert"
+	"github.com/turndrill/turndrill/internal/inert"
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
 

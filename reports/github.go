@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/turndrill/turndrill/reports/internal/inert"
+	"github.com/turndrill/turndrill/internal/inert"
 )
 
 // maxAnnotations is how many errors GitHub shows for one step.

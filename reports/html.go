@@ -10,7 +10,7 @@ import (
 	"html/template"
 	"strings"
 
-	"github.com/turndrill/turndrill/reports/internal/inert"
+	"github.com/turndrill/turndrill/internal/inert"
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
 

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/turndrill/turndrill/reports/internal/inert"
+	"github.com/turndrill/turndrill/internal/inert"
 )
 
 type junitCounts struct {

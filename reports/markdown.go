@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/turndrill/turndrill/reports/internal/inert"
+	"github.com/turndrill/turndrill/internal/inert"
 )
 
 // maxMarkdownRows keeps the summary well under the 1 MiB that GitHub takes from a step.

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/turndrill/turndrill/reports/internal/inert"
+	"github.com/turndrill/turndrill/internal/inert"
 )
 
 // Merge joins all the shards of one run into the report that a whole run would have given.

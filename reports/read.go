@@ -12,8 +12,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/turndrill/turndrill/internal/inert"
 	"github.com/turndrill/turndrill/internal/nearest"
-	"github.com/turndrill/turndrill/reports/internal/inert"
 )
 
 // maxReportBytes leaves room for the traffic of hundreds of failed cases with full context windows.

@@ -4,7 +4,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/turndrill/turndrill/reports/internal/inert"
+	"github.com/turndrill/turndrill/internal/inert"
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
 

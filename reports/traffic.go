@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/turndrill/turndrill/reports/internal/inert"
+	"github.com/turndrill/turndrill/internal/inert"
 )
 
 const trafficDir = "traffic"

@@ -4,11 +4,13 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"os"
 	"slices"
 	"time"
 
 	"github.com/spf13/pflag"
 
+	"github.com/turndrill/turndrill/internal/inert"
 	"github.com/turndrill/turndrill/internal/rig"
 	"github.com/turndrill/turndrill/internal/suite"
 	"github.com/turndrill/turndrill/internal/trial"
@@ -45,7 +47,8 @@ func doctor(ctx context.Context, subject *started) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	fmt.Printf("The adapter answered in %s, and declares:\n%s\n", time.Since(subject.at).Round(time.Millisecond), text)
+	fmt.Fprintf(inert.Writer(os.Stdout), "The adapter answered in %s, and declares:\n%s\n",
+		time.Since(subject.at).Round(time.Millisecond), text)
 	if missing := slices.DeleteFunc(protocol.Capabilities(), declared.Has); len(missing) > 0 {
 		fmt.Printf("Cases that need these will be unsupported: %v\n", missing)
 	}

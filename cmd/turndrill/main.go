@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/turndrill/turndrill/cmd/turndrill/internal/hidepath"
+	"github.com/turndrill/turndrill/internal/inert"
 	"github.com/turndrill/turndrill/internal/nearest"
 )
 
@@ -78,7 +79,8 @@ func run(args []string) int {
 	defer stop()
 	code, err := dispatch(ctx, args)
 	if err != nil {
-		fmt.Fprintln(os.Stderr, "turndrill:", err)
+		// An error may quote a subject, whose lines a CI runner would obey.
+		fmt.Fprintln(inert.Writer(os.Stderr), "turndrill:", err)
 		return exitCannotRun
 	}
 	return code

@@ -12,8 +12,8 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
+	"github.com/turndrill/turndrill/internal/inert"
 	"github.com/turndrill/turndrill/reports"
-	"github.com/turndrill/turndrill/reports/internal/inert"
 	"github.com/turndrill/turndrill/reports/internal/sample"
 )
 

@@ -3,6 +3,7 @@ package inert
 
 import (
 	"fmt"
+	"io"
 	"regexp"
 	"strings"
 	"unicode"
@@ -80,6 +81,28 @@ func Log(line string) string {
 		return line
 	}
 	return hashCommand.ReplaceAllString(line, `$1\[`)
+}
+
+// Text makes every line of s fit for a CI log, and keeps its line ends.
+func Text(s string) string {
+	lines := strings.Split(s, "\n")
+	for i, line := range lines {
+		lines[i] = Log(Line(strings.ReplaceAll(line, "\t", "    ")))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Writer passes Text of what it is given to w. Each write must hold whole lines, as those of
+// fmt.Fprintln and of a logger do.
+func Writer(w io.Writer) io.Writer { return writer{w} }
+
+type writer struct{ to io.Writer }
+
+func (w writer) Write(lines []byte) (int, error) {
+	if _, err := io.WriteString(w.to, Text(string(lines))); err != nil {
+		return 0, err
+	}
+	return len(lines), nil
 }
 
 // Command quotes args for a shell, on one line that Line and Log leave alone.
