@@ -89,6 +89,8 @@ type chosenDrill struct {
 	armed chaos.Armed
 	// words ask for it again.
 	words []string
+	// named means that it was not chosen by --all alone.
+	named bool
 }
 
 func (c drillChoice) plan(words []string) (casePlan, error) {
@@ -121,12 +123,27 @@ func (c drillChoice) plan(words []string) (casePlan, error) {
 			}
 			return specs
 		},
-		annotate: prefaces.Add,
-		rerun:    func(c reports.Case) []string { return byID[c.ID].rerun(c.Dialect) },
+		annotate: func(done *reports.Case, harness *trial.Harness) {
+			prefaces.Add(done, harness)
+			if done.Verdict == reports.Unsupported && c.mustRun(byID[done.ID], done.Dialect, harness.Declared()) {
+				done.Verdict, done.Exempt = reports.Inconclusive, false
+				done.Message = "This drill was asked for by name and could not run: " + done.Message + "."
+			}
+		},
+		rerun: func(c reports.Case) []string { return byID[c.ID].rerun(c.Dialect) },
 	}, nil
 }
 
+// mustRun reports whether a drill's case was asked for itself, and not only as part of --all.
+func (c drillChoice) mustRun(d chosenDrill, dialect string, declared protocol.Declaration) bool {
+	if !c.all || len(c.dialects) > 0 {
+		return d.named
+	}
+	return d.named && dialect == string(d.DefaultDialect(declared.Dialects, d.armed))
+}
+
 func (c drillChoice) choose(words []string) ([]chosenDrill, error) {
+	named := words
 	switch {
 	case c.all:
 		var names []string
@@ -137,7 +154,7 @@ func (c drillChoice) choose(words []string) ([]chosenDrill, error) {
 	case len(words) > 0:
 	case len(c.armed.Faults) > 0:
 		standard, err := drill.Standard(len(c.armed.Faults))
-		return []chosenDrill{{Drill: standard}}, err
+		return []chosenDrill{{Drill: standard, named: true}}, err
 	// A standard task would never reach the trigger, and so would pass with the squeeze untested.
 	case c.armed.Squeeze.Window > 0:
 		words = []string{chaos.SqueezeName}
@@ -152,7 +169,7 @@ func (c drillChoice) choose(words []string) ([]chosenDrill, error) {
 		}
 		switch at := slices.IndexFunc(chosen, func(other chosenDrill) bool { return other.Name == d.Name }); {
 		case at < 0:
-			chosen = append(chosen, chosenDrill{Drill: d, words: []string{word}})
+			chosen = append(chosen, chosenDrill{Drill: d, words: []string{word}, named: !c.all || slices.Contains(named, word)})
 		case chosen[at].Text != d.Text:
 			return nil, fmt.Errorf("%s and %s are both called %q; rename one", chosen[at].Source, d.Source, d.Name)
 		}

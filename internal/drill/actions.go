@@ -34,7 +34,10 @@ func (p *parser) prompt(words []string) (step, error) {
 		return nil, errors.New("there is no earlier task to go on with")
 	}
 	p.open()
-	p.prompted, p.prepared, p.oneOffSet, p.asserted = p.number, 0, 0, false
+	p.prompted, p.prepared, p.oneOffSet, p.unusedScript, p.asserted = p.number, 0, 0, 0, false
+	if ask.Steps > 0 || goesOn {
+		p.shapesCalls = 0
+	}
 	return func(p *player) error { return p.ask(ask) }, nil
 }
 

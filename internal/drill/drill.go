@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/turndrill/turndrill/chaos"
 	"github.com/turndrill/turndrill/fakes/wire"
@@ -55,7 +54,7 @@ type line struct {
 	run    step
 }
 
-func (l line) String() string { return strings.Join(l.words, " ") }
+func (l line) String() string { return spell(l.words) }
 
 // ID is the id of the drill's case on a dialect.
 func (d Drill) ID(dialect protocol.Dialect) string {

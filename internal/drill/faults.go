@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/turndrill/turndrill/chaos"
+	"github.com/turndrill/turndrill/fakes/wire"
 	"github.com/turndrill/turndrill/internal/rig"
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
@@ -16,7 +17,34 @@ import (
 // wait is never failed for it.
 const maxWaitMS = 10_000
 
+// everyProvider is the value of "on" that aims one fault at the whole chain.
+const everyProvider = "all"
+
+// maxOutage bounds how long a drill can keep a prompt waiting.
+const maxOutage = time.Minute
+
+// setWait is a wait that a line sets.
+type setWait struct {
+	line int
+	arm  rig.Arm
+}
+
 func (p *parser) arm(words []string) (step, error) {
+	return p.armOn(rig.Arm{Provider: p.chain[0]}, words)
+}
+
+// then arms a fault that waits for the one before it, by default on the same providers.
+func (p *parser) then(words []string) (step, error) {
+	switch {
+	case p.lastArm == nil:
+		return nil, errors.New("this follows the fault of an arm line, and none is armed")
+	case p.lastArm.Endless() || p.lastArm.Fault.Name == "refused_connection" && p.lastArm.For == 0:
+		return nil, fmt.Errorf("this would never strike, since %s does not end; give that a count or a time", p.lastArm.Arming)
+	}
+	return p.armOn(rig.Arm{Provider: p.lastArm.Provider, Arming: chaos.Arming{Then: true}}, words)
+}
+
+func (p *parser) armOn(arm rig.Arm, words []string) (step, error) {
 	if len(words) == 0 {
 		return nil, errors.New("a fault must follow; `turndrill list --faults` shows them")
 	}
@@ -27,29 +55,59 @@ func (p *parser) arm(words []string) (step, error) {
 	if err != nil {
 		return nil, err
 	}
-	arm, from, wait := rig.Arm{Arming: arming, Provider: p.chain[0]}, 0, 0
+	arming.Then = arm.Then
+	arm.Arming = arming
+	from, wait := 0, 0
 	err = options{
 		"on": text(&arm.Provider), "step": number(&arm.Step, 1, maxNumber), "from": number(&from, 1, maxNumber),
 		"summary": flag(&arm.Summary), "above": number(&arm.Above, 0, maxNumber), "wait": number(&wait, 1, maxWaitMS),
+		"body": valued(func(body string) (err error) {
+			arm.Fault, err = arm.Fault.WithBody(body)
+			return err
+		}),
 	}.read(words[1:])
-	switch err = cmp.Or(err, p.ownEndpoint(arm.Provider)); {
+	if arm.Provider != everyProvider {
+		err = cmp.Or(err, p.ownEndpoint(arm.Provider))
+	}
+	switch {
 	case err != nil:
 		return nil, err
 	case arm.Step > 0 && from > 0:
 		return nil, errors.New("give step or from, not both")
-	case wait > 0 && arm.Fault.Wait == 0:
-		return nil, fmt.Errorf("%s has no wait to set", arm.Fault.Name)
+	case arm.For > maxOutage:
+		return nil, fmt.Errorf("an outage lasts at most %.0fs; :always lasts until a heal line", maxOutage.Seconds())
 	case wait > 0:
-		arm.Fault = arm.Fault.Waiting(time.Duration(wait) * time.Millisecond)
+		if arm.Arming, err = arm.Waiting(time.Duration(wait)*time.Millisecond, nil); err != nil {
+			return nil, err
+		}
+		p.waits = append(p.waits, setWait{p.number, arm})
 	}
 	arm.Step, arm.Onward = arm.Step+from, from > 0
 	stalls := arm.Fault.Class == protocol.ClassStall
-	p.implied.shortIdle, p.slow = p.implied.shortIdle || stalls, p.slow || arm.Fault.Wait > 0
-	if arm.Provider == p.chain[0] {
+	p.implied.shortIdle, p.slow = p.implied.shortIdle || stalls, p.slow || arm.Fault.Wait > 0 || arm.For > 0
+	if arm.Provider == p.chain[0] || arm.Provider == everyProvider {
 		p.faults = append(p.faults, arm.Fault)
 	}
-	p.armings = append(p.armings, describeArm(arm))
+	p.armings, p.lastArm = append(p.armings, describeArm(arm)), &arm
 	return func(p *player) error { return p.Arm(arm) }, nil
+}
+
+// checkWaits refuses a wait that would not be sent on every dialect that its provider may speak.
+func (p *parser) checkWaits() error {
+	for _, w := range p.waits {
+		spoken := protocol.Dialects()
+		if w.arm.Provider == p.chain[0] || len(p.chain) == 1 {
+			spoken = p.Dialects()
+		} else if pinned := p.pinned[w.arm.Provider]; pinned != "" {
+			spoken = []protocol.Dialect{pinned}
+		}
+		for _, dialect := range spoken {
+			if _, err := w.arm.Waiting(w.arm.Fault.Wait, []wire.Dialect{wire.Dialect(dialect)}); err != nil {
+				return p.at(w.line, err)
+			}
+		}
+	}
+	return nil
 }
 
 func describeArm(arm rig.Arm) string {
@@ -63,7 +121,8 @@ func describeArm(arm rig.Arm) string {
 	add(arm.Step > 0 && !arm.Onward, "at step %d", arm.Step)
 	add(arm.Summary, "for summary requests")
 	add(arm.Above > 0, "above %d tokens", arm.Above)
-	add(arm.Fault.Wait > 0, "with a wait of %s", arm.Fault.Wait)
+	add(arm.Then, "once the fault before it is over")
+	add(arm.SendsWait(wire.Anthropic), "with a wait of %s", arm.Fault.Wait)
 	return strings.Join(parts, ", ")
 }
 
@@ -71,6 +130,7 @@ func (p *parser) heal(words []string) (step, error) {
 	if len(words) > 0 {
 		return nil, errors.New("it disarms every fault, and takes no argument")
 	}
+	p.lastArm = nil
 	return func(p *player) error { return p.Heal() }, nil
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/turndrill/turndrill/internal/clip"
 	"github.com/turndrill/turndrill/internal/nearest"
 	"github.com/turndrill/turndrill/internal/rig"
+	"github.com/turndrill/turndrill/runtime/protocol"
 )
 
 // maxCommands is far above any drill that a person writes, and keeps the judging quick.
@@ -28,8 +29,16 @@ type parser struct {
 	opened, prompted, chained, scripted int
 	prepared, unusedScript, oneOffSet   int
 	asserted                            bool
+	// shapesCalls is a script line that shapes tool calls, until a prompt makes some.
+	shapesCalls int
+	// lastArm is the latest arm or then line since a heal, or nil.
+	lastArm *rig.Arm
 	// chain has the providers' names, and repeats those that are the primary's backend again.
 	chain, repeats []string
+	// pinned has the dialects that the providers line gives to fallbacks.
+	pinned map[string]protocol.Dialect
+	// waits are checked at the end, since a dialect line may follow them.
+	waits []setWait
 }
 
 var notInName = regexp.MustCompile(`[^\pL\pN_.-]+`)
@@ -76,8 +85,7 @@ func refuseEntries(files []txtar.File) error {
 func clipped(text string) string { return clip.Text(text, 200) }
 
 func (p *parser) read(raw string) error {
-	code, remark, _ := strings.Cut(raw, "#")
-	words := splitWords(code)
+	words, remark := splitWords(raw)
 	if len(words) == 0 {
 		if len(p.lines) == 0 && p.Title == "" {
 			p.Title = clipped(strings.TrimSpace(strings.TrimLeft(remark, "#")))
@@ -100,17 +108,6 @@ func (p *parser) read(raw string) error {
 	}
 	p.lines = append(p.lines, line{number: p.number, words: words, run: run})
 	return nil
-}
-
-// splitWords drops quotes, which change nothing since no argument holds a space.
-func splitWords(code string) []string {
-	var words []string
-	for _, word := range strings.Fields(code) {
-		if word = strings.Trim(word, `'"‘’“”`); word != "" {
-			words = append(words, word)
-		}
-	}
-	return words
 }
 
 // withheld are testscript's own commands. Between them they can end a script early, pass on a
@@ -147,13 +144,15 @@ func (p *parser) finish() error {
 		return fmt.Errorf("%s: the drill asserts nothing: it needs a prompt, and an expect after it", p.Source)
 	case p.scripted > p.prompted:
 		return p.at(p.scripted, errors.New("this script is for later prompts, and none follows"))
+	case p.shapesCalls > 0:
+		return p.at(p.shapesCalls, errors.New("this script shapes tool calls, and no prompt with steps=N follows it"))
 	case !p.asserted:
 		return p.at(p.prompted, errors.New("the drill asserts nothing about its last prompt: no expect follows it"))
 	}
-	return nil
+	return p.checkWaits()
 }
 
 // open notes a line that opens the session, if no earlier one did.
 func (p *parser) open() {
-	p.opened, p.unusedScript = cmp.Or(p.opened, p.number), 0
+	p.opened = cmp.Or(p.opened, p.number)
 }

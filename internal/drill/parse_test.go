@@ -31,6 +31,39 @@ func wantRefused(t *testing.T, text, want string) {
 	}
 }
 
+func TestLintRefusesWhatWouldNotHappen(t *testing.T) {
+	for text, want := range map[string]string{
+		"arm retry_after@text wait=5000\n":               ":1: the wait would not be sent on anthropic",
+		"script parallel=2\n":                            ":1: this script shapes tool calls, and no prompt with steps",
+		"script quiet\nprompt\nscript\nprompt steps=1\n": ":3: script: this replaces the script of line 1",
+		"script chunks=3\nswitch B\nscript\n":            ":3: script: this replaces the script of line 1",
+		"then reset\n":                                   "none is armed",
+		"arm overloaded:always\nthen reset\n":            ":2: then: this would never strike",
+		"arm reset body=x\n":                             "reset has its own body",
+		"arm reset:5m\n":                                 "at most 60s",
+
+		"dialect gemini\nproviders primary fallback\narm retry_after@text on=fallback wait=5\n": ":3: the wait would not",
+	} {
+		wantRefused(t, text+ending, want)
+	}
+	mustParse(t, "arm retry_after@text wait=5000\ndialect gemini\n"+ending)
+	mustParse(t, "script parallel=2\nprompt\nprompt steps=1\n"+ending)
+}
+
+func TestQuotedValuesKeepTheirSpaces(t *testing.T) {
+	for raw, want := range map[string][]string{
+		`arm http_502 body='{"a": "it's #1"}' on=all # why`: {"arm", "http_502", `body={"a": "it's #1"}`, "on=all"},
+		`expect the error says “try  later”.`:               {"expect", "the", "error", "says", "try  later"},
+		"'arm' \"reset\"\u00a0step=2#x":                     {"arm", "reset", "step=2"},
+	} {
+		got, _ := splitWords(raw)
+		again, _ := splitWords(spell(got))
+		if !cmp.Equal(got, want) || !cmp.Equal(again, want) {
+			t.Errorf("%s gave %q, and then %q", raw, got, again)
+		}
+	}
+}
+
 func TestLintNamesTheLineAndTheCause(t *testing.T) {
 	for text, want := range map[string]string{
 		"\n# remark\npromt":          `d.txtar:3: unknown command "promt"; the nearest is "prompt"`,
@@ -141,7 +174,7 @@ func TestSpecDescribesTheFile(t *testing.T) {
 	d := mustParse(t, "#\n## The title\n# More.\nrequirement fallback-7, TEAM-1\n\tprompt   steps=1 # why\nexpect 'the prompt completes.'\n")
 	c := d.Spec(protocol.Gemini, chaos.Armed{}).Case
 	got := strings.Join([]string{c.ID, c.Title, c.Source, strings.Join(c.Requirements, "+"), c.Scenario[1], c.Scenario[2]}, "|")
-	if want := "drill/my-drill/gemini|The title|dir/my drill.txtar|FALLBACK-7+TEAM-1|prompt steps=1|expect the prompt completes."; got != want || !c.Custom {
+	if want := "drill/my-drill/gemini|The title|dir/my drill.txtar|FALLBACK-7+TEAM-1|prompt steps=1|expect 'the prompt completes.'"; got != want || !c.Custom {
 		t.Errorf("got %s", got)
 	}
 }

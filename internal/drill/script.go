@@ -60,11 +60,15 @@ func (p *parser) script(words []string) (step, error) {
 	if err := scriptOptions(&script, &readings).read(words); err != nil {
 		return nil, err
 	}
-	if lost := max(p.unusedScript, p.oneOffSet); lost > 0 {
+	if lost := max(p.unusedScript, p.oneOffSet, p.shapesCalls); lost > 0 {
 		return nil, fmt.Errorf("this replaces the script of line %d before any prompt has used it; put both on one line", lost)
 	}
 	if len(words) > 0 {
 		p.unusedScript, p.scripted = p.number, p.number
+	}
+	if script.Parallel+script.ResultTokens > 0 || script.CallIDs != "" || script.Mistake != "" ||
+		script.Interleave || script.NoArguments || script.ToolErrors || script.EmptyResults || script.Quiet {
+		p.shapesCalls = p.number
 	}
 	if len(readings)+len(script.CompactAt) > 0 || script.Mistake != "" {
 		p.oneOffSet = p.number

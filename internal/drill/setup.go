@@ -96,6 +96,10 @@ func (p *parser) providers(words []string) (step, error) {
 			return nil, err
 		}
 	}
+	p.pinned = map[string]protocol.Dialect{}
+	for i, fallback := range fallbacks {
+		p.pinned[names[i+1]] = fallback.Dialect
+	}
 	p.chain, p.chained = names[:len(words)], p.number
 	return setup(func(s *rig.Setup) { s.Fallbacks = slices.Clone(fallbacks) }), nil
 }

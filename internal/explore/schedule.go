@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/turndrill/turndrill/fakes"
+	"github.com/turndrill/turndrill/fakes/wire"
 	"github.com/turndrill/turndrill/internal/rig"
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
@@ -154,6 +155,13 @@ func (s schedule) any(holds func(round) bool) bool { return slices.ContainsFunc(
 
 func (r round) scriptLine() string {
 	l, script := line{"script"}, r.script
+	// A drill may not shape the calls of a prompt that makes none.
+	if r.ask.Steps == 0 && !r.ask.Again && !r.ask.Same && !r.ask.Continue {
+		script = rig.Script{
+			Reasoning: script.Reasoning, Readings: script.Readings, Cached: script.Cached,
+			Forgetful: script.Forgetful, Awkward: script.Awkward, CompactAt: script.CompactAt,
+		}
+	}
 	option(&l, "parallel", script.Parallel)
 	l.flag(script.Interleave, "interleave")
 	l.flag(script.NoArguments, "no_arguments")
@@ -213,7 +221,10 @@ func (f fault) line() line {
 	}
 	l.flag(f.Summary, "summary")
 	option(&l, "above", f.Above)
-	option(&l, "wait", f.waitMS)
+	// Inside a stream only Gemini sends a wait, in whole seconds, so the fault's own will do.
+	if f.SendsWait(wire.Anthropic) {
+		option(&l, "wait", f.waitMS)
+	}
 	return l
 }
 

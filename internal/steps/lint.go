@@ -11,8 +11,11 @@ import (
 	"github.com/agnivade/levenshtein"
 	messages "github.com/cucumber/messages/go/v34"
 
+	"github.com/turndrill/turndrill/fakes/wire"
 	"github.com/turndrill/turndrill/internal/clip"
 	"github.com/turndrill/turndrill/internal/nearest"
+	"github.com/turndrill/turndrill/internal/phrase"
+	"github.com/turndrill/turndrill/runtime/protocol"
 )
 
 // Gherkin reads a line that it does not know as free description, so one slip in a keyword can
@@ -70,15 +73,67 @@ func nearHeading(text string) bool {
 	return levenshtein.ComputeDistance(strings.ToLower(text), strings.ToLower(nearest.Name(text, headings))) <= slips
 }
 
+// description is what Gherkin took for free text, under the heading on a line.
+type description struct {
+	line int
+	text string
+	// prose means that free text is allowed there.
+	prose bool
+}
+
+// lintDescriptions finds lines that look sound, but stand where Gherkin does not expect them.
+func (s source) lintDescriptions(o outline) error {
+	for _, d := range o.descriptions {
+		for text := range strings.Lines(d.text) {
+			if text = strings.TrimSpace(text); text == "" || d.prose && !looksLikeGherkin(text) {
+				continue
+			}
+			below := strings.Split(s.text, "\n")[d.line:]
+			line := d.line + 1 + slices.IndexFunc(below, func(l string) bool { return strings.TrimSpace(l) == text })
+			return s.errorf(line, "this line would not run: in this place it is read as a description of line %d", d.line)
+		}
+	}
+	return nil
+}
+
+// looksLikeGherkin reports whether a line is a heading, or a table row with a step in it.
+func looksLikeGherkin(line string) bool {
+	heading, _, hasColon := strings.Cut(line, ":")
+	return hasColon && slices.Contains(headings, heading+":") ||
+		strings.HasPrefix(line, "|") && slices.ContainsFunc(strings.Split(line, "|"), func(cell string) bool {
+			_, sentence, _ := strings.Cut(strings.Join(strings.Fields(cell), " "), " ")
+			_, _, isStep := find(sentence)
+			return isStep
+		})
+}
+
+// lintWait refuses a fault's wait that would not be sent on every dialect of the scenario.
+func lintWait(sentence string, args phrase.Args, only []protocol.Dialect, earlier []string) error {
+	if !strings.Contains(sentence, ", waiting ") {
+		return nil
+	}
+	arm, err := parseArm(args)
+	onGemini := arm.Provider == "primary" && slices.Equal(only, []protocol.Dialect{protocol.Gemini}) ||
+		arm.Provider == "fallback" && slices.Contains(earlier, "a primary and a fallback on gemini")
+	if err == nil && !onGemini {
+		_, err = arm.Waiting(arm.Fault.Wait, wire.Dialects())
+	}
+	return err
+}
+
 // lintScenarios finds scenarios and examples that would yield no case.
 func (s source) lintScenarios(o outline, pickles []*messages.Pickle) error {
+	yields := map[string]bool{}
+	for _, pickle := range pickles {
+		yields[pickle.AstNodeIds[0]] = true
+	}
 	for _, scenario := range o.scenarios {
 		for _, examples := range scenario.Examples {
 			if len(examples.TableBody) == 0 {
 				return s.errorf(int(examples.Location.Line), "these examples have no rows, so nothing would run")
 			}
 		}
-		if !slices.ContainsFunc(pickles, func(p *messages.Pickle) bool { return p.AstNodeIds[0] == scenario.Id }) {
+		if !yields[scenario.Id] {
 			return s.errorf(int(scenario.Location.Line), "this scenario yields no case")
 		}
 	}

@@ -1,6 +1,7 @@
 package steps
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -42,6 +43,9 @@ func Builtin() (Suite, error) {
 
 // Custom reads a team's own features.
 func Custom(dir string) (Suite, error) {
+	if dir == "" {
+		return Suite{}, errors.New("the folder of features has an empty name; is a variable not set?")
+	}
 	if info, err := os.Stat(dir); err != nil {
 		return Suite{}, err
 	} else if !info.IsDir() {
@@ -54,11 +58,7 @@ func load(files fs.FS, root string, custom bool) (Suite, error) {
 	var suite Suite
 	digest := sha256.New()
 	seen := map[string]trial.Spec{}
-	err := fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
-		// Names with a leading dot are what editors and archivers leave behind.
-		if err != nil || entry.IsDir() || strings.HasPrefix(entry.Name(), ".") {
-			return err
-		}
+	add := func(name string) (err error) {
 		if !strings.EqualFold(path.Ext(name), extension) {
 			return lintName(path.Join(root, name))
 		}
@@ -78,7 +78,11 @@ func load(files fs.FS, root string, custom bool) (Suite, error) {
 		}
 		suite.Specs = append(suite.Specs, specs...)
 		return err
-	})
+	}
+	names, err := listFiles(files, root)
+	for i := 0; i < len(names) && err == nil; i++ {
+		err = add(names[i])
+	}
 	if err == nil && len(suite.Specs) == 0 {
 		err = fmt.Errorf("%s holds no .feature file", root)
 	}
@@ -124,7 +128,7 @@ func (s source) specs() ([]trial.Spec, error) {
 	}
 	feature := parsed[0]
 	outline := indexFeature(feature.GherkinDocument)
-	if err := s.lintScenarios(outline, feature.Pickles); err != nil {
+	if err := cmp.Or(s.lintDescriptions(outline), s.lintScenarios(outline, feature.Pickles)); err != nil {
 		return nil, err
 	}
 	var specs []trial.Spec

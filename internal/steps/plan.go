@@ -1,6 +1,7 @@
 package steps
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -19,21 +20,34 @@ import (
 // outline finds the parts of a feature's text by the ids that its pickles give.
 type outline struct {
 	scenarios []*messages.Scenario
+	byID      map[string]*messages.Scenario
 	steps     map[string]*messages.Step
+	// descriptions are the free text under each heading.
+	descriptions []description
 	// rows maps each row of examples to its first cell, which names its case.
 	rows map[string]string
 }
 
 func indexFeature(document *messages.GherkinDocument) outline {
-	o := outline{steps: map[string]*messages.Step{}, rows: map[string]string{}}
+	o := outline{steps: map[string]*messages.Step{}, rows: map[string]string{}, byID: map[string]*messages.Scenario{}}
+	describe := func(at *messages.Location, text string, prose bool) {
+		if text != "" {
+			o.descriptions = append(o.descriptions, description{int(at.Line), text, prose})
+		}
+	}
+	describe(document.Feature.Location, document.Feature.Description, true)
 	add := func(background *messages.Background, scenario *messages.Scenario) {
 		var steps []*messages.Step
 		if background != nil {
 			steps = background.Steps
+			describe(background.Location, background.Description, false)
 		}
 		if scenario != nil {
 			steps, o.scenarios = scenario.Steps, append(o.scenarios, scenario)
+			o.byID[scenario.Id] = scenario
+			describe(scenario.Location, scenario.Description, false)
 			for _, examples := range scenario.Examples {
+				describe(examples.Location, examples.Description, false)
 				for _, row := range examples.TableBody {
 					if len(row.Cells) > 0 {
 						o.rows[row.Id] = row.Cells[0].Value
@@ -48,6 +62,7 @@ func indexFeature(document *messages.GherkinDocument) outline {
 	for _, child := range document.Feature.Children {
 		add(child.Background, child.Scenario)
 		if child.Rule != nil {
+			describe(child.Rule.Location, child.Rule.Description, true)
 			for _, inner := range child.Rule.Children {
 				add(inner.Background, inner.Scenario)
 			}
@@ -57,7 +72,7 @@ func indexFeature(document *messages.GherkinDocument) outline {
 }
 
 func (o outline) scenarioOf(pickle *messages.Pickle) *messages.Scenario {
-	return o.scenarios[slices.IndexFunc(o.scenarios, func(s *messages.Scenario) bool { return s.Id == pickle.AstNodeIds[0] })]
+	return o.byID[pickle.AstNodeIds[0]]
 }
 
 // tags are what a scenario's tags say.
@@ -136,7 +151,7 @@ func (s source) plan(o outline, pickle *messages.Pickle) ([]trial.Spec, error) {
 	if err != nil {
 		return nil, s.errorf(line, "%w", err)
 	}
-	sentences, shown, err := s.readSteps(o, pickle)
+	sentences, shown, err := s.readSteps(o, pickle, t)
 	if err != nil {
 		return nil, err
 	}
@@ -176,7 +191,7 @@ func (s source) plan(o outline, pickle *messages.Pickle) ([]trial.Spec, error) {
 }
 
 // readSteps returns a scenario's sentences, without and with their keywords.
-func (s source) readSteps(o outline, pickle *messages.Pickle) (sentences, shown []string, err error) {
+func (s source) readSteps(o outline, pickle *messages.Pickle, t tags) (sentences, shown []string, err error) {
 	acts, asserts := false, false
 	// idle has the line of a script step that no prompt has used yet, by what it shapes.
 	idle := map[output]int{}
@@ -190,7 +205,7 @@ func (s source) readSteps(o outline, pickle *messages.Pickle) (sentences, shown 
 		case pickled.Argument != nil:
 			return nil, nil, s.errorf(line, "this step takes no table or doc string")
 		case step.validate != nil:
-			if err := step.validate(args); err != nil {
+			if err := cmp.Or(step.validate(args), lintWait(sentence, args, t.dialects, sentences)); err != nil {
 				return nil, nil, s.errorf(line, "%w", err)
 			}
 		}
