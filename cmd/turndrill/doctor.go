@@ -48,7 +48,7 @@ func doctor(ctx context.Context, subject *started) (int, error) {
 		return 0, err
 	}
 	fmt.Fprintf(inert.Writer(os.Stdout), "The adapter answered in %s, and declares:\n%s\n",
-		time.Since(subject.at).Round(time.Millisecond), text)
+		time.Since(subject.at).Round(time.Millisecond), masked(string(text)))
 	if missing := slices.DeleteFunc(protocol.Capabilities(), declared.Has); len(missing) > 0 {
 		fmt.Printf("Cases that need these will be unsupported: %v\n", missing)
 	}
@@ -56,6 +56,7 @@ func doctor(ctx context.Context, subject *started) (int, error) {
 	specs := examination(declared)
 	report := reports.Report{Cases: suite.Run(ctx, subject.Harness, specs, suite.Options{Jobs: subject.flags.jobs})}
 	report.Incomplete = len(report.Cases) < len(specs)
+	maskSecrets(&report)
 	report.Certify()
 	for _, c := range report.Cases {
 		fmt.Printf("%-12s %s: %s\n", c.Verdict, c.ID, c.Title)

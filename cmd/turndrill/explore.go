@@ -130,5 +130,5 @@ func (e *exploration) keepDrill(found *reports.Case, text string, subject *start
 	}
 	file := filepath.Join(e.out, path.Base(found.ID)+".txtar")
 	found.Rerun = subject.rerun("drill", file)
-	return note, atomic.WriteFile(file, strings.NewReader(text))
+	return note, atomic.WriteFile(file, strings.NewReader(masked(text)))
 }

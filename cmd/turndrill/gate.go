@@ -98,6 +98,7 @@ func (g *gate) updateBaseline(report *reports.Report) (err error) {
 
 // finish applies the gate, prints and writes the report, and returns the exit code.
 func (g *gate) finish(report *reports.Report, showAll bool) (int, error) {
+	maskSecrets(report)
 	report.Certify()
 	if g.update {
 		if err := g.updateBaseline(report); err != nil {

@@ -80,7 +80,7 @@ func run(args []string) int {
 	code, err := dispatch(ctx, args)
 	if err != nil {
 		// An error may quote a subject, whose lines a CI runner would obey.
-		fmt.Fprintln(inert.Writer(os.Stderr), "turndrill:", err)
+		fmt.Fprintln(inert.Writer(os.Stderr), "turndrill:", masked(err.Error()))
 		return exitCannotRun
 	}
 	return code

@@ -63,6 +63,7 @@ func (g *gate) report(words []string) (int, error) {
 		if err := reports.PrepareDir(g.out); err != nil {
 			return 0, err
 		}
+		maskSecrets(read[0])
 		return exitHeld, read[0].WriteDir(g.out)
 	}
 	if worse := reports.Diff(os.Stdout, read[0], read[1]); worse {
