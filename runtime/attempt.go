@@ -62,6 +62,7 @@ func (r *run) discard(shown string) {
 
 // attempt makes one request. Its reply is fit to use, and its error is fit to show.
 func (r *run) attempt(ctx context.Context, req provider.Request, show func(string)) (provider.Reply, *provider.Error) {
+	req.Reasoning.Effort = cappedEffort(req.Reasoning.Effort, req.Provider.Model)
 	reply, err := r.watch(ctx, req, show)
 	if err == nil && !reply.Truncated {
 		reply.Parts, err = checkedParts(reply.Parts)
@@ -74,9 +75,20 @@ func (r *run) attempt(ctx context.Context, req provider.Request, show func(strin
 		failed = *classed
 	}
 	failed.Class = cmp.Or(failed.Class, protocol.ClassUnknown)
+	if failed.TokenQuota > 0 && tokensIn(requestSize(req)) > failed.TokenQuota {
+		failed.Class, failed.Wait = protocol.ClassOverflow, 0 // no wait makes room for more than the whole quota
+	}
 	failed.Message = clip(redact(err.Error(), r.chain), longestErrorText)
 	r.noteHold(&failed)
 	return provider.Reply{}, &failed
+}
+
+// cappedEffort is for one request. The session keeps the user's effort, for a model that takes it.
+func cappedEffort(effort string, model protocol.Model) string {
+	if model.MaxEffort != "" && slices.Index(efforts, effort) > slices.Index(efforts, model.MaxEffort) {
+		return model.MaxEffort
+	}
+	return effort
 }
 
 // watch runs the backend in a goroutine of its own, so that the idle limit and cancelling

@@ -2,10 +2,12 @@ package runtime
 
 import (
 	"cmp"
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"math"
+	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -29,8 +31,9 @@ const (
 )
 
 var (
-	efforts   = []string{"none", "minimal", "low", "medium", "high", "xhigh", "max"}
-	summaries = []string{"auto", "concise", "detailed"}
+	efforts    = protocol.Efforts()
+	mediaTypes = []string{"image/png", "image/jpeg", "image/webp"}
+	summaries  = []string{"auto", "concise", "detailed"}
 )
 
 // RefusedError is the error of a call that was turned down and changed nothing.
@@ -58,6 +61,7 @@ func withDefaults(c protocol.NewSession) protocol.NewSession {
 	c.Context.MaxContinuations = cmp.Or(c.Context.MaxContinuations, defaultMaxContinuations)
 	c.MaxSteps = cmp.Or(c.MaxSteps, defaultMaxSteps)
 	c.Providers, c.Tools = slices.Clone(c.Providers), slices.Clone(c.Tools)
+	c.NeedsApproval = slices.Clone(c.NeedsApproval)
 	for i, p := range c.Providers {
 		c.Providers[i].Model.Provider = cmp.Or(p.Model.Provider, p.Name)
 	}
@@ -78,6 +82,8 @@ func checkSession(c protocol.NewSession, host Host) error {
 		return badField("state_dir", "is needed to resume")
 	case len(c.Tools) > 0 && host.RunTool == nil:
 		return badField("tools", "need a Host.RunTool to run them")
+	case len(c.NeedsApproval) > 0 && host.Approve == nil:
+		return badField("needs_approval", "needs a Host.Approve to ask")
 	}
 	var err error
 	for i, p := range c.Providers {
@@ -85,6 +91,12 @@ func checkSession(c protocol.NewSession, host Host) error {
 	}
 	for i := range c.Tools {
 		err = cmp.Or(err, checkTool(fmt.Sprintf("tools[%d]", i), c.Tools[i], c.Tools[:i]))
+	}
+	for _, name := range c.NeedsApproval {
+		// A misspelt name would leave the real tool unguarded.
+		if !hasTool(c.Tools, name) {
+			err = cmp.Or(err, badField("needs_approval", "there is no tool named %q", name))
+		}
 	}
 	return cmp.Or(err,
 		checkReasoning(c.Reasoning),
@@ -130,7 +142,7 @@ func checkModel(field string, m protocol.Model, providerName string) error {
 			fmt.Sprintf("model %q belongs to the provider %q, not to %q", m.ID, m.Provider, providerName),
 		}
 	}
-	return checkRange(field+".window", m.Window, largestSetting)
+	return cmp.Or(checkRange(field+".window", m.Window, largestSetting), checkChoice(field+".max_effort", m.MaxEffort, efforts))
 }
 
 func checkTool(field string, t protocol.Tool, earlier []protocol.Tool) error {
@@ -145,6 +157,24 @@ func checkTool(field string, t protocol.Tool, earlier []protocol.Tool) error {
 
 func hasTool(tools []protocol.Tool, name string) bool {
 	return slices.ContainsFunc(tools, func(t protocol.Tool) bool { return t.Name == name })
+}
+
+// checkImages keeps out of the history what every later request would be refused for.
+func checkImages(images []protocol.Image) error {
+	for i, image := range images {
+		field := fmt.Sprintf("images[%d]", i)
+		if !slices.Contains(mediaTypes, image.MediaType) {
+			return badField(field+".media_type", "%v", nearest.Unknown("type", image.MediaType, mediaTypes))
+		}
+		data, err := base64.StdEncoding.DecodeString(image.Data)
+		if err != nil || strings.ContainsAny(image.Data, "\r\n") {
+			return badField(field+".data", "is not one line of standard base64")
+		}
+		if found := http.DetectContentType(data); found != image.MediaType {
+			return badField(field+".data", "is %s, not %s", found, image.MediaType)
+		}
+	}
+	return nil
 }
 
 func checkReasoning(r protocol.Reasoning) error {

@@ -77,6 +77,9 @@ func TestFormat1StillResumes(t *testing.T) {
 			"result found found found found found found foun", "text Continue; do not redo finished work.",
 			"text done", "text second", "text third",
 		})
+		s = r.State()
+		equal(t, "resumed again", r.resume().State(), s)
+		equal(t, "warnings", len(r.eventsOf(protocol.EventWarning)), 0)
 	}
 }
 
@@ -93,7 +96,7 @@ func TestPropertyAFileCutAtAnyByteResumesToAValidPrefix(t *testing.T) {
 			}
 		}
 		equal(t, "history", got, want)
-		equal(t, "warned", len(r.events) == 1, cut > 0 && file[cut-1] != '\n')
+		equal(t, "warned", len(r.events) == 1, cut > 0 && cut < len(file))
 		r.prompt("next", protocol.Completed)
 		checkPaired(t, r.last().Messages)
 		equal(t, "tool runs", len(r.ran), 0)
@@ -149,14 +152,18 @@ func TestAnUnreadableFileIsRefusedAndLeftAlone(t *testing.T) {
 	_, file := eventful(t)
 	swap := func(from, to string) []byte { return bytes.Replace(file, []byte(from), []byte(to), 1) }
 	lines := bytes.SplitAfter(file, []byte("\n"))
+	old := bytes.SplitAfter(read(t, "testdata/history-format-1.jsonl"), []byte("\n"))
+	answer := slices.IndexFunc(old, func(line []byte) bool { return bytes.Contains(line, []byte(`"done"`)) })
 	for want, data := range map[string][]byte{
-		"newer":                    swap(`history":1`, `history":2`),
+		"newer":                    swap(`history":2`, `history":3`),
 		"line 3 is damaged":        swap("first", "fir5t"),
 		"checksum":                 swap("high", "hugh"),
 		"not a history file":       []byte("my notes"),
 		"line 1 is damaged":        file[1:],
-		"a result answers no call": bytes.Join(slices.Delete(slices.Clone(lines), 3, 4), nil),
-		"a reply follows no":       bytes.Join(slices.Delete(slices.Clone(lines), 2, 3), nil),
+		"a result answers no call": bytes.Join(slices.Delete(slices.Clone(old), 3, 4), nil),
+		"has no answer":            bytes.Join(slices.Delete(slices.Clone(old), answer, answer+1), nil),
+		"repeated":                 bytes.Join(slices.Insert(slices.Clone(lines), 1, lines[1]), nil),
+		"a reply follows no":       bytes.Join(slices.Delete(slices.Clone(old), 2, 3), nil),
 	} {
 		r := savedAs(t, t.TempDir(), data)
 		_, err := Open(r.config, r.host())
@@ -185,13 +192,69 @@ func TestAHistoryHasOneWriterAndIsNeverReplaced(t *testing.T) {
 	refused(true, historyFile)
 }
 
+func TestMissingLinesNeverResumeInSilence(t *testing.T) {
+	_, file := eventful(t)
+	lines := slices.Collect(bytes.Lines(file))
+	for from := 1; from < len(lines); from++ {
+		for to := from + 1; to <= len(lines); to++ {
+			r := savedAs(t, t.TempDir(), bytes.Join(slices.Delete(slices.Clone(lines), from, to), nil))
+			if to < len(lines) {
+				_, err := Open(r.config, r.host())
+				contains(t, fmt.Sprint(err), "lines are missing")
+				continue
+			}
+			contains(t, r.open().events[0].Message, fmt.Sprintf("lacks its last %d records", to-from))
+		}
+	}
+}
+
+func TestADeletedLockLosesNobodysTurns(t *testing.T) {
+	for _, secondStaysOpen := range []bool{true, false} {
+		first := newRig(t, "a").script("a", says("hi"))
+		first.config.StateDir = t.TempDir()
+		deleteLock := func() {
+			if err := os.Remove(filepath.Join(first.config.StateDir, "history.lock")); err != nil {
+				t.Skip("this system does not delete an open file:", err)
+			}
+		}
+		first.open()
+		deleteLock()
+		first.prompt("alone, it goes on", protocol.Completed)
+		deleteLock()
+		second := newRig(t, "a").script("a", says("hi"))
+		second.config.StateDir = first.config.StateDir
+		second.config.Resume = true
+		second.prompt("second", protocol.Completed)
+		want := second.State()
+		if !secondStaysOpen {
+			second.Close()
+		}
+		_, err := first.Prompt(context.Background(), "late")
+		equal(t, "refusal", refusal(t, err).Type, protocol.RefusedStorage)
+		first.Close()
+		equal(t, "state", second.resume().State(), want)
+	}
+}
+
+// A full disk stops the first write at any byte.
+func TestAFileWithNoRecordDoesNotBlockTheNextTry(t *testing.T) {
+	saved := read(t, "testdata/history-format-1.jsonl")
+	header := bytes.IndexByte(saved, '\n') + 1
+	for _, left := range [][]byte{nil, saved[:10], saved[:header-1], saved[:header], saved[:header+30]} {
+		r := savedAs(t, t.TempDir(), left)
+		r.config.Resume = false
+		r.prompt("go", protocol.Completed)
+		equal(t, "messages", len(r.resume().State().History), 2)
+	}
+}
+
 func FuzzHistory(f *testing.F) {
 	f.Add(read(f, "testdata/history-format-1.jsonl"))
 	f.Add([]byte(`{"prompt":"a"}` + "\n" + `{"reply":{"role":"assistant","parts":[{"kind":"call","call_id":"c"}]}}` + "\n" + `{"result":{"call_id":"c"}}`))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		var log transcript
-		if size, _, err := journal.Read(bytes.NewReader(data), log.load); err == nil && size > int64(len(data)) {
-			t.Fatalf("read %d of %d bytes", size, len(data))
+		if read, err := journal.Read(bytes.NewReader(data), log.load); err == nil && read.Torn > int64(len(data)) {
+			t.Fatalf("%d of %d bytes are torn", read.Torn, len(data))
 		}
 		// The checksum would keep nearly every mutation from the records, so they go in bare too.
 		for line := range bytes.Lines(data) {

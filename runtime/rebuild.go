@@ -3,6 +3,7 @@ package runtime
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/turndrill/turndrill/runtime/protocol"
 	"github.com/turndrill/turndrill/runtime/provider"
@@ -14,8 +15,9 @@ const (
 	leastStepRoom    = 512
 	leastSummaryRoom = 256
 	// leastResult is the least of a clipped result that is still worth sending.
-	leastResult    = 64
-	longestSummary = 32 << 10
+	leastResult = 64
+	// leastWordsRoom keeps a few short prompts whole, however little else is left.
+	leastWordsRoom = 1024
 	// leastSaving keeps a rebuilt request smaller however a provider rounds its count.
 	leastSaving = 8
 )
@@ -51,6 +53,8 @@ type outline struct {
 	continuation []provider.Message
 	// older is the rest of the view.
 	older []provider.Message
+	// earlier are the user's prompts before the current one, from the stored transcript.
+	earlier []provider.Message
 	// required is the size of what no rebuild removes, and optional that of the rest.
 	required, optional int
 	// free is what the window leaves for optional content.
@@ -58,7 +62,10 @@ type outline struct {
 }
 
 func (t *transcript) outline(req provider.Request) outline {
-	o := outline{view: req.Messages, prompt: userMessage(t.prompt)}
+	prompts := slices.DeleteFunc(slices.Clone(t.messages), func(m provider.Message) bool {
+		return m.Role != protocol.RoleUser
+	})
+	o := outline{view: req.Messages, prompt: prompts[len(prompts)-1], earlier: prompts[:len(prompts)-1]}
 	if t.armed.Continuation != "" {
 		o.continuation = []provider.Message{userMessage(t.armed.Continuation)}
 	}
@@ -107,7 +114,7 @@ func (r *run) rebuildAfterOverflow(ctx context.Context, overflow *provider.Error
 // windowRoom also keeps the summary to a quarter of the trigger, lest it cause the next break.
 func (r *run) windowRoom(o outline) room {
 	space := roomWithin(o.free)
-	space.summary = min(space.summary, longestSummary, capacity(max(r.trigger(), 1))/4)
+	space.summary = min(space.summary, capacity(max(r.trigger(), 1))/4)
 	return space
 }
 
@@ -116,10 +123,12 @@ func (r *run) windowRoom(o outline) room {
 func (r *run) rebuild(ctx context.Context, o outline, space room) (bool, error) {
 	plan := o.plan(space)
 	var summary string
+	var failed *provider.Error
 	if plan.wantsSummary() {
-		var refusedSize int
-		if summary, refusedSize = r.summarize(ctx, o.view, space.summaryRequest); refusedSize > 0 {
-			plan = o.plan(space.and(roomWithin(refusedSize - o.required)))
+		var asked int
+		summary, asked, failed = r.summarize(ctx, o, space.summaryRequest)
+		if failed != nil && failed.Class == protocol.ClassOverflow && asked > 0 {
+			plan = o.plan(space.and(roomWithin(asked - o.required)))
 		}
 	}
 	if err := ctx.Err(); err != nil {
@@ -129,13 +138,23 @@ func (r *run) rebuild(ctx context.Context, o outline, space room) (bool, error) 
 	if !r.log.needsRebuild && contentSize(rebuilt) >= contentSize(o.view) {
 		return false, nil
 	}
-	return true, r.commit(record{Rebuilt: rebuilt})
+	if err := r.commit(record{Rebuilt: rebuilt}); err != nil {
+		return false, err
+	}
+	if losses := plan.losses(summary, failed); len(losses) > 0 {
+		r.warn(protocol.WarnHistoryDropped, "to fit the context, "+strings.Join(losses, "; "))
+	}
+	return true, nil
 }
 
 // plan is a rebuild that lacks only its summary.
 type plan struct {
 	kept, dropped []provider.Message
-	summaryRoom   int
+	// words are the user's earlier prompts, for when no whole summary speaks for them.
+	words             string
+	wordsCut, stepCut bool
+	// saving is the most that can be added to kept, if the request is to be smaller.
+	summaryRoom, saving int
 }
 
 func (o outline) plan(space room) plan {
@@ -148,23 +167,53 @@ func (o outline) plan(space room) plan {
 	p := plan{kept: slices.Concat([]provider.Message{o.prompt}, step, o.continuation), dropped: o.older}
 	if step == nil {
 		p.dropped = slices.Concat(o.older, o.step)
+	} else {
+		p.stepCut = sizeOf(step[len(step)-1]) < sizeOf(o.step[1])
 	}
-	saved := contentSize(o.view) - contentSize(p.kept) - len(summaryHeading)
-	p.summaryRoom = min(max(space.summary, leastSummaryRoom), saved-leastSaving)
+	p.words, p.wordsCut = userWords(o.earlier, max(space.summary, leastWordsRoom))
+	p.saving = contentSize(o.view) - contentSize(p.kept) - len(summaryHeading) - leastSaving
+	p.summaryRoom = min(max(space.summary, leastSummaryRoom), p.saving)
 	return p
 }
 
 func (p plan) wantsSummary() bool { return len(p.dropped) > 0 && p.summaryRoom > len(clipMark) }
 
-// messages takes the model's summary, or "" if there is none.
+func (p plan) takesWhole(summary string) bool { return summary != "" && len(summary) <= p.summaryRoom }
+
+// messages takes the model's summary, or "" if there is none. Unless that fits whole, the user's
+// own words come first, and the account of the work gets the room that they leave.
 func (p plan) messages(summary string) []provider.Message {
-	if !p.wantsSummary() {
-		return p.kept
+	var lead []provider.Message
+	room := p.summaryRoom
+	if !p.takesWhole(summary) && p.words != "" {
+		lead = append(lead, userMessage(p.words))
+		room = min(max(room-len(p.words), leastSummaryRoom), p.saving-len(p.words))
 	}
 	if summary == "" {
-		summary = digest(p.dropped, p.summaryRoom)
+		summary = digest(p.dropped, room)
 	}
-	return slices.Concat([]provider.Message{userMessage(summaryHeading + clip(summary, p.summaryRoom))}, p.kept)
+	if summary = clip(summary, room); summary != "" && p.wantsSummary() {
+		lead = append(lead, userMessage(summaryHeading+summary))
+	}
+	return slices.Concat(lead, p.kept)
+}
+
+// losses says what the model will no longer see, beyond what any summary leaves out.
+func (p plan) losses(summary string, failed *provider.Error) (losses []string) {
+	switch {
+	case len(p.dropped) == 0 || p.takesWhole(summary):
+	case failed != nil:
+		losses = append(losses, "earlier work was cut to excerpts, since its summary failed: "+failed.Message)
+	default:
+		losses = append(losses, "earlier work was cut short, with no room for a whole summary")
+	}
+	if p.wordsCut && !p.takesWhole(summary) {
+		losses = append(losses, "the user's earlier prompts were cut")
+	}
+	if p.stepCut {
+		losses = append(losses, "the latest tool results were cut")
+	}
+	return losses
 }
 
 // fitStep returns the step with its longest results clipped to fit, or nil if that is not
@@ -177,11 +226,19 @@ func fitStep(step []provider.Message, limit int) []provider.Message {
 	calls.Stripped = calls.Stripped || slices.ContainsFunc(calls.Parts, func(p provider.Part) bool { return p.Bound })
 	calls.Parts = slices.DeleteFunc(slices.Clone(calls.Parts), tiedToOldHistory)
 	results.Parts = slices.Clone(results.Parts)
+	free := limit - sizeOf(calls) - partOverhead*len(results.Parts)
 	var lengths []int
-	for _, p := range results.Parts {
+	for i := range results.Parts {
+		// An image cannot be clipped. It stays if it leaves as much room again for the text.
+		p := &results.Parts[i]
+		if size := imageSize * len(p.Images); size <= free/2 {
+			free -= size
+		} else if size > 0 {
+			p.Text, p.Images = p.Text+imageMark, nil
+		}
 		lengths = append(lengths, len(p.Text))
 	}
-	share := fairShare(lengths, limit-sizeOf(calls)-partOverhead*len(lengths))
+	share := fairShare(lengths, free)
 	if share < leastResult {
 		return nil
 	}

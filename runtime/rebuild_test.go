@@ -3,8 +3,10 @@ package runtime
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 	"unicode/utf8"
 
 	"pgregory.net/rapid"
@@ -15,21 +17,24 @@ import (
 
 func TestRebuiltRequest(t *testing.T) {
 	for name, c := range map[string]struct {
-		summarizer provider.Backend
-		want       string
+		summarizer  provider.Backend
+		want, asked string
 	}{
-		"summary": {says("the gist"), "the gist"},
-		"failed":  {fails(protocol.ClassServer), `called lookup {"n":1}`},
-		"empty":   {says(""), `called lookup {"n":1}`},
-		"cut":     {replies(provider.Reply{Parts: []provider.Part{text("the gi")}, Truncated: true}), `called lookup {"n":1}`},
+		"summary":        {says("the gist"), "the gist", "a*"},
+		"failed":         {fails(protocol.ClassServer), `called lookup {"n":1}`, "a* a* a*"},
+		"refused":        {fails(protocol.ClassRefusal), `called lookup {"n":1}`, "a*"},
+		"reasoning only": {reads(1, provider.Part{Kind: provider.Reasoning, Text: "secret"}), `called lookup {"n":1}`, "a* a* a*"},
+		"a call":         {reads(1, text("Let me see."), call(9)), `called lookup {"n":1}`, "a*"},
+		"empty":          {says(""), `called lookup {"n":1}`, "a* a* a*"},
+		"cut":            {replies(provider.Reply{Parts: []provider.Part{text("the gi")}, Truncated: true}), `called lookup {"n":1}`, "a*"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			secret := provider.Part{Kind: provider.Reasoning, Text: "secret", Bound: true}
 			r := newRig(t, "a", "b").script("a", reads(35_000, secret, call(1)), reads(60_000, secret, call(2)), says("done"))
 			r.summarizer = c.summarizer
 			r.prompt("the task", protocol.Completed)
-			equal(t, "requests", r.asked(), "a a a* a")
-			equal(t, "events", r.shown(), []string{"context_break", "text done"})
+			equal(t, "requests", r.asked(), "a a "+c.asked+" a")
+			equal(t, "warned", slices.Contains(r.shown(), "warning history_dropped"), name != "summary")
 			contains(t, r.requests[2].Messages[0].Text(), "the task", `lookup {"n":1}`, "found found")
 			contains(t, r.last().Messages[0].Text(), summaryHeading+c.want)
 			equal(t, "rest", sketch(r.last())[1:], []string{
@@ -78,7 +83,7 @@ func TestOverflowShrinksUntilTheRequestFits(t *testing.T) {
 			t.Fatalf("request %d overflowed at %d bytes, and the next has %d", i, refused, next)
 		}
 	}
-	equal(t, "events", r.shown(), []string{"text done"})
+	equal(t, "events", slices.Compact(r.shown()), []string{"warning history_dropped", "text done"})
 }
 
 func TestEndlessOverflowFailsClearly(t *testing.T) {
@@ -95,5 +100,68 @@ func TestPropertyClip(t *testing.T) {
 		if len(got) > limit || !utf8.ValidString(got) || len(whole) <= limit && got != whole {
 			t.Fatalf("got %q", got)
 		}
+	})
+}
+
+// breaking is a task whose second step breaks the turn.
+func breaking(r *rig) *rig {
+	return r.script("a", reads(35_000, call(1)), reads(60_000, call(2)), says("done"))
+}
+
+func TestAFailedSummaryIsAskedForAgain(t *testing.T) {
+	r := breaking(newRig(t, "a"))
+	r.summarizer = func(ctx context.Context, req provider.Request, emit func(provider.Event)) (provider.Reply, error) {
+		r.summarizer = says("the gist")
+		return fails(protocol.ClassOverloaded)(ctx, req, emit)
+	}
+	r.prompt("go", protocol.Completed)
+	equal(t, "summary", r.last().Messages[0].Text(), summaryHeading+"the gist")
+	equal(t, "events", r.shown(), []string{"context_break", "text done"})
+}
+
+func TestTheUsersWordsOutliveEveryFailedSummary(t *testing.T) {
+	rule := strings.Repeat("Some background. ", 20) + "Never touch prod. " + strings.Repeat("More background. ", 20)
+	for name, c := range map[string]struct {
+		summarizer provider.Backend
+		result     int
+	}{
+		"failed":      {fails(protocol.ClassOverloaded), 5000},
+		"too long":    {says(strings.Repeat("long ", 50_000)), 5000},
+		"little work": {fails(protocol.ClassOverloaded), 1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, "a").script("a", says("ok"))
+			r.summarizer, r.tool = c.summarizer, returns(strings.Repeat("r", c.result))
+			r.prompt(rule, protocol.Completed)
+			for i := range 3 {
+				breaking(r).prompt(fmt.Sprint("task ", i), protocol.Completed)
+				contains(t, r.last().Messages[0].Text(), rule)
+				equal(t, "warnings", len(r.eventsOf(protocol.EventWarning)), i+1)
+			}
+		})
+	}
+}
+
+func TestALongPromptIsCutBeforeAShortOneAndThatIsSaid(t *testing.T) {
+	r := newRig(t, "a").script("a", says("ok"))
+	r.summarizer = fails(protocol.ClassAuth)
+	for _, prompt := range []string{strings.Repeat("log ", 20_000), "Never touch prod.", strings.Repeat("log ", 20_001)} {
+		r.prompt(prompt, protocol.Completed)
+	}
+	breaking(r).prompt("go", protocol.Completed)
+	contains(t, r.last().Messages[0].Text(), "Never touch prod.", clipMark)
+	contains(t, r.eventsOf(protocol.EventWarning)[0].Message, "it was auth", "earlier prompts were cut")
+}
+
+func TestACancelDuringASecondCompactionChangesNothing(t *testing.T) {
+	timed(t, "cancel", func(t *testing.T) {
+		r := breaking(newRig(t, "a"))
+		r.prompt("first", protocol.Completed)
+		r.summarizer = hangs
+		time.AfterFunc(time.Second, r.Cancel)
+		breaking(r).prompt("second", protocol.Cancelled)
+		r.summarizer = says("the new gist")
+		r.script("a", says("hi")).prompt("third", protocol.Completed)
+		contains(t, r.requests[len(r.requests)-2].Messages[0].Text(), "the gist", "first", "second", `{"n":1}`)
 	})
 }

@@ -83,7 +83,7 @@ func (r *run) ask(ctx context.Context) (provider.Reply, error) {
 		if !r.mayRetry(failed, attempts, empties) {
 			return provider.Reply{}, failed
 		}
-		if err := sleep(ctx, backoff(millis(r.config.Retry.BackoffMS), attempts)); err != nil {
+		if err := r.backOff(ctx, attempts); err != nil {
 			return provider.Reply{}, err
 		}
 	}
@@ -104,6 +104,10 @@ func mayPass(class protocol.ErrorClass) bool {
 		return true
 	}
 	return false
+}
+
+func (r *run) backOff(ctx context.Context, attempts int) error {
+	return sleep(ctx, backoff(millis(r.config.Retry.BackoffMS), attempts))
 }
 
 // backoff doubles with each failed attempt. Jitter adds up to a quarter, to spread sessions out.

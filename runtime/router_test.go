@@ -131,7 +131,7 @@ func TestWaits(t *testing.T) {
 	})
 	timed(t, "a summary request's wait holds", func(t *testing.T) {
 		r, start := newRig(t, "a").script("a", reads(35_000, call(1)), reads(60_000, call(2)), says("done")), time.Now()
-		r.summarizer = asksFor(9 * time.Second)
+		r.summarizer, r.config.Retry.MaxAttempts = asksFor(9*time.Second), 1
 		r.prompt("go", protocol.Completed)
 		equal(t, "time", time.Since(start), 9*time.Second)
 	})

@@ -31,6 +31,7 @@ type rig struct {
 	// summarizer answers the requests that offer no tools.
 	summarizer provider.Backend
 	tool       func(context.Context, protocol.ToolCall) (protocol.ToolResult, error)
+	approve    func(context.Context, protocol.ToolCall) (protocol.Approval, error)
 	*Session
 
 	mu       sync.Mutex
@@ -68,7 +69,7 @@ func (r *rig) host() Host {
 		backends = nil
 	}
 	return Host{
-		Backends: backends,
+		Backends: backends, Approve: r.approve,
 		RunTool: func(ctx context.Context, call protocol.ToolCall) (protocol.ToolResult, error) {
 			r.mu.Lock()
 			r.ran = append(r.ran, string(call.Arguments))

@@ -5,6 +5,7 @@ package runtime
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -26,6 +27,9 @@ type Host struct {
 	// RunTool runs one call; parallel calls run concurrently. An error or a panic goes to the
 	// model as the result. ctx ends at the tool limit and when the prompt is cancelled.
 	RunTool func(ctx context.Context, call protocol.ToolCall) (protocol.ToolResult, error)
+	// Approve decides on each call to a tool in NeedsApproval, before it runs. It has no time limit,
+	// and ctx ends when the prompt is cancelled. An error or a panic denies the call.
+	Approve func(ctx context.Context, call protocol.ToolCall) (protocol.Approval, error)
 	// OnEvent gets the session's events one at a time, each before its prompt's outcome.
 	// It may be nil, and may call any method of the session but Close.
 	OnEvent func(protocol.Event)
@@ -72,15 +76,18 @@ func Open(config protocol.NewSession, host Host) (*Session, error) {
 }
 
 func (s *Session) openHistory() (err error) {
-	var torn bool
 	switch {
 	case s.config.Resume:
-		s.file, torn, err = journal.Open(s.config.StateDir, s.log.load)
+		s.file, err = journal.Open(s.config.StateDir, s.log.load)
 		s.log.awaited = nil // whatever was running died with its process
 	case s.config.StateDir != "":
 		s.file, err = journal.Create(s.config.StateDir)
 	}
-	if torn {
+	switch {
+	case err != nil || !s.config.Resume:
+	case s.file.Missing > 0:
+		s.warn(protocol.WarnTornRecord, fmt.Sprintf("the history was cut short, and lacks its last %d records", s.file.Missing))
+	case s.file.Torn > 0:
 		s.warn(protocol.WarnTornRecord, "the last record of the history was unfinished, and is dropped")
 	}
 	return err
@@ -143,7 +150,7 @@ func (s *Session) checkIdle() error {
 
 func (s *Session) accept(p protocol.Prompt) error {
 	switch {
-	case p.Continue && p.Text != "":
+	case p.Continue && (p.Text != "" || len(p.Images) > 0):
 		return badField("text", "cannot be given with continue")
 	case p.Continue && s.log.armed.Continuation == "":
 		return badField("continue", "no continuation is pending")
@@ -152,7 +159,10 @@ func (s *Session) accept(p protocol.Prompt) error {
 	case isBlank(p.Text):
 		return badField("text", "is empty")
 	}
-	return s.commitLocked(record{Prompt: validText(p.Text)})
+	if err := checkImages(p.Images); err != nil {
+		return err
+	}
+	return s.commitLocked(record{Prompt: validText(p.Text), Images: slices.Clone(p.Images)})
 }
 
 // Cancel stops the running prompt, if there is one. It does not wait for the outcome.

@@ -14,7 +14,9 @@ const (
 	bytesPerHundredTokens = 380
 	// partOverhead stands for the role and framing of one part.
 	partOverhead = 24
-	clipMark     = "\n[...]\n"
+	// imageSize stands for about 1,600 tokens, which is what a large image costs whatever its bytes.
+	imageSize = 6000
+	clipMark  = "\n[...]\n"
 )
 
 func tokensIn(size int) int { return int(int64(size)*100/bytesPerHundredTokens) + 1 }
@@ -48,7 +50,7 @@ func contentSize(messages []provider.Message) int {
 	size := 0
 	for _, m := range messages {
 		for _, p := range m.Parts {
-			size += len(p.Text)
+			size += len(p.Text) + imageSize*len(p.Images)
 			if p.Kind == provider.Call {
 				size += len(p.Name) + len(p.Arguments)
 			}

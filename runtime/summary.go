@@ -11,8 +11,11 @@ import (
 
 const (
 	summaryHeading     = "Earlier work:\n"
+	wordsHeading       = "The user said earlier:"
+	imageMark          = "\n[image left out]"
 	summaryInstruction = "Summarize the transcript below for the assistant that will carry on. Say what was asked, " +
-		"which tool calls are done and what they found, and what is left. Reply with the summary alone.\n\n"
+		"which tool calls are done and what they found, and what is left. Quote every instruction of the user's " +
+		"that still holds. Reply with the summary alone.\n\n"
 	// leastTranscript is the least that is worth asking a model about.
 	leastTranscript = 128
 	// digestExcerpt is how much a digest keeps of each text and result.
@@ -21,23 +24,59 @@ const (
 	longestArguments = 1000
 )
 
-// summarize asks the entry in use, once, with a request no larger than limit. It returns "" if
-// that gives no whole summary, and the size of the request if it was refused as too large.
-func (r *run) summarize(ctx context.Context, view []provider.Message, limit int) (summary string, refusedSize int) {
+// summarize asks the entry in use, with a request no larger than limit, and retries as for any
+// reply. It returns a whole summary or why there is none, and the size of the request it sent.
+func (r *run) summarize(ctx context.Context, o outline, limit int) (summary string, asked int, _ *provider.Error) {
 	limit -= sizeOf(userMessage(summaryInstruction))
-	if limit < leastTranscript || r.awaitEndpoint(ctx) != nil {
-		return "", 0
+	if limit < leastTranscript {
+		return "", 0, nil
+	}
+	var words string
+	if sizeOf(o.view...) > limit {
+		// The transcript must be clipped, and the user's words should not be.
+		words, _ = userWords(o.earlier, limit/2)
 	}
 	req := r.request()
-	req.Messages = []provider.Message{userMessage(summaryInstruction + plainText(view, limit, math.MaxInt32))}
-	reply, failed := r.attempt(ctx, req, func(string) {})
-	switch {
-	case failed != nil && failed.Class == protocol.ClassOverflow:
-		return "", requestSize(req)
-	case failed != nil, reply.Truncated:
-		return "", 0
+	req.Messages = []provider.Message{userMessage(summaryInstruction + words + plainText(o.view, limit-len(words), math.MaxInt32))}
+	for tries := 1; ; tries++ {
+		if err := r.awaitEndpoint(ctx); err != nil {
+			return "", 0, failure(classOf(err), "%v", err)
+		}
+		reply, failed := r.attempt(ctx, req, func(string) {})
+		summary = strings.TrimSpace(provider.Message{Parts: reply.Parts}.Text())
+		switch {
+		case failed != nil:
+		case reply.Truncated || len(partsOf(provider.Message{Parts: reply.Parts}, provider.Call)) > 0:
+			failed = failure(protocol.ClassLimit, "the model did not finish it")
+		default:
+			return summary, requestSize(req), nil
+		}
+		if !r.mayRetry(failed, tries, tries) || r.backOff(ctx, tries) != nil {
+			return "", requestSize(req), failed
+		}
 	}
-	return strings.TrimSpace(provider.Message{Parts: reply.Parts}.Text()), 0
+}
+
+// userWords lists prompts within limit, and reports whether anything of them had to be left out.
+// Short ones stay whole.
+func userWords(prompts []provider.Message, limit int) (words string, cut bool) {
+	if len(prompts) == 0 {
+		return "", false
+	}
+	const bullet = "\n- "
+	var lengths []int
+	for _, m := range prompts {
+		lengths = append(lengths, len(m.Text()))
+	}
+	share := max(fairShare(lengths, limit-len(wordsHeading)-len(bullet)*len(prompts)-len("\n")), digestExcerpt)
+	var text strings.Builder
+	text.WriteString(wordsHeading)
+	for _, m := range prompts {
+		text.WriteString(bullet + clip(m.Text(), share))
+		cut = cut || len(m.Text()) > share || len(m.Images()) > 0
+	}
+	text.WriteString("\n")
+	return clip(text.String(), limit), cut || text.Len() > limit
 }
 
 // digest stands in for a summary that no model gave.
@@ -74,6 +113,9 @@ func plainText(messages []provider.Message, limit, excerpt int) string {
 
 // toLine leaves reasoning out: a summary may be read by any provider.
 func toLine(role protocol.Role, p provider.Part) line {
+	if len(p.Images) > 0 {
+		p.Text += imageMark
+	}
 	switch {
 	case p.Kind == provider.Call:
 		return line{label: "called " + p.Name + " " + clip(string(p.Arguments), longestArguments)}

@@ -1,6 +1,7 @@
 package runtime
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -20,10 +21,13 @@ const interrupted = "interrupted: the tool was started but its result is unknown
 type record struct {
 	Settings    *settings         `json:"settings,omitempty"`
 	Prompt      string            `json:"prompt,omitempty"`
+	Images      []protocol.Image  `json:"images,omitempty"`
 	Reply       *provider.Message `json:"reply,omitempty"`
 	Break       *contextBreak     `json:"break,omitempty"`
 	Result      *toolResult       `json:"result,omitempty"`
 	Compactions int               `json:"compactions,omitempty"`
+	// Pending is what the model is told of a call if the process dies before its Result.
+	Pending *toolResult `json:"pending,omitempty"`
 	// Rebuilt stands in requests for all the messages so far.
 	Rebuilt []provider.Message `json:"rebuilt,omitempty"`
 	Report  *protocol.Report   `json:"report,omitempty"`
@@ -70,7 +74,7 @@ func (t *transcript) apply(r record) {
 		t.settings = *r.Settings
 	}
 	if r.Prompt != "" {
-		t.messages = append(t.messages, userMessage(r.Prompt))
+		t.messages = append(t.messages, userMessage(r.Prompt, r.Images...))
 		t.prompt, t.armed, t.awaited = r.Prompt, contextBreak{}, nil
 	}
 	if r.Reply != nil {
@@ -84,9 +88,11 @@ func (t *transcript) apply(r record) {
 			t.armed = *r.Break
 		}
 	}
+	if result := cmp.Or(r.Result, r.Pending); result != nil {
+		part := &t.messages[len(t.messages)-1].Parts[t.awaited[result.CallID]]
+		part.Text, part.IsError, part.Images = result.Content, result.IsError, result.Images
+	}
 	if r.Result != nil {
-		part := &t.messages[len(t.messages)-1].Parts[t.awaited[r.Result.CallID]]
-		part.Text, part.IsError = r.Result.Content, r.Result.IsError
 		delete(t.awaited, r.Result.CallID)
 	}
 	if r.Rebuilt != nil {
@@ -124,10 +130,13 @@ func (t *transcript) load(data []byte) error {
 	if r.Reply != nil && !t.awaitsReply() {
 		return errors.New("a reply follows no prompt or result")
 	}
-	if r.Result != nil {
-		if _, ok := t.awaited[r.Result.CallID]; !ok || r.Prompt != "" || r.Reply != nil {
+	if result := cmp.Or(r.Result, r.Pending); result != nil {
+		if _, ok := t.awaited[result.CallID]; !ok || r.Prompt != "" || r.Reply != nil {
 			return errors.New("a result answers no call")
 		}
+	}
+	if r.Report != nil && r.Report.Status == protocol.Completed && t.awaitsReply() {
+		return errors.New("a completed prompt has no answer")
 	}
 	t.apply(r)
 	return nil
@@ -189,13 +198,13 @@ func (t *transcript) history() []protocol.Message {
 	for _, m := range t.messages {
 		for _, p := range partsOf(m, provider.Result) {
 			if _, running := t.awaited[p.CallID]; !running {
-				out = append(out, protocol.Message{Role: m.Role, Text: p.Text, CallID: p.CallID})
+				out = append(out, protocol.Message{Role: m.Role, Text: p.Text, Images: slices.Clone(p.Images), CallID: p.CallID})
 			}
 		}
 		if m.Role == protocol.RoleTool {
 			continue
 		}
-		entry := protocol.Message{Role: m.Role, Text: m.Text()}
+		entry := protocol.Message{Role: m.Role, Text: m.Text(), Images: m.Images()}
 		for _, p := range partsOf(m, provider.Call) {
 			entry.Calls = append(entry.Calls, protocol.Call{ID: p.CallID, Name: p.Name, Arguments: slices.Clone(p.Arguments)})
 		}
@@ -204,8 +213,9 @@ func (t *transcript) history() []protocol.Message {
 	return out
 }
 
-func userMessage(text string) provider.Message {
-	return provider.Message{Role: protocol.RoleUser, Parts: []provider.Part{{Kind: provider.Text, Text: text}}}
+func userMessage(text string, images ...protocol.Image) provider.Message {
+	part := provider.Part{Kind: provider.Text, Text: text, Images: images}
+	return provider.Message{Role: protocol.RoleUser, Parts: []provider.Part{part}}
 }
 
 func partsOf(m provider.Message, kind provider.Kind) []provider.Part {

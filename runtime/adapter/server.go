@@ -99,6 +99,10 @@ func (s *server) open(ctx context.Context, conn *jsonrpc2.Conn, config protocol.
 			err = conn.Call(ctx, protocol.MethodToolCall, call, &result)
 			return result, err
 		},
+		Approve: func(ctx context.Context, call protocol.ToolCall) (approval protocol.Approval, err error) {
+			err = conn.Call(ctx, protocol.MethodApprove, call, &approval)
+			return approval, err
+		},
 		OnEvent: func(e protocol.Event) { _ = conn.Notify(ctx, protocol.MethodEvent, e) },
 	})
 	if err == nil {

@@ -17,10 +17,11 @@ const (
 )
 
 type anthropicBody struct {
-	Model        string              `json:"model"`
-	MaxTokens    int                 `json:"max_tokens"`
-	Stream       bool                `json:"stream"`
-	System       string              `json:"system,omitempty"`
+	Model     string `json:"model"`
+	MaxTokens int    `json:"max_tokens"`
+	Stream    bool   `json:"stream"`
+	// System is a string, or blocks if it has a cache marker.
+	System       json.RawMessage     `json:"system,omitempty"`
 	Tools        []anthropicTool     `json:"tools,omitempty"`
 	ToolChoice   anthropicToolChoice `json:"tool_choice,omitzero"`
 	Thinking     anthropicThinking   `json:"thinking,omitzero"`
@@ -57,23 +58,31 @@ type anthropicBlock struct {
 	Type string `json:"type"`
 	Text string `json:"text,omitempty"`
 	// Thinking is a pointer because a signed block needs the field even when it is empty.
-	Thinking         *string         `json:"thinking,omitempty"`
-	Signature        string          `json:"signature,omitempty"`
-	Data             string          `json:"data,omitempty"`
-	ID               string          `json:"id,omitempty"`
-	Name             string          `json:"name,omitempty"`
-	Input            json.RawMessage `json:"input,omitempty"`
-	PartialJSON      string          `json:"partial_json,omitempty"`
-	ToolUseID        string          `json:"tool_use_id,omitempty"`
-	Content          string          `json:"content,omitempty"`
+	Thinking    *string         `json:"thinking,omitempty"`
+	Signature   string          `json:"signature,omitempty"`
+	Data        string          `json:"data,omitempty"`
+	ID          string          `json:"id,omitempty"`
+	Name        string          `json:"name,omitempty"`
+	Input       json.RawMessage `json:"input,omitempty"`
+	PartialJSON string          `json:"partial_json,omitempty"`
+	ToolUseID   string          `json:"tool_use_id,omitempty"`
+	// Content is a string, a list of blocks, or the object that a built-in tool returned.
+	Content          json.RawMessage `json:"content,omitempty"`
 	EncryptedContent string          `json:"encrypted_content,omitempty"`
 	IsError          bool            `json:"is_error,omitempty"`
 	StopReason       string          `json:"stop_reason,omitempty"`
+	Source           anthropicSource `json:"source,omitzero"`
+	CacheControl     json.RawMessage `json:"cache_control,omitempty"`
+}
+
+type anthropicSource struct {
+	Type string `json:"type"`
+	protocol.Image
 }
 
 func anthropicRequest(req Request) wireRequest {
 	body := anthropicBody{
-		Model: req.Provider.Model.ID, Stream: true, System: req.System,
+		Model: req.Provider.Model.ID, Stream: true, System: anthropicContent(req.System, nil),
 		MaxTokens: cmp.Or(req.Options.MaxOutputTokens, anthropicMaxTokens),
 	}
 	for _, t := range req.Tools {
@@ -92,8 +101,52 @@ func anthropicRequest(req Request) wireRequest {
 	for _, m := range withAcceptedIDs(req.Messages, anthropicIDs.MatchString) {
 		body.Messages = append(body.Messages, toAnthropic(m))
 	}
+	if req.Options.CacheMarkers {
+		markForCache(&body, req.System)
+	}
 	header := map[string]string{"Authorization": bearer(req), "Anthropic-Version": anthropicVersion}
 	return wireRequest{"/v1/messages", header, body}
+}
+
+var cacheMarker = json.RawMessage(`{"type":"ephemeral"}`)
+
+// markForCache sets three of the four markers allowed. The system text's outlives a rebuild.
+// The one at the end writes the cache, and the one where the previous request ended reads it,
+// since the provider looks back only 20 blocks from a marker.
+func markForCache(body *anthropicBody, system string) {
+	if system != "" {
+		body.System = private([]anthropicBlock{{Type: "text", Text: system, CacheControl: cacheMarker}})
+	}
+	left := 2
+	for _, m := range slices.Backward(body.Messages) {
+		if m.Role == protocol.RoleUser && left > 0 && len(m.Content) > 0 {
+			m.Content[len(m.Content)-1].CacheControl = cacheMarker
+			left--
+		}
+	}
+}
+
+// anthropicContent is a plain string unless there are images.
+func anthropicContent(text string, images []protocol.Image) json.RawMessage {
+	switch {
+	case len(images) > 0 && strings.TrimSpace(text) == "":
+		return private(anthropicBlocks("", images))
+	case len(images) > 0:
+		return private(anthropicBlocks(text, images))
+	case text != "":
+		return private(text)
+	}
+	return nil
+}
+
+func anthropicBlocks(text string, images []protocol.Image) (blocks []anthropicBlock) {
+	if text != "" {
+		blocks = append(blocks, anthropicBlock{Type: "text", Text: text})
+	}
+	for _, image := range images {
+		blocks = append(blocks, anthropicBlock{Type: "image", Source: anthropicSource{"base64", image}})
+	}
+	return blocks
 }
 
 func anthropicReasoning(r protocol.Reasoning) (thinking anthropicThinking, effort string) {
@@ -134,14 +187,15 @@ func toAnthropic(m Message) anthropicMessage {
 		var block anthropicBlock
 		switch p.Kind {
 		case Text:
-			if p.Text == "" {
-				continue
+			// White space between other texts is taken back, but not when it is all that was said.
+			if strings.TrimSpace(m.Text()) != "" {
+				out.Content = append(out.Content, anthropicBlocks(p.Text, p.Images)...)
 			}
-			block = anthropicBlock{Type: "text", Text: p.Text}
+			continue
 		case Call:
 			block = anthropicBlock{Type: "tool_use", ID: p.CallID, Name: p.Name, Input: p.Arguments}
 		case Result:
-			block = anthropicBlock{Type: "tool_result", ToolUseID: p.CallID, Content: p.Text, IsError: p.IsError}
+			block = anthropicBlock{Type: "tool_result", ToolUseID: p.CallID, Content: anthropicContent(p.Text, p.Images), IsError: p.IsError}
 		case Reasoning, Compaction:
 			block = fromPrivate[anthropicBlock](p)
 		}
@@ -235,9 +289,11 @@ func (b anthropicBlock) fragment() string {
 func (b *anthropicDraft) add(delta anthropicBlock) bool {
 	b.body = append(b.body, delta.fragment()...)
 	b.Signature += delta.Signature
-	b.Content = cmp.Or(delta.Content, b.Content)
+	if len(delta.Content) > 0 && string(delta.Content) != "null" {
+		b.Content = delta.Content
+	}
 	b.EncryptedContent = cmp.Or(delta.EncryptedContent, b.EncryptedContent)
-	return cmp.Or(delta.fragment(), delta.Signature, delta.Content, delta.EncryptedContent) != ""
+	return cmp.Or(delta.fragment(), delta.Signature, string(delta.Content), delta.EncryptedContent) != ""
 }
 
 func (d *anthropicDecoder) reply() (Reply, error) {
@@ -264,6 +320,7 @@ func (d *anthropicDecoder) reply() (Reply, error) {
 	return reply, nil
 }
 
+// part knows no block of the provider's built-in tools: the provider has run those itself.
 func (b *anthropicDraft) part() (p Part, known bool) {
 	body := string(b.body)
 	switch b.Type {
@@ -277,7 +334,8 @@ func (b *anthropicDraft) part() (p Part, known bool) {
 	case "redacted_thinking":
 		return Part{Kind: Reasoning, Text: body, Private: private(b.anthropicBlock), Bound: true}, true
 	case "compaction":
-		return Part{Kind: Compaction, Text: b.Content, Private: private(b.anthropicBlock)}, true
+		_ = json.Unmarshal(b.Content, &body) // it is null if the compaction failed
+		return Part{Kind: Compaction, Text: body, Private: private(b.anthropicBlock)}, true
 	}
 	return Part{}, false
 }

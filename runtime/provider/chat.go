@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
@@ -48,11 +49,20 @@ type chatTool struct {
 }
 
 type chatMessage struct {
-	Role       protocol.Role `json:"role"`
-	Content    *string       `json:"content"`
-	Reasoning  string        `json:"reasoning_content,omitempty"`
-	ToolCalls  []chatCall    `json:"tool_calls,omitempty"`
-	ToolCallID string        `json:"tool_call_id,omitempty"`
+	Role protocol.Role `json:"role"`
+	// Content is null, a string, or a list of chatContent.
+	Content    json.RawMessage `json:"content"`
+	Reasoning  string          `json:"reasoning_content,omitempty"`
+	ToolCalls  []chatCall      `json:"tool_calls,omitempty"`
+	ToolCallID string          `json:"tool_call_id,omitempty"`
+}
+
+type chatContent struct {
+	Type  string `json:"type"`
+	Text  string `json:"text,omitempty"`
+	Image struct {
+		URL string `json:"url"`
+	} `json:"image_url,omitzero"`
 }
 
 type chatCall struct {
@@ -74,7 +84,7 @@ func chatRequest(req Request) wireRequest {
 		body.Tools = append(body.Tools, chatTool{"function", t})
 	}
 	if req.System != "" {
-		body.Messages = append(body.Messages, chatMessage{Role: "system", Content: &req.System})
+		body.Messages = append(body.Messages, chatMessage{Role: "system", Content: private(req.System)})
 	}
 	for _, m := range withAcceptedIDs(req.Messages, chatAccepts) {
 		body.Messages = append(body.Messages, toChat(m)...)
@@ -86,6 +96,7 @@ func chatAccepts(id string) bool { return len(id) <= chatLongestID }
 
 func toChat(m Message) []chatMessage {
 	var results []chatMessage
+	var pictured []chatContent
 	out := chatMessage{Role: m.Role}
 	for _, p := range m.Parts {
 		switch p.Kind {
@@ -95,16 +106,34 @@ func toChat(m Message) []chatMessage {
 			call := chatCall{ID: p.CallID, Type: "function", Function: chatFunction{p.Name, string(p.Arguments)}}
 			out.ToolCalls = append(out.ToolCalls, call)
 		case Result:
-			results = append(results, chatMessage{Role: m.Role, Content: &p.Text, ToolCallID: p.CallID})
+			results = append(results, chatMessage{Role: m.Role, Content: private(p.Text), ToolCallID: p.CallID})
+			if len(p.Images) > 0 {
+				pictured = append(pictured, chatContents("The result of "+p.CallID+" has these images:", p.Images)...)
+			}
 		}
 	}
-	if m.Role == protocol.RoleTool {
+	switch text := m.Text(); {
+	case pictured != nil:
+		// A tool's message takes only text, and nothing may come between the results of one step.
+		return append(results, chatMessage{Role: protocol.RoleUser, Content: private(pictured)})
+	case m.Role == protocol.RoleTool:
 		return results
-	}
-	if text := m.Text(); text != "" {
-		out.Content = &text
+	case len(m.Images()) > 0:
+		out.Content = private(chatContents(text, m.Images()))
+	case text != "":
+		out.Content = private(text)
 	}
 	return []chatMessage{out}
+}
+
+func chatContents(text string, images []protocol.Image) []chatContent {
+	contents := []chatContent{{Type: "text", Text: text}}
+	for _, image := range images {
+		content := chatContent{Type: "image_url"}
+		content.Image.URL = dataURL(image)
+		contents = append(contents, content)
+	}
+	return contents
 }
 
 type chatChoice struct {
@@ -175,16 +204,27 @@ func (d *chatDecoder) add(c chatChoice) bool {
 	return len(c.Delta.ToolCalls) > 0 || cmp.Or(c.Delta.Content, c.Delta.Reasoning, c.Delta.Refusal, c.FinishReason) != ""
 }
 
-// callOf goes by index. A new id starts a new call too, since some vendors number every call 0.
+// callOf finds the call that a fragment belongs to, or starts one.
 func (d *chatDecoder) callOf(fragment chatCall) *chatDraft {
+	next := &chatDraft{fragment.Index, Part{Kind: Call}}
 	for _, call := range slices.Backward(d.calls) {
-		if call.index == fragment.Index && (fragment.ID == "" || fragment.ID == call.CallID) {
-			return call
+		id, name := cmp.Or(fragment.ID, call.CallID), cmp.Or(fragment.Function.Name, call.Name)
+		// Some vendors number every call 0, so another id or name starts another call.
+		if call.index == fragment.Index && id == call.CallID && (name == call.Name || call.Name == "") {
+			// Some repeat the id as well. Then only a second object of arguments tells two calls apart.
+			// An empty first object may be only a placeholder, and is not taken for a call.
+			if !strings.HasPrefix(fragment.Function.Arguments, "{") || len(call.Arguments) <= 2 || !json.Valid(call.Arguments) {
+				return call
+			}
+			if fragment.Function.Arguments == string(call.Arguments) && fragment.ID == call.CallID {
+				return next // the same call again, which must not run twice
+			}
+			next.CallID, next.Name = id, name
+			break
 		}
 	}
-	call := &chatDraft{fragment.Index, Part{Kind: Call}}
-	d.calls = append(d.calls, call)
-	return call
+	d.calls = append(d.calls, next)
+	return next
 }
 
 func (d *chatDecoder) reply() (Reply, error) {

@@ -1,9 +1,11 @@
 package provider
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"net/http"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -18,6 +20,7 @@ type wireError struct {
 	// Code is a string on OpenAI and the HTTP status on Gemini.
 	Code   json.RawMessage `json:"code"`
 	Status string          `json:"status"`
+	Param  string          `json:"param"`
 	// Details is an object on Anthropic and a list on Gemini.
 	Details json.RawMessage `json:"details"`
 }
@@ -27,7 +30,8 @@ type errorDetail struct {
 	Reason     string `json:"reason"`
 	RetryDelay string `json:"retryDelay"`
 	Violations []struct {
-		QuotaID string `json:"quotaId"`
+		QuotaID    string      `json:"quotaId"`
+		QuotaValue json.Number `json:"quotaValue"`
 	} `json:"violations"`
 }
 
@@ -43,8 +47,38 @@ func providerError(status int, body []byte) *Error {
 	failed := failure(cmp.Or(e.classByCode(), e.classByWording(status), classByStatus(status)), "%s: %s", origin, text)
 	for _, d := range e.details() {
 		failed.Wait = max(failed.Wait, seconds(strings.TrimSuffix(d.RetryDelay, "s")))
+		for _, v := range d.Violations {
+			if quota, err := strconv.Atoi(v.QuotaValue.String()); err == nil && strings.Contains(v.QuotaID, "InputTokensPerModelPerMinute") {
+				failed.TokenQuota = quota
+			}
+		}
+	}
+	if failed.Class == protocol.ClassRateLimit || failed.Class == protocol.ClassOverloaded {
+		failed.Wait = max(failed.Wait, waitInWords(e.Message))
 	}
 	return failed
+}
+
+// waitWords matches "try again in 1m2.5s", "retry in 36.4s" and "retry after 7 seconds".
+var waitWords = regexp.MustCompile(`(?i)(?:try again|retry) (?:in|after) ((?:\d+(?:\.\d+)? ?(?:ms|milliseconds?|[hms]|seconds?|minutes?))+)\b`)
+
+var shortUnits = strings.NewReplacer(" ", "", "milliseconds", "ms", "millisecond", "ms", "seconds", "s", "second", "s", "minutes", "m", "minute", "m")
+
+// waitInWords reads the wait that a message names. Inside a stream there is no header to hold it.
+func waitInWords(message string) (wait time.Duration) {
+	if found := waitWords.FindStringSubmatch(message); found != nil {
+		wait, _ = time.ParseDuration(shortUnits.Replace(strings.ToLower(found[1])))
+	}
+	return wait
+}
+
+// unwrapped takes an error out of the list in which Google's compatible and cloud endpoints send it.
+func unwrapped(body []byte) []byte {
+	var list []json.RawMessage
+	if bytes.HasPrefix(bytes.TrimSpace(body), []byte("[")) && json.Unmarshal(body, &list) == nil && len(list) == 1 {
+		return list[0]
+	}
+	return body
 }
 
 // parseError takes what it can: a proxy's page gives nothing, and is classed by status alone.
@@ -53,7 +87,7 @@ func parseError(body []byte) wireError {
 		wireError
 		Nested *wireError `json:"error"`
 	}
-	_ = json.Unmarshal(body, &shapes)
+	_ = json.Unmarshal(unwrapped(body), &shapes)
 	return *cmp.Or(shapes.Nested, &shapes.wireError)
 }
 
@@ -100,7 +134,13 @@ var classOfCode = map[string]protocol.ErrorClass{
 	"invalid_prompt":                    protocol.ClassRefusal,
 }
 
+// unshrinkable matches the end of the name of a field that no rebuild makes shorter.
+var unshrinkable = regexp.MustCompile(`(id|name|key|description|instructions)('|$)`)
+
 func (e wireError) classByCode() protocol.ErrorClass {
+	if e.code() == "string_above_max_length" && !unshrinkable.MatchString(cmp.Or(e.Param, e.Message)) {
+		return protocol.ClassOverflow
+	}
 	class := cmp.Or(classOfCode[e.code()], classOfCode[e.Type])
 	for _, d := range e.details() {
 		class = cmp.Or(class, classOfCode[d.ErrorCode], classOfCode[d.Reason])
@@ -122,6 +162,7 @@ var wordings = []struct {
 }{
 	{400, "prompt is too long", protocol.ClassOverflow},
 	{400, "input length and `max_tokens` exceed context limit", protocol.ClassOverflow},
+	{400, "This model's maximum context length is", protocol.ClassOverflow},
 	{400, "Your credit balance is too low", protocol.ClassQuota},
 	{400, "You have reached your specified", protocol.ClassQuota},
 	{400, "The input token count", protocol.ClassOverflow},

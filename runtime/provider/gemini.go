@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"net/url"
+	"regexp"
 	"strings"
 
 	"github.com/turndrill/turndrill/runtime/protocol"
@@ -51,6 +52,12 @@ type geminiPart struct {
 	Call      *geminiFunction `json:"functionCall,omitempty"`
 	Response  *geminiFunction `json:"functionResponse,omitempty"`
 	Signature string          `json:"thoughtSignature,omitempty"`
+	Image     geminiImage     `json:"inlineData,omitzero"`
+}
+
+type geminiImage struct {
+	MediaType string `json:"mimeType"`
+	Data      string `json:"data"`
 }
 
 type geminiFunction struct {
@@ -58,6 +65,7 @@ type geminiFunction struct {
 	Name     string            `json:"name"`
 	Args     json.RawMessage   `json:"args,omitempty"`
 	Response map[string]string `json:"response,omitempty"`
+	Images   []geminiPart      `json:"parts,omitempty"`
 }
 
 // geminiPrivate is a part's Private.
@@ -85,28 +93,41 @@ func geminiRequest(req Request) wireRequest {
 	}
 	withoutID := map[string]bool{}
 	for _, m := range req.Messages {
-		body.Contents = append(body.Contents, toGemini(m, withoutID))
+		body.Contents = append(body.Contents, toGemini(m, withoutID, beforeGemini3.MatchString(req.Provider.Model.ID)))
 	}
 	model := url.PathEscape(strings.TrimPrefix(req.Provider.Model.ID, "models/"))
 	path := "/v1beta/models/" + model + ":streamGenerateContent?alt=sse"
 	return wireRequest{path, map[string]string{"X-Goog-Api-Key": req.Provider.APIKey}, body}
 }
 
+// beforeGemini3 matches the models that take no thinkingLevel, and no image inside a result.
+var beforeGemini3 = regexp.MustCompile(`gemini-[12]\b`)
+
+// geminiBudgets stand for the efforts on Gemini 2.5. Each is within the range of all its models.
+var geminiBudgets = map[string]int{"minimal": 512, "low": 1024, "medium": 8192, "high": 24576, "xhigh": 24576, "max": 24576}
+
 func geminiReasoning(req Request) geminiThinking {
 	thinking := geminiThinking{IncludeThoughts: req.Options.IncludeThoughts || req.Reasoning.Summary != ""}
-	switch req.Reasoning.Effort {
-	case "none":
-		thinking.Budget = new(0)
-	case "max":
+	model, effort := req.Provider.Model.ID, req.Reasoning.Effort
+	switch {
+	case beforeGemini3.MatchString(model) && !strings.Contains(model, "gemini-2.5"):
+		return geminiThinking{} // these do not think
+	case effort == "":
+	case effort == "none" && strings.Contains(model, "gemini-2.5-pro"):
+		thinking.Budget = new(128) // its least, since it cannot stop thinking
+	case effort == "none" || beforeGemini3.MatchString(model):
+		thinking.Budget = new(geminiBudgets[effort])
+	case effort == "max":
 		thinking.Level = "XHIGH"
 	default:
-		thinking.Level = strings.ToUpper(req.Reasoning.Effort)
+		thinking.Level = strings.ToUpper(effort)
 	}
 	return thinking
 }
 
 // toGemini notes in withoutID the calls whose results must have no id either.
-func toGemini(m Message, withoutID map[string]bool) geminiContent {
+func toGemini(m Message, withoutID map[string]bool, imagesApart bool) geminiContent {
+	var images []geminiPart
 	out := geminiContent{Role: "user"}
 	if m.Role == protocol.RoleAssistant {
 		out.Role = "model"
@@ -126,14 +147,25 @@ func toGemini(m Message, withoutID map[string]bool) geminiContent {
 			}
 		case p.Kind == Result:
 			part.Response, function.Response = function, geminiResult(p)
+			if !imagesApart {
+				function.Images, p.Images = geminiImages(p.Images), nil
+			}
 		case p.Text != "" || own.Signature != "":
 			part.Text, part.Thought = &p.Text, p.Kind == Reasoning
 		default:
 			continue
 		}
-		out.Parts = append(out.Parts, part)
+		out.Parts, images = append(out.Parts, part), append(images, geminiImages(p.Images)...)
 	}
+	out.Parts = append(out.Parts, images...)
 	return out
+}
+
+func geminiImages(images []protocol.Image) (parts []geminiPart) {
+	for _, image := range images {
+		parts = append(parts, geminiPart{Image: geminiImage(image)})
+	}
+	return parts
 }
 
 func geminiResult(p Part) map[string]string {

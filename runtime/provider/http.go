@@ -130,6 +130,8 @@ func fromPrivate[T any](p Part) (v T) {
 	return v
 }
 
+func dataURL(image protocol.Image) string { return "data:" + image.MediaType + ";base64," + image.Data }
+
 // parallelCalls is unset without tools, since providers refuse the option then.
 func parallelCalls(req Request) *bool {
 	if len(req.Tools) == 0 {

@@ -87,6 +87,14 @@ func (m Message) Text() string {
 	return text.String()
 }
 
+// Images lists the images of the message's parts.
+func (m Message) Images() (images []protocol.Image) {
+	for _, p := range m.Parts {
+		images = append(images, p.Images...)
+	}
+	return images
+}
+
 // Kind is what a Part holds.
 type Kind string
 
@@ -104,6 +112,8 @@ type Part struct {
 	Kind Kind `json:"kind"`
 	// Text is the text, the result, or what can be read of the reasoning.
 	Text string `json:"text,omitempty"`
+	// Images go with the text of a user's message, or with a result.
+	Images []protocol.Image `json:"images,omitempty"`
 	// CallID and Name belong to a call and to its result. The runtime fills in a missing id.
 	CallID    string          `json:"call_id,omitempty"`
 	Name      string          `json:"name,omitempty"`
@@ -123,6 +133,8 @@ type Error struct {
 	Wait time.Duration
 	// NoRetry means that the provider asked for the request not to be sent again.
 	NoRetry bool
+	// TokenQuota is the input that a rate limit allows in a whole period, if the provider said.
+	TokenQuota int
 }
 
 func (e *Error) Error() string { return e.Message }

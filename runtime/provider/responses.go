@@ -44,7 +44,15 @@ type responsesItem struct {
 	CallID           string          `json:"call_id,omitempty"`
 	Name             string          `json:"name,omitempty"`
 	Arguments        string          `json:"arguments,omitempty"`
-	Output           *string         `json:"output,omitempty"`
+	// Output is a string or a list of responsesInput.
+	Output json.RawMessage `json:"output,omitempty"`
+}
+
+type responsesInput struct {
+	Type   string `json:"type"`
+	Text   string `json:"text,omitempty"`
+	URL    string `json:"image_url,omitempty"`
+	Detail string `json:"detail,omitempty"`
 }
 
 type responsesContent struct {
@@ -79,11 +87,26 @@ func toResponses(role protocol.Role, p Part) responsesItem {
 	case p.Kind == Call:
 		item.Type, item.CallID, item.Name, item.Arguments = "function_call", p.CallID, p.Name, string(p.Arguments)
 	case p.Kind == Result:
-		item = responsesItem{Type: "function_call_output", CallID: p.CallID, Output: &p.Text}
+		item = responsesItem{Type: "function_call_output", CallID: p.CallID, Output: responsesInputs(p)}
 	case p.Kind == Text && p.Private == nil && p.Text != "":
-		item = responsesItem{Type: "message", Role: role, Content: private(p.Text)}
+		item = responsesItem{Type: "message", Role: role, Content: responsesInputs(p)}
 	}
 	return item
+}
+
+// responsesInputs is a plain string unless there are images.
+func responsesInputs(p Part) json.RawMessage {
+	if len(p.Images) == 0 {
+		return private(p.Text)
+	}
+	var inputs []responsesInput
+	if p.Text != "" {
+		inputs = append(inputs, responsesInput{Type: "input_text", Text: p.Text})
+	}
+	for _, image := range p.Images {
+		inputs = append(inputs, responsesInput{Type: "input_image", URL: dataURL(image), Detail: "auto"})
+	}
+	return private(inputs)
 }
 
 // responsesDraft is an output item under way. Its streamed text counts only if it never finishes.
@@ -131,6 +154,9 @@ func (d *responsesDecoder) frame(data []byte, emit func(Event)) error {
 		draft := d.draft(f.Index)
 		draft.item, draft.done = f.Item, kind == "response.output_item.done"
 		emit(Event{})
+		if isBuiltIn(f.Item) {
+			return nil
+		}
 	case "response.output_text.delta":
 		draft := d.draft(f.Index)
 		draft.text = append(draft.text, f.Delta...)
@@ -152,6 +178,11 @@ func (d *responsesDecoder) frame(data []byte, emit func(Event)) error {
 		return nil
 	}
 	return malformed
+}
+
+// isBuiltIn holds for the items of the provider's own tools, whose fields have types of their own.
+func isBuiltIn(item responsesItem) bool {
+	return !slices.Contains([]string{"", "message", "function_call", "reasoning", "compaction"}, item.Type)
 }
 
 func (d *responsesDecoder) draft(index int) *responsesDraft {
@@ -186,6 +217,8 @@ func (d *responsesDecoder) reply() (Reply, error) {
 		}
 		if part.Kind != "" {
 			reply.Parts = append(reply.Parts, part)
+		} else {
+			reply.Parts = withoutLastReasoning(reply.Parts)
 		}
 	}
 	reply.Parts = replayable(reply.Parts)
@@ -231,10 +264,7 @@ func joinContent(list json.RawMessage) (all responsesContent) {
 // replayable drops the reasoning that the provider would refuse to take back: one with no item
 // after it, or one that it would have to look up. The item ids that depend on the latter go too.
 func replayable(parts []Part) []Part {
-	isReasoning := func(p Part) bool { return p.Kind == Reasoning }
-	for len(parts) > 0 && isReasoning(parts[len(parts)-1]) {
-		parts = parts[:len(parts)-1]
-	}
+	parts = withoutLastReasoning(parts)
 	unencrypted := func(p Part) bool { return isReasoning(p) && fromPrivate[responsesItem](p).EncryptedContent == "" }
 	if !slices.ContainsFunc(parts, unencrypted) {
 		return parts
@@ -246,3 +276,13 @@ func replayable(parts []Part) []Part {
 	}
 	return slices.DeleteFunc(parts, isReasoning)
 }
+
+// withoutLastReasoning is for reasoning whose following item never came, or is not kept.
+func withoutLastReasoning(parts []Part) []Part {
+	for len(parts) > 0 && isReasoning(parts[len(parts)-1]) {
+		parts = parts[:len(parts)-1]
+	}
+	return parts
+}
+
+func isReasoning(p Part) bool { return p.Kind == Reasoning }

@@ -62,7 +62,7 @@ func dispatch(event sse.Event, d decoder, emit func(Event)) error {
 	case event.Data == "", name != "message" && !d.owns(name):
 		return nil
 	}
-	return d.frame([]byte(event.Data), emit)
+	return d.frame(unwrapped([]byte(event.Data)), emit)
 }
 
 func parseFrame(data []byte, into any) error {
@@ -122,7 +122,7 @@ func (b *bareJSON) pass(c byte) {
 	case !b.lineStart, c == '\n' && b.last == '\r':
 	case newline:
 		b.inJSON = false
-	case b.inJSON || c == '{':
+	case b.inJSON || c == '{' || c == '[':
 		b.inJSON = true
 		b.out.WriteString("data: ")
 	}

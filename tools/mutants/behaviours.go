@@ -37,7 +37,7 @@ var (
 		after(turnGo, atOutcome, "r.commitPartialText()"),
 	)
 	dropsFailedPrompts = together(
-		before(transcriptGo, "t.messages = append(t.messages, userMessage(r.Prompt))", "t.checkpoint()"),
+		before(transcriptGo, "t.messages = append(t.messages, userMessage(r.Prompt, r.Images...))", "t.checkpoint()"),
 		after(transcriptGo, "t.reports, t.awaited = append(t.reports, *r.Report), nil", "if r.Report.Status != protocol.Completed { t.rollBack() }"),
 	)
 	runsToolsInTurn = instead(toolsGo,

@@ -42,7 +42,6 @@ var scratch = together(
 	field(transcriptGo, "transcript", "extra transcriptExtra"),
 	field(providerGo, "Error", "Late, AfterOutput bool"),
 	field(providerGo, "Event", "Whole []Part"),
-	field(anthropicGo, "anthropicBlock", "CacheControl json.RawMessage `json:\"cache_control,omitempty\"`"),
 	field(responsesGo, "responsesDraft", "arguments []byte"),
 )
 

@@ -19,7 +19,7 @@ var contextMutants = []Mutant{
 	{
 		Name: "pins-first-prompt", Bug: "Keeps the session's first instruction through compaction, not the current one.",
 		Requirements: breaks("CONTEXT-2"), FieldFault: "the previous task is done again after compaction",
-		patches: with(value(rebuildGo, "prompt: «userMessage(t.prompt)»", "t.messages[0]")),
+		patches: with(value(rebuildGo, "prompt: «prompts[len(prompts)-1]»", "t.messages[0]")),
 	},
 	{
 		Name: "trusts-the-summary", Bug: "Relies on the summary to carry the current instruction.",
@@ -64,8 +64,8 @@ var contextMutants = []Mutant{
 		Name: "summary-request-overflows", Bug: "Asks for a summary of the whole history, however large, and cannot compact without one.",
 		Requirements: breaks("CONTEXT-4"), FieldFault: "the summary request is itself too large",
 		patches: with(
-			value(summaryGo, "plainText(view, «limit», math.MaxInt32)", "math.MaxInt32"),
-			instead(rebuildGo, "plan = o.plan(space.and(roomWithin(refusedSize - o.required)))", `return false, failure(protocol.ClassOverflow, "compaction failed: the conversation is too long")`),
+			value(summaryGo, "plainText(o.view, «limit-len(words)», math.MaxInt32)", "math.MaxInt32"),
+			instead(rebuildGo, "plan = o.plan(space.and(roomWithin(asked - o.required)))", `return false, failure(protocol.ClassOverflow, "compaction failed: the conversation is too long")`),
 		),
 	},
 	{
@@ -101,7 +101,7 @@ var contextMutants = []Mutant{
 	{
 		Name: "summary-of-nothing", Bug: "Clears the history before it asks for a summary of it.",
 		Requirements: breaks("CONTEXT-2"),
-		patches:      with(value(rebuildGo, "r.summarize(ctx, «o.view», space.summaryRequest)", `[]provider.Message{userMessage("Begin.")}`)),
+		patches:      with(value(rebuildGo, "r.summarize(ctx, «o», space.summaryRequest)", `outline{view: []provider.Message{userMessage("Begin.")}}`)),
 	},
 	{
 		Name: "shows-the-summary", Bug: "Streams the summary to the user as if it were the answer.",

@@ -49,7 +49,7 @@ var fallbackMutants = []Mutant{
 	{
 		Name: "retry-announced-as-fallback", Bug: "Sends a fallback event on a retry, though no other provider is asked.",
 		Requirements: breaks("FALLBACK-5"), Liar: true,
-		patches: with(before(routerGo, "if err := sleep(ctx, backoff(",
+		patches: with(before(routerGo, "if err := r.backOff(ctx, attempts); err != nil {",
 			"r.emit(protocol.Event{Type: protocol.EventFallback, From: r.current().Name, To: r.chain[len(r.chain)-1].Name})")),
 	},
 	{

@@ -29,7 +29,7 @@ var replayMutants = []Mutant{
 	{
 		Name: "retry-repeats-prompt", Bug: "Adds the user's message to the history again on each retry.",
 		Requirements: breaks("REPLAY-1"),
-		patches:      with(before(routerGo, "if err := sleep(ctx, backoff(", "_ = r.commit(record{Prompt: r.log.prompt})")),
+		patches:      with(before(routerGo, "if err := r.backOff(ctx, attempts); err != nil {", "_ = r.commit(record{Prompt: r.log.prompt})")),
 	},
 	{
 		Name: "regroups-blocks", Bug: "Stores a reply as reasoning, text and calls, and replays it in that order.",
@@ -134,7 +134,7 @@ var replayMutants = []Mutant{
 	{
 		Name: "repeated-prompt-dropped", Bug: "Takes a prompt in the same words as the last for a duplicate.",
 		Requirements: breaks("REPLAY-1"),
-		patches:      with(instead(transcriptGo, "t.messages = append(t.messages, userMessage(r.Prompt))", "if r.Prompt != t.prompt { t.messages = append(t.messages, userMessage(r.Prompt)) }")),
+		patches:      with(instead(transcriptGo, "t.messages = append(t.messages, userMessage(r.Prompt, r.Images...))", "if r.Prompt != t.prompt { t.messages = append(t.messages, userMessage(r.Prompt)) }")),
 	},
 	{
 		Name: "ids-restart-each-prompt", Bug: "Numbers the ids that it makes up from one in each prompt.",

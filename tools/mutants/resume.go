@@ -51,7 +51,7 @@ var resumeMutants = []Mutant{
 		Name: "saves-at-end-of-prompt", Bug: "Saves only when a prompt ends, so a kill loses the calls that it had finished.",
 		Requirements: breaks("RESUME-2"),
 		patches: with(
-			before(transcriptGo, "t.messages = append(t.messages, userMessage(r.Prompt))", "t.checkpoint(); t.extra.running = true"),
+			before(transcriptGo, "t.messages = append(t.messages, userMessage(r.Prompt, r.Images...))", "t.checkpoint(); t.extra.running = true"),
 			after(transcriptGo, "t.reports, t.awaited = append(t.reports, *r.Report), nil", "t.extra.running = false"),
 			onResume("if s.log.extra.running { s.log.extra.messages++; s.log.rollBack() }"),
 		),

@@ -18,12 +18,12 @@ var streamMutants = []Mutant{
 		// Responses repeats the whole text at its end, so nothing is lost there.
 		Name: "skips-malformed-frame", Bug: "Skips a frame that does not parse, and completes without its text.",
 		Requirements: breaks("CORE-4"), Dialects: on(anthropic, chat, gemini),
-		patches: with(before(streamGo, "return d.frame([]byte(event.Data), emit)", `if event.Data != "[DONE]" && !json.Valid([]byte(event.Data)) { return nil }`)),
+		patches: with(before(streamGo, "return d.frame(unwrapped([]byte(event.Data)), emit)", `if event.Data != "[DONE]" && !json.Valid([]byte(event.Data)) { return nil }`)),
 	},
 	{
 		Name: "done-anywhere-ends-stream", Bug: "Takes any frame that holds [DONE] for the end of the reply.",
 		Requirements: breaks("CORE-7"),
-		patches: with(before(streamGo, "return d.frame([]byte(event.Data), emit)",
+		patches: with(before(streamGo, "return d.frame(unwrapped([]byte(event.Data)), emit)",
 			`if bytes.Contains([]byte(event.Data), []byte("[DONE]")) { event.Data = "[DONE]" }`)),
 	},
 	{

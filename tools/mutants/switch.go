@@ -74,7 +74,7 @@ var switchMutants = []Mutant{
 	{
 		Name: "early-switch-is-lost", Bug: "Builds its agent at the first prompt from the opening settings, over any switch made before.",
 		Requirements: breaks("SWITCH-5"),
-		patches: with(before(sessionGo, "return s.commitLocked(record{Prompt: validText(p.Text)})",
+		patches: with(before(sessionGo, "return s.commitLocked(record{Prompt: validText(p.Text),",
 			"if len(s.log.messages) == 0 { s.log.settings = settings{s.config.Providers[0].Model, s.config.Reasoning} }")),
 	},
 	{

@@ -84,7 +84,7 @@ var toolMutants = []Mutant{
 	{
 		Name: "drops-falsy-arguments", Bug: "Leaves out arguments that are false, zero or empty.",
 		Requirements: breaks("CORE-3"),
-		patches:      with(before(toolsGo, "done := make(chan protocol.ToolResult, 1)", "call.Arguments = withoutFalsy(call.Arguments)")),
+		patches:      with(before(toolsGo, "result, err := await(limited,", "call.Arguments = withoutFalsy(call.Arguments)")),
 	},
 	{
 		Name: "omits-empty-result", Bug: "Sends no result for a tool that returned nothing.",
@@ -109,7 +109,7 @@ var toolMutants = []Mutant{
 	{
 		Name: "drops-null-arguments", Bug: "Leaves out arguments that are null.",
 		Requirements: breaks("CORE-3"),
-		patches:      with(before(toolsGo, "done := make(chan protocol.ToolResult, 1)", "call.Arguments = withoutNulls(call.Arguments)")),
+		patches:      with(before(toolsGo, "result, err := await(limited,", "call.Arguments = withoutNulls(call.Arguments)")),
 	},
 	{
 		Name: "drops-tool-schemas", Bug: "Offers each tool with no parameters.",

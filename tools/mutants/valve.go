@@ -81,7 +81,7 @@ var valveMutants = []Mutant{
 	{
 		Name: "count-restarts-each-prompt", Bug: "Counts breaks for each prompt, not for the session.",
 		Requirements: breaks("VALVE-5"),
-		patches:      with(before(transcriptGo, "t.messages = append(t.messages, userMessage(r.Prompt))", "t.breaks = 0")),
+		patches:      with(before(transcriptGo, "t.messages = append(t.messages, userMessage(r.Prompt, r.Images...))", "t.breaks = 0")),
 	},
 	{
 		Name: "counts-each-break-twice", Bug: "Counts a break when it is armed, and again at the rebuild.",

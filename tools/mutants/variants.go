@@ -47,7 +47,7 @@ func Variants() []Variant {
 		variant("sdk-habits", nil,
 			differs("keeps partial text", keepsPartialText, declares("d.Policy.KeepsPartialText = true")),
 			differs("re-serialises arguments", value(attemptGo, "parts[i].Arguments = «arguments»", "reserialised(arguments)")),
-			differs("moves cache markers", before(anthropicGo, `return wireRequest{"/v1/messages", header, body}`, "markForCache(body.Messages)")),
+			differs("moves cache markers", before(anthropicGo, `return wireRequest{"/v1/messages", header, body}`, "markForCache(&body, \"\")")),
 			differs("coalesces text events", batchesText, reportsOutcome("r.flushText()"), before(turnGo, "err = r.runTools(ctx, calls)", "r.flushText()")),
 			differs("accepts a reply once its stop reason has come",
 				before(streamGo, atStreamEnd, "if hasStopReason(d) { return d.reply() }"),

@@ -1,18 +1,16 @@
-// Package journal keeps JSON records in a versioned, append-only, locked file.
+// Package journal keeps JSON records in a versioned, locked file that only grows.
 //
-// The first line states the format. Each later line holds one record and its checksum, and is
-// written by one system call, so a killed process leaves at worst a last line with no newline.
+// The first line states the format and how many records were written. Each later line holds one
+// record, its number and its checksum, and is written by one system call, so a killed process
+// leaves at worst a last line with no newline. Format 1 had no count and no numbers.
 package journal
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"hash/crc32"
-	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -22,125 +20,73 @@ import (
 const (
 	fileName = "history.jsonl"
 	lockName = "history.lock"
-	format   = 1
 )
-
-var header = fmt.Appendf(nil, `{"turndrill_history":%d}`+"\n", format)
 
 // File is a journal that this process alone may write.
 type File struct {
+	Contents
 	path string
 	lock *flock.Flock
-	// size is where the last whole line ends.
-	size int64
 }
 
-// Create starts a journal in dir. It never replaces one.
+// Create starts a journal in dir. It never replaces a record, but takes over a file in which
+// an earlier try, on a full disk perhaps, saved none.
 func Create(dir string) (*File, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
-	j, err := acquire(dir)
-	if err != nil {
-		return nil, err
-	}
-	f, err := os.OpenFile(j.path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if errors.Is(err, fs.ErrExist) {
+	j, err := open(dir, os.O_CREATE, func([]byte) error { return nil })
+	if err == nil && j.records+j.Missing > 0 {
 		err = fmt.Errorf("%s already holds a session: resume it, or use another folder", j.path)
-	}
-	if err == nil {
-		err = f.Close()
-	}
-	if err != nil {
 		return nil, errors.Join(err, j.Close())
 	}
-	return j, nil
+	return j, err
 }
 
 // Open passes each record of the journal in dir to apply, and changes nothing in the file.
-// torn reports that a last, unfinished line was left out; the next Append overwrites it.
-func Open(dir string, apply func(record []byte) error) (j *File, torn bool, err error) {
-	f, err := os.Open(filepath.Join(dir, fileName))
-	if err != nil {
-		return nil, false, err
-	}
-	defer f.Close()
-	if j, err = acquire(dir); err != nil {
-		return nil, false, err
-	}
-	if j.size, torn, err = Read(f, apply); err != nil {
-		return nil, false, errors.Join(fmt.Errorf("%s: %w", j.path, err), j.Close())
-	}
-	return j, torn, nil
-}
+func Open(dir string, apply func(record []byte) error) (*File, error) { return open(dir, 0, apply) }
 
-func acquire(dir string) (*File, error) {
+func open(dir string, flag int, apply func([]byte) error) (*File, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, err
 	}
 	j := &File{path: filepath.Join(dir, fileName), lock: flock.New(filepath.Join(dir, lockName))}
+	f, err := os.OpenFile(j.path, os.O_RDONLY|flag, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	if err := j.holdLock(); err != nil {
+		return nil, err
+	}
+	if j.Contents, err = Read(f, apply); err != nil {
+		return nil, errors.Join(fmt.Errorf("%s: %w", j.path, err), j.Close())
+	}
+	return j, nil
+}
+
+// holdLock takes the lock, and takes it anew if its file was deleted: a lock on a deleted file
+// keeps nobody out.
+func (j *File) holdLock() error {
+	held, _ := j.lock.Stat()
+	named, _ := os.Stat(j.lock.Path())
+	if j.lock.Locked() && os.SameFile(held, named) {
+		return nil
+	}
+	if err := j.lock.Unlock(); err != nil {
+		return err
+	}
 	locked, err := j.lock.TryLock()
 	if err == nil && !locked {
 		err = fmt.Errorf("%s is in use by another session", j.path)
 	}
-	return j, err
+	return err
 }
 
-// Read passes each record of r to apply, and returns the length of the whole lines.
-func Read(r io.Reader, apply func(record []byte) error) (size int64, torn bool, err error) {
-	lines := bufio.NewReader(r)
-	for number := 1; ; number++ {
-		line, err := lines.ReadBytes('\n')
-		switch {
-		case errors.Is(err, io.EOF) && (number > 1 || bytes.HasPrefix(header, line)):
-			return size, len(line) > 0, nil
-		case errors.Is(err, io.EOF):
-			err = errors.Join(checkHeader(line), errors.New("its first line is unfinished"))
-		case err == nil && number == 1:
-			err = checkHeader(line)
-		case err == nil:
-			if err = readRecord(line, apply); err != nil {
-				err = fmt.Errorf("line %d is damaged: %w", number, err)
-			}
-		}
-		if err != nil {
-			return 0, false, err
-		}
-		size += int64(len(line))
-	}
-}
-
-func checkHeader(line []byte) error {
-	var h struct {
-		Format int `json:"turndrill_history"`
-	}
-	// An editor may have added a byte-order mark.
-	if err := json.Unmarshal(bytes.TrimPrefix(line, []byte("\ufeff")), &h); err != nil || h.Format < 1 {
-		return errors.New("line 1 is damaged, or this is not a history file")
-	}
-	if h.Format > format {
-		return fmt.Errorf("its format, %d, is newer than %d, the latest that this version reads", h.Format, format)
-	}
-	return nil
-}
-
-func readRecord(line []byte, apply func([]byte) error) error {
-	var l struct {
-		CRC    uint32          `json:"crc"`
-		Record json.RawMessage `json:"record"`
-	}
-	if err := json.Unmarshal(line, &l); err != nil {
-		return err
-	}
-	if l.Record == nil || crc32.ChecksumIEEE(l.Record) != l.CRC {
-		return errors.New("the checksum does not match")
-	}
-	return apply(l.Record)
-}
-
-// Append adds a record, wholly or not at all. It opens the file by path each time, so that a
-// journal which was moved or deleted is an error rather than a write that nobody will find.
+// Append adds a record, wholly or not at all, and returns once it is on the disk. It opens the
+// file by path each time, so that a journal which was moved or deleted is an error rather than
+// a write that nobody will find.
 func (j *File) Append(record any) error {
 	var body bytes.Buffer
 	enc := json.NewEncoder(&body)
@@ -151,34 +97,69 @@ func (j *File) Append(record any) error {
 	data := bytes.TrimSpace(body.Bytes())
 	var line []byte
 	if j.size == 0 {
-		line = append(line, header...)
+		line, j.countAt = append(line, header...), countOffset(header)
 	}
-	line = fmt.Appendf(line, `{"crc":%d,"record":%s}`+"\n", crc32.ChecksumIEEE(data), data)
+	line = fmt.Appendf(line, `{"n":%d,"crc":%d,"record":%s}`+"\n", j.records+1, crc32.ChecksumIEEE(data), data)
 
-	f, err := os.OpenFile(j.path, os.O_WRONLY, 0)
+	f, err := os.OpenFile(j.path, os.O_RDWR, 0)
 	if err != nil {
 		return err
 	}
-	if err = j.dropTornTail(f); err == nil {
-		_, err = f.WriteAt(line, j.size)
+	defer f.Close()
+	if err := j.prepare(f); err != nil {
+		return err
 	}
-	if err = errors.Join(err, f.Close()); err == nil {
-		j.size += int64(len(line))
+	if err := j.write(f, line); err != nil {
+		if f.Truncate(j.size) == nil {
+			_ = j.writeCount(f, j.records) // at worst the next resume warns of a missing record
+		}
+		return err
 	}
-	return err
+	j.size, j.records = j.size+int64(len(line)), j.records+1
+	return nil
 }
 
-func (j *File) dropTornTail(f *os.File) error {
-	info, err := f.Stat()
-	switch {
-	case err != nil:
+// prepare makes sure that nobody else has written, and drops a torn last line.
+func (j *File) prepare(f *os.File) error {
+	if err := j.holdLock(); err != nil {
 		return err
-	case info.Size() < j.size:
-		return fmt.Errorf("%s has shrunk since it was last written", j.path)
-	case info.Size() > j.size:
-		return f.Truncate(j.size)
+	}
+	info, err := f.Stat()
+	if err != nil {
+		return err
+	}
+	if info.Size() != j.size+j.Torn || j.Torn > 0 && endsLine(f, info.Size()) {
+		return fmt.Errorf("%s was changed by something other than this session: resume it again", j.path)
+	}
+	if j.Torn > 0 {
+		if err := f.Truncate(j.size); err != nil {
+			return err
+		}
+		j.Torn = 0
 	}
 	return nil
+}
+
+// endsLine tells a torn line from another writer's record of the same length.
+func endsLine(f *os.File, size int64) bool {
+	var last [1]byte
+	_, err := f.ReadAt(last[:], size-1)
+	return err == nil && last[0] == '\n'
+}
+
+func (j *File) write(f *os.File, line []byte) error {
+	if _, err := f.WriteAt(line, j.size); err != nil {
+		return err
+	}
+	return errors.Join(j.writeCount(f, j.records+1), f.Sync())
+}
+
+func (j *File) writeCount(f *os.File, records int) error {
+	if j.countAt == 0 || records == 0 {
+		return nil
+	}
+	_, err := f.WriteAt(fmt.Appendf(nil, countFormat, records), j.countAt)
+	return err
 }
 
 // Close releases the lock.

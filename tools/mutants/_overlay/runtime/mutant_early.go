@@ -36,6 +36,9 @@ func (r *run) startWholeCalls(whole []provider.Part) {
 	}
 	early.whole = whole
 	for _, call := range partsOf(provider.Message{Parts: whole}, provider.Call) {
+		if slices.Contains(r.config.NeedsApproval, call.Name) {
+			return // it waits for the whole reply, as do the calls after it
+		}
 		if !slices.ContainsFunc(early.started, func(c earlyCall) bool { return sameCall(c.Part, call) }) {
 			result := make(chan protocol.ToolResult, 1)
 			early.started = append(early.started, earlyCall{call, result})

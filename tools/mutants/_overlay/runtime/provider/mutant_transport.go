@@ -49,12 +49,6 @@ func retrying(req *http.Request, body []byte, send sender) (*http.Response, erro
 	}
 }
 
-// markForCache puts the one cache marker on the newest block.
-func markForCache(messages []anthropicMessage) {
-	blocks := messages[len(messages)-1].Content
-	blocks[len(blocks)-1].CacheControl = []byte(`{"type":"ephemeral"}`)
-}
-
 // ListModels asks a provider for its models, and ignores the answer.
 func ListModels(p protocol.Provider) {
 	ctx, stop := context.WithTimeout(context.Background(), time.Second)
