@@ -213,7 +213,7 @@ func TestADeletedLockLosesNobodysTurns(t *testing.T) {
 		first := newRig(t, "a").script("a", says("hi"))
 		first.config.StateDir = t.TempDir()
 		deleteLock := func() {
-			if err := os.Remove(filepath.Join(first.config.StateDir, "history.lock")); err != nil {
+			if err := os.RemoveAll(filepath.Join(first.config.StateDir, "history.lock")); err != nil {
 				t.Skip("this system does not delete an open file:", err)
 			}
 		}
