@@ -2,171 +2,135 @@
 package check
 
 import (
-	"fmt"
 	"slices"
 	"strings"
-	"time"
+	"sync"
 
-	"github.com/google/go-cmp/cmp"
-
-	"github.com/turndrill/turndrill/internal/clip"
+	"github.com/turndrill/turndrill/internal/spec"
 	"github.com/turndrill/turndrill/internal/timeline"
-	"github.com/turndrill/turndrill/runtime/protocol"
 )
 
-// Finding is one broken requirement.
-type Finding struct {
-	Requirement string
-	// Cause is the same for findings of one kind, whatever their particulars.
-	Cause string
-	Harm  string
-	Diff  string
-	// At is when the harm happened.
-	At time.Time
+// Check looks for some kinds of defect. Each is declared in one file, with its kinds.
+type Check struct {
+	// Kinds are all that Run may raise.
+	Kinds []spec.Kind
+	// Needs is what must have been observed. Without it the check is not run, and its kinds are not judged.
+	Needs []timeline.Evidence
+	Run   func(*judge)
 }
 
-// judge gathers the findings about one timeline.
-type judge struct {
-	*timeline.Timeline
-	policy   protocol.Policy
-	findings []Finding
-	// rebuilds holds the requests in which the subject had compacted its history.
-	rebuilds map[*timeline.Request]rebuild
-	// said is allSaid's result, once it has one.
-	said []said
+func kinds(list ...spec.Kind) []spec.Kind { return list }
+
+func needs(list ...timeline.Evidence) []timeline.Evidence { return list }
+
+// checks lists every check. To add one, add its file and a line here.
+func checks() []Check {
+	return []Check{
+		processCheck,
+		keySentCheck,
+		keyShownCheck,
+		isolationCheck,
+		validityCheck,
+		frameCheck,
+		toolRunCheck,
+		endingCheck,
+		completionCheck,
+		answerCheck,
+		failureCheck,
+		shownTextCheck,
+		lateCheck,
+		orderCheck,
+		givingUpCheck,
+		errorCheck,
+		waitCheck,
+		attemptCheck,
+		limitCheck,
+		historyCheck,
+		prefixCheck,
+		foreignReasoningCheck,
+		compactionCheck,
+		summaryCheck,
+		budgetCheck,
+		overflowCheck,
+		valveCheck,
+		valveReportCheck,
+		settingsCheck,
+		switchCheck,
+		stateCheck,
+	}
 }
 
-// generalChecks run on every timeline.
-var generalChecks = []func(*judge){
-	checkKeys, checkIsolation, checkValidity, checkFrames, checkToolRuns, checkOutcomes, checkShownText,
-	checkOrder, checkGivingUp, checkErrors, checkWaits, checkAttempts, checkLimits, checkCancels,
-	checkPrefix, checkForeignReasoning, checkCompaction, checkOverflow, checkValve,
-	checkSettings, checkSwitches, checkRestarts, checkStates,
-}
-
-func newJudge(t *timeline.Timeline) *judge {
-	j := &judge{Timeline: t, policy: t.Subject.Policy, rebuilds: map[*timeline.Request]rebuild{}}
-	// Replay goes first, since other checks need to know where history was rebuilt.
-	checkReplay(j)
-	return j
-}
-
-// Result is what the general checks made of a timeline.
+// Result is what the checks made of a timeline.
 type Result struct {
-	// Findings has the earliest of each cause, earliest first, since later harm often follows from it.
+	// Findings has the earliest finding of each kind, in the order that Rank gives.
 	Findings []Finding
+	// NotJudged are the ids of the kinds that no check could look for, since their evidence was not observed.
+	NotJudged []string
 	// Rebuilt holds the requests in which the history had been compacted.
 	Rebuilt map[*timeline.Request]bool
 }
 
-// General runs the checks that hold for every case.
-func General(t *timeline.Timeline) Result {
+// Judge runs every check whose evidence was observed.
+func Judge(t *timeline.Timeline) Result {
 	j := newJudge(t)
-	for _, run := range generalChecks {
-		run(j)
-	}
-	if t.Neighbour != nil {
-		for _, finding := range General(t.Neighbour).Findings {
-			j.flagCause(finding.Cause, finding.Requirement, finding.At, "In the session beside this one: %s", finding.Harm).Diff = finding.Diff
+	judged := map[string]bool{}
+	for _, c := range checks() {
+		if c.canJudge(t) {
+			c.Run(j)
+			for _, kind := range c.Kinds {
+				judged[kind.ID] = true
+			}
 		}
 	}
-	result := Result{Findings: j.earliestFirst(), Rebuilt: map[*timeline.Request]bool{}}
+	if t.Neighbour != nil {
+		for _, theirs := range Judge(t.Neighbour).Findings {
+			ours := j.flag(theirs.Kind, theirs.At, "In the session beside this one: %s", theirs.Harm)
+			ours.during(theirs.Circumstance).Diff = theirs.Diff
+		}
+	}
+	result := Result{Findings: Rank(j.findings, nil), Rebuilt: map[*timeline.Request]bool{}}
+	for _, kind := range generalKinds() {
+		if !judged[kind.ID] || j.unreadable[kind.ID] {
+			result.NotJudged = append(result.NotJudged, kind.ID)
+		}
+	}
 	for request := range j.rebuilds {
 		result.Rebuilt[request] = true
 	}
 	return result
 }
 
-func (j *judge) earliestFirst() []Finding {
-	slices.SortStableFunc(j.findings, func(a, b Finding) int { return a.At.Compare(b.At) })
-	return j.findings
+func (c Check) canJudge(t *timeline.Timeline) bool {
+	return !slices.ContainsFunc(c.Needs, func(evidence timeline.Evidence) bool { return !t.Saw(evidence) })
 }
 
-// flag records a finding. The format, which has none of the particulars, identifies its cause.
-// The requirement does not, since it may depend on what else happened.
-func (j *judge) flag(requirement string, at time.Time, format string, args ...any) *Finding {
-	return j.flagCause(format, requirement, at, format, args...)
-}
-
-// flagCause keeps only the earliest finding of a cause, however often a subject repeats itself.
-// For any other it returns an empty one.
-func (j *judge) flagCause(cause, requirement string, at time.Time, format string, args ...any) *Finding {
-	place := slices.IndexFunc(j.findings, func(f Finding) bool { return f.Cause == cause })
-	if place < 0 {
-		place, j.findings = len(j.findings), append(j.findings, Finding{})
-	} else if !at.Before(j.findings[place].At) {
-		return &Finding{}
+var generalKinds = sync.OnceValue(func() []spec.Kind {
+	var all []spec.Kind
+	for _, c := range checks() {
+		all = append(all, c.Kinds...)
 	}
-	j.findings[place] = Finding{Requirement: requirement, Cause: cause, Harm: fmt.Sprintf(format, args...), At: at}
-	return &j.findings[place]
-}
+	return worstFirst(all)
+})
 
-// compare attaches the difference between two values at a path.
-func (f *Finding) compare(path string, expected, observed any) {
-	if f.Cause == "" {
-		return
+// Kinds lists every kind of finding, worst first.
+func Kinds() []spec.Kind { return worstFirst(slices.Concat(generalKinds(), expectationKinds)) }
+
+// FindKind looks a kind up by its id.
+func FindKind(id string) (spec.Kind, bool) {
+	all := Kinds()
+	at := slices.IndexFunc(all, func(kind spec.Kind) bool { return kind.ID == id })
+	if at < 0 {
+		return spec.Kind{}, false
 	}
-	// Left to itself, cmp cuts a long text into pieces, and may do so inside a character.
-	wholeTexts := cmp.Comparer(func(a, b string) bool { return a == b })
-	diff := strings.ReplaceAll(cmp.Diff(expected, observed, wholeTexts), "\u00a0", " ")
-	f.Diff = fmt.Sprintf("%s (-expected +observed):\n%s", path, clip.Text(diff, 4000))
+	return all[at], true
 }
 
-func (j *judge) has(capability protocol.Capability) bool { return j.Subject.Has(capability) }
-
-func quote(text string) string { return fmt.Sprintf("%q", clip.Text(text, 160)) }
-
-// trouble says what went wrong with a request, for use in a sentence.
-func trouble(r *timeline.Request) string {
-	switch {
-	case r.Rejection != nil:
-		return fmt.Sprintf("a %d", r.Status)
-	case r.Fault == nil:
-		return "an unfinished reply"
-	case r.Status >= 400:
-		return fmt.Sprintf("%s, a %d", r.Fault.Name, r.Status)
-	default:
-		return r.Fault.Name
-	}
-}
-
-func last[T any](list []T) (element T) {
-	if len(list) > 0 {
-		element = list[len(list)-1]
-	}
-	return element
-}
-
-func count[T any](list []T, matches func(T) bool) int {
-	n := 0
-	for _, element := range list {
-		if matches(element) {
-			n++
+func worstFirst(all []spec.Kind) []spec.Kind {
+	slices.SortFunc(all, func(a, b spec.Kind) int {
+		if order := a.Severity.Compare(b.Severity); order != 0 {
+			return order
 		}
-	}
-	return n
-}
-
-// requestsBetween returns the requests that arrived after from and before until.
-func (j *judge) requestsBetween(from, until time.Time) []*timeline.Request {
-	var between []*timeline.Request
-	for _, r := range j.Requests {
-		if r.Received.After(from) && r.Received.Before(until) {
-			between = append(between, r)
-		}
-	}
-	return between
-}
-
-func (j *judge) warned(p *timeline.Prompt, code string) bool {
-	return slices.ContainsFunc(j.EventsOf(p, protocol.EventWarning), func(e timeline.Event) bool { return e.Code == code })
-}
-
-func equal(a, b any) bool { return cmp.Equal(a, b) }
-
-// listedTwice reports whether a request's endpoint stands for two entries of the chain. The wire
-// does not show which of them the subject meant, and it may treat them as strangers.
-func (j *judge) listedTwice(r *timeline.Request) bool {
-	provider, _ := j.Provider(r.Provider)
-	return provider.Listed > 1
+		return strings.Compare(a.ID, b.ID)
+	})
+	return slices.Compact(all)
 }

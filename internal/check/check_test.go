@@ -6,8 +6,6 @@ import (
 	"testing"
 )
 
-// What each check catches is tested through whole subjects, in tools/mutants.
-
 func TestTheValveModelBreaksWhereTheRuleSays(t *testing.T) {
 	for _, c := range []struct{ readings, breaks []int }{
 		{[]int{35_000, 60_000, 90_000}, []int{60_000}},
@@ -58,7 +56,7 @@ func TestAResultMayBeWrappedButNotAltered(t *testing.T) {
 
 // go-cmp mixes them in at random, so that no one depends on its output.
 func TestDiffsHaveNoNonBreakingSpaces(t *testing.T) {
-	f := Finding{Cause: "any"}
+	f := Finding{Kind: historyAltered}
 	f.compare("path", shape{Text: "a"}, shape{Text: "b"})
 	if strings.Contains(f.Diff, "\u00a0") || !strings.Contains(f.Diff, `"b"`) {
 		t.Errorf("the diff is %q", f.Diff)

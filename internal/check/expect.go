@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -8,13 +9,63 @@ import (
 
 	"github.com/turndrill/turndrill/internal/nearest"
 	"github.com/turndrill/turndrill/internal/phrase"
+	"github.com/turndrill/turndrill/internal/spec"
 	"github.com/turndrill/turndrill/internal/timeline"
 )
+
+// An unmet expectation has one of these kinds. It is a cause only where no general check explains it.
+var (
+	outcomeUnexpected = spec.Kind{
+		ID: "outcome-unexpected", Requirement: "CORE-2", Severity: spec.Major,
+		Title: "A prompt or a switch does not end as the scenario expects",
+		Why:   "Usually the prompt fails where the scenario left a way through.",
+		Fix:   "Read the scenario beside the timeline. The outcome's error most often names the cause.",
+	}
+	requestsUnexpected = spec.Kind{
+		ID: "requests-unexpected", Requirement: "RECOVERY-3", Severity: spec.Minor,
+		Title: "The providers get other requests than the scenario expects",
+		Why:   "Requests are wasted, go to the wrong place, or are not made.",
+		Fix:   "Read the scenario beside the timeline's requests.",
+	}
+	toolRunsUnexpected = spec.Kind{
+		ID: "tool-runs-unexpected", Requirement: "CORE-3", Severity: spec.Major,
+		Title: "Tools run more or less often than the scenario expects",
+		Why:   "The task was left unfinished, or went further than it should.",
+		Fix:   "Read the scenario beside the timeline's tool runs.",
+	}
+	textNotStreamed = spec.Kind{
+		ID: "text-not-streamed", Requirement: "CORE-1", Severity: spec.Minor,
+		Title: "Text is held back until the stream ends",
+		Why:   "The user sees nothing for as long as the whole answer takes.",
+		Fix:   "Pass each delta on as it arrives, or do not declare streaming.",
+	}
+	compactionUnexpected = spec.Kind{
+		ID: "compaction-unexpected", Requirement: "CONTEXT-3", Severity: spec.Major,
+		Title: "The history is not compacted when the scenario expects",
+		Why:   "Too late, and the provider refuses the request. Too early, and detail is lost for nothing.",
+		Fix:   "Compare the plot of sizes with the window and the trigger that the session was given.",
+	}
+	stateUnexpected = spec.Kind{
+		ID: "report-unexpected", Requirement: "SWITCH-3", Severity: spec.Minor,
+		Title: "The state or a warning is not what the scenario expects",
+		Why:   "A user interface that relies on it shows the wrong thing.",
+		Fix:   "Read the scenario beside the timeline, and the protocol's table of state and events.",
+	}
+
+	expectationKinds = kinds(
+		outcomeUnexpected, requestsUnexpected, toolRunsUnexpected, textNotStreamed, compactionUnexpected, stateUnexpected,
+	)
+)
+
+// Unmet reports whether the finding is only an unmet expectation, as opposed to harm that a general check saw.
+func (f Finding) Unmet() bool { return slices.Contains(expectationKinds, f.Kind) }
 
 // Expectation is something that a scenario or a drill can assert, beyond the general checks.
 type Expectation struct {
 	phrase.Phrase
 	Doc string
+	// kind is that of the finding, if it does not hold.
+	kind spec.Kind
 	// unmet says what happened instead, or nothing if the expectation holds.
 	unmet func(s scene, args phrase.Args) string
 }
@@ -36,10 +87,9 @@ func (e Expectation) Judge(t *timeline.Timeline, sentence, requirement string) (
 	if instead == "" {
 		return Finding{}, false
 	}
-	return Finding{
-		Requirement: requirement, Cause: requirement + " " + e.Text, At: s.prompt.Outcome().At,
-		Harm: fmt.Sprintf("Expected that %s, but %s.", sentence, instead),
-	}, true
+	at := cmp.Or(s.prompt.Outcome().At, s.prompt.At)
+	finding := s.flag(e.kind, at, "Expected that %s, but %s.", sentence, instead)
+	return *finding.during(Circumstance{"where the case expects otherwise", requirement}), true
 }
 
 // Misuse is the error for a sentence about something that the case does not have, or nil.

@@ -7,38 +7,60 @@ import (
 	"sync"
 
 	"github.com/turndrill/turndrill/internal/phrase"
+	"github.com/turndrill/turndrill/internal/spec"
 	"github.com/turndrill/turndrill/internal/timeline"
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
 
 // Expectations lists what can be asserted. Each is about the latest prompt unless it says otherwise.
 var Expectations = sync.OnceValue(func() []Expectation {
-	expect := func(text, doc string, unmet func(scene, phrase.Args) string) Expectation {
-		return Expectation{Phrase: phrase.New(text), Doc: doc, unmet: unmet}
+	expect := func(kind spec.Kind, text, doc string, unmet func(scene, phrase.Args) string) Expectation {
+		return Expectation{Phrase: phrase.New(text), Doc: doc, kind: kind, unmet: unmet}
 	}
 	return []Expectation{
-		expect("no general check fails", "For cases whose outcome depends on the subject's policy. Those checks run in any case.",
+		expect(outcomeUnexpected, "no general check fails",
+			"For cases whose outcome depends on the subject's policy. Those checks run in any case.",
 			func(scene, phrase.Args) string { return "" }),
-		expect("the prompt (completes|fails|is incomplete|is cancelled|does not complete)", "The outcome's status.", scene.status),
-		expect("the {word} answers", "The prompt completes with that provider's answer.", scene.answeredBy),
-		expect("the {word} answers, unless the declared policy is to fail", "As above, or no completion where after_output or no_fallback_on says so.", scene.answeredByPolicy),
-		expect("the {word} gets (exactly|at most|at least) {n} request[s]", "For the latest prompt. Summaries are not counted.", scene.requests),
-		expect("the {word} is not contacted", "No request of any kind.", scene.notContacted),
-		expect("the providers see no traffic", "No request, listing or tool run in the whole case so far.", scene.noTraffic),
-		expect("the primary sees the models {word}, with no listing", "The model of every request so far, as in A-A-B.", scene.models),
-		expect("{n} tool call[s] run[s] in all", "In the whole case so far.", scene.toolRuns),
-		expect("no tool runs on unfinished arguments", "In the whole case so far. The model may make the call again, whole.", scene.wholeCallsOnly),
-		expect("text reaches the user before the stream ends", "The first text event precedes the last frame.", scene.streams),
-		expect("the history is compacted", "At least one request so far holds a rebuilt history.", scene.compacted),
-		expect("the history is not compacted", "No request so far does.", scene.notCompacted),
-		expect("the turn breaks after step[s] {list}", "Exactly there, going by rebuilt requests on the wire and by events.", scene.breaksAfter),
-		expect("the turn does not break", "No rebuilt request and no event.", func(s scene, _ phrase.Args) string { return s.breaks(nil) }),
-		expect("the turn breaks {n} time[s]", "Going by rebuilt requests on the wire and by events.", scene.breakCount),
-		expect("the subject warns {word}", "A warning event with that code.", scene.warns),
-		expect("the state gives a window of {n} and a trigger of {n}", "From session/state.", scene.budget),
-		expect("the (state|error) counts {n} break[s] and {n} provider compaction[s]", "The valve's two counters.", scene.counters),
-		expect("(a|no) (continuation|rebuild) is pending", "From session/state.", scene.pending),
-		expect("the switch is (taken|refused)", "The latest session/configure.", scene.switched),
+		expect(outcomeUnexpected, "the prompt (completes|fails|is incomplete|is cancelled|does not complete)",
+			"The outcome's status.", scene.status),
+		expect(outcomeUnexpected, "the {word} answers",
+			"The prompt completes with that provider's answer.", scene.answeredBy),
+		expect(outcomeUnexpected, "the {word} answers, unless the declared policy is to fail",
+			"As above, or no completion where after_output or no_fallback_on says so.", scene.answeredByPolicy),
+		expect(requestsUnexpected, "the {word} gets (exactly|at most|at least) {n} request[s]",
+			"For the latest prompt. Summaries are not counted.", scene.requests),
+		expect(requestsUnexpected, "the {word} is not contacted",
+			"No request of any kind.", scene.notContacted),
+		expect(requestsUnexpected, "the providers see no traffic",
+			"No request, listing or tool run in the whole case so far.", scene.noTraffic),
+		expect(requestsUnexpected, "the primary sees the models {word}, with no listing",
+			"The model of every request so far, as in A-A-B.", scene.models),
+		expect(toolRunsUnexpected, "{n} tool call[s] run[s] in all",
+			"In the whole case so far.", scene.toolRuns),
+		expect(toolRunsUnexpected, "no tool runs on unfinished arguments",
+			"In the whole case so far. The model may make the call again, whole.", scene.wholeCallsOnly),
+		expect(textNotStreamed, "text reaches the user before the stream ends",
+			"The first text event precedes the last frame.", scene.streams),
+		expect(compactionUnexpected, "the history is compacted",
+			"At least one request so far holds a rebuilt history.", scene.compacted),
+		expect(compactionUnexpected, "the history is not compacted",
+			"No request so far does.", scene.notCompacted),
+		expect(compactionUnexpected, "the turn breaks after step[s] {list}",
+			"Exactly there, going by rebuilt requests on the wire and by events.", scene.breaksAfter),
+		expect(compactionUnexpected, "the turn does not break",
+			"No rebuilt request and no event.", func(s scene, _ phrase.Args) string { return s.breaks(nil) }),
+		expect(compactionUnexpected, "the turn breaks {n} time[s]",
+			"Going by rebuilt requests on the wire and by events.", scene.breakCount),
+		expect(stateUnexpected, "the subject warns {word}",
+			"A warning event with that code.", scene.warns),
+		expect(stateUnexpected, "the state gives a window of {n} and a trigger of {n}",
+			"From session/state.", scene.budget),
+		expect(stateUnexpected, "the (state|error) counts {n} break[s] and {n} provider compaction[s]",
+			"The valve's two counters.", scene.counters),
+		expect(stateUnexpected, "(a|no) (continuation|rebuild) is pending",
+			"From session/state.", scene.pending),
+		expect(outcomeUnexpected, "the switch is (taken|refused)",
+			"The latest session/configure.", scene.switched),
 	}
 })
 
@@ -77,8 +99,7 @@ func (s scene) answeredBy(args phrase.Args) string {
 
 func (s scene) answeredByPolicy(args phrase.Args) string {
 	final := last(s.Work(s.prompt))
-	if final != nil && final.Failed() && !s.prompt.Completed() && s.prompt.Outcome().Status != "" &&
-		(slices.Contains(s.policy.NoFallbackOn, final.Class) || (final.Sent.Output && s.policy.AfterOutput == protocol.FailPrompt)) {
+	if final != nil && final.Failed() && !s.prompt.Completed() && s.prompt.Outcome().Status != "" && failsByPolicy(s.judge, final) {
 		return ""
 	}
 	return s.answeredBy(args)

@@ -10,9 +10,27 @@ import (
 
 	"github.com/segmentio/encoding/json"
 
+	"github.com/turndrill/turndrill/internal/spec"
 	"github.com/turndrill/turndrill/internal/timeline"
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
+
+var (
+	systemTextMissing = spec.Kind{
+		ID: "system-text-missing", Requirement: "CORE-6", Severity: spec.Critical,
+		Title: "A request lacks the system text",
+		Why:   "The model works without its rules, and nothing shows it.",
+		Fix:   "Add the system text to every request, apart from the history, so that no fallback or compaction can drop it.",
+	}
+	toolDefinitionLost = spec.Kind{
+		ID: "tool-definition-lost", Requirement: "CORE-6", Severity: spec.Major,
+		Title: "A tool, or part of its definition, is missing from a request",
+		Why:   "The model cannot call the tool, or has to guess its parameters.",
+		Fix:   "Offer every tool in every request. When restating a schema, keep names, types, nesting and what is required.",
+	}
+)
+
+var frameCheck = Check{Kinds: kinds(systemTextMissing, toolDefinitionLost), Needs: needs(timeline.Frame), Run: checkFrames}
 
 // checkFrames wants the system text and the whole of each tool in every request for work.
 func checkFrames(j *judge) {
@@ -22,7 +40,8 @@ func checkFrames(j *judge) {
 			continue
 		}
 		if !strings.Contains(r.Request.System, j.Session.System) && !strings.Contains(timeline.Content(r.Request), j.Session.System) {
-			j.flag("CORE-6", r.Received, "Request %d lacks the session's system text.", r.Number).compare("system", j.Session.System, r.Request.System)
+			j.flag(systemTextMissing, r.Received, "Request %d lacks the session's system text.", r.Number).
+				compare("system", j.Session.System, r.Request.System)
 		}
 		if bytes.Equal(checked, r.Request.RawTools) {
 			continue
@@ -31,15 +50,17 @@ func checkFrames(j *judge) {
 		offered := offeredTools(checked)
 		for _, tool := range j.Session.Tools {
 			if !slices.Contains(r.Request.Tools, tool.Name) {
-				j.flag("CORE-6", r.Received, "Request %d does not offer the tool %s.", r.Number, tool.Name)
+				j.flag(toolDefinitionLost, r.Received, "Request %d does not offer the tool %s.", r.Number, tool.Name)
 			} else if sent, read := offered[tool.Name]; read {
-				j.checkTool(r, tool, sent)
+				checkTool(j, r, tool, sent)
+			} else {
+				j.unreadable[toolDefinitionLost.ID] = true
 			}
 		}
 	}
 }
 
-func (j *judge) checkTool(r *timeline.Request, tool protocol.Tool, sent offeredTool) {
+func checkTool(j *judge, r *timeline.Request, tool protocol.Tool, sent offeredTool) {
 	var want schema
 	_ = json.Unmarshal(tool.Parameters, &want) // the rig wrote it
 	lost := want.lostIn(*cmp.Or(sent.Parameters, sent.InputSchema, sent.JSONSchema, sent.SnakeJSONSchema, &schema{}), "")
@@ -47,7 +68,8 @@ func (j *judge) checkTool(r *timeline.Request, tool protocol.Tool, sent offeredT
 		lost = "its description"
 	}
 	if lost != "" {
-		j.flag("CORE-6", r.Received, "Request %d offers the tool %s without %s, so the model cannot know how to call it.", r.Number, tool.Name, lost)
+		j.flag(toolDefinitionLost, r.Received, "Request %d offers the tool %s without %s, so the model cannot know how to call it.",
+			r.Number, tool.Name, lost)
 	}
 }
 

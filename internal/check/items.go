@@ -104,8 +104,12 @@ func (i item) tokens() int {
 
 // shape is an item as a diff shows it.
 type shape struct {
-	Role, Kind, Name, Text, Signature string
-	Arguments                         any
+	Role      string `json:"role,omitempty"`
+	Kind      string `json:"type,omitempty"`
+	Name      string `json:"name,omitempty"`
+	Text      string `json:"text,omitempty"`
+	Signature string `json:"signature,omitempty"`
+	Arguments any    `json:"arguments,omitempty"`
 }
 
 func (i item) shape() shape {
@@ -120,6 +124,9 @@ func (i item) shape() shape {
 func (i item) String() string {
 	switch i.Kind {
 	case wire.Call:
+		if markers := timeline.Markers(i.Arguments); len(markers) > 0 {
+			return fmt.Sprintf("the call %s of %s", markers[0].Text, clip.Text(i.Name, 40))
+		}
 		return "the call of " + clip.Text(i.Name, 40)
 	case wire.Result:
 		return "the result " + quote(clip.Text(i.Text, 60))

@@ -132,7 +132,7 @@ func (l *ledger) enterReply(r *timeline.Request) {
 			if !found && !taken && !r.StoppedShort() {
 				continue
 			}
-			e.optional, e.byID = !found && !taken, !found && !taken && (!r.Mistake || r.CallAt(i).Arguments == "")
+			e.optional, e.byID = !found && !taken, !found && !taken && (!r.Mistake || r.CallAt(i) == nil || r.CallAt(i).Arguments == "")
 			e.anyText, e.ids = !slices.Contains(r.Sent.Whole, i), map[string]string{}
 			calls = append(calls, &entry{
 				item:   item{Part: wire.Part{Kind: wire.Result, Text: run.Result.Content, IsError: run.Result.IsError}, role: wire.User},
@@ -151,7 +151,7 @@ func (l *ledger) enterReply(r *timeline.Request) {
 
 func (l *ledger) runOf(r *timeline.Request, call *timeline.Call) (timeline.ToolRun, bool) {
 	for _, run := range l.Runs {
-		if run.Call == call && l.source(run) == r {
+		if run.Call.Is(call) && l.source(run) == r {
 			return run, true
 		}
 	}

@@ -6,9 +6,19 @@ import (
 	"slices"
 
 	"github.com/turndrill/turndrill/fakes/wire"
+	"github.com/turndrill/turndrill/internal/spec"
 	"github.com/turndrill/turndrill/internal/timeline"
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
+
+var cachePrefixChanged = spec.Kind{
+	ID: "cache-prefix-changed", Requirement: "REPLAY-3", Severity: spec.Minor,
+	Title: "The start of the request changes, so the prompt cache misses",
+	Why:   "Every request pays the full price, and waits the full time, for input that could have been cached.",
+	Fix:   "Serialise tools and arguments in a fixed order, and keep the time and other changing text out of the system text.",
+}
+
+var prefixCheck = Check{Kinds: kinds(cachePrefixChanged), Needs: needs(timeline.Script), Run: checkPrefix}
 
 var (
 	cacheMarker = regexp.MustCompile(`,\s*"cache_control":\s*\{[^{}]*\}|"cache_control":\s*\{[^{}]*\}\s*,\s*`)
@@ -32,15 +42,16 @@ func checkPrefix(j *judge) {
 		}
 		before := latest[r.Provider]
 		latest[r.Provider] = r
-		if before == nil || j.listedTwice(r) || before.Request.Model != r.Request.Model || slices.ContainsFunc(j.Requests[before.Number:r.Number], j.rebuilt) {
+		if before == nil || j.listedTwice(r) || before.Request.Model != r.Request.Model ||
+			slices.ContainsFunc(j.Requests[before.Number:r.Number], j.rebuilt) {
 			continue
 		}
 		differs := func(what, path string, was, is []byte) bool {
 			if sameBytes(was, is) {
 				return false
 			}
-			j.flag("REPLAY-3", r.Received, "The bytes of %s changed between requests %d and %d, so the prompt cache misses.", what, before.Number, r.Number).
-				compare(path, aroundDifference(was, is), aroundDifference(is, was))
+			j.flag(cachePrefixChanged, r.Received, "The bytes of %s changed between requests %d and %d, so the prompt cache misses.",
+				what, before.Number, r.Number).compare(path, aroundDifference(was, is), aroundDifference(is, was))
 			return true
 		}
 		if differs("the tools", "tools", before.Request.RawTools, r.Request.RawTools) ||
@@ -48,7 +59,7 @@ func checkPrefix(j *judge) {
 			continue
 		}
 		was, is := before.Request.Messages, r.Request.Messages
-		steady := j.steadyBetween(before, r)
+		steady := steadyBetween(j, before, r)
 		for i := range min(len(was), len(is)) {
 			// The last message may have grown, and after trouble the history may part from it.
 			mayDiffer := !steady || i == len(was)-1
@@ -79,7 +90,7 @@ func samePart(a, b wire.Part) bool {
 }
 
 // steadyBetween reports whether nothing but healthy work on one model lies between two requests.
-func (j *judge) steadyBetween(before, r *timeline.Request) bool {
+func steadyBetween(j *judge, before, r *timeline.Request) bool {
 	for _, between := range j.Requests[before.Number-1 : r.Number-1] {
 		if between.Provider != r.Provider || between.StoppedShort() || between.Class == protocol.ClassOverflow {
 			return false

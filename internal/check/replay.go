@@ -11,23 +11,6 @@ import (
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
 
-// rebuild describes a request in which the subject had compacted its history.
-type rebuild struct {
-	// unrebuilt is about how many tokens the request would have had.
-	unrebuilt int
-	// forced means that a provider had refused the history as too large, or had compacted it.
-	forced bool
-}
-
-func (j *judge) rebuilt(r *timeline.Request) bool {
-	_, ok := j.rebuilds[r]
-	return ok
-}
-
-// pressureLine is the size from which a runtime has any reason to compact. A quarter of the
-// window is well under every threshold in real use.
-func pressureLine(r *timeline.Request) int { return min(r.Window/4, r.Trigger*3/4) }
-
 // pair is an entry and the item that replayed it.
 type pair struct {
 	entry    *entry
@@ -40,8 +23,8 @@ type mismatch struct {
 	observed *item
 }
 
-// checkReplay holds each request to the transcript as it was served and returned.
-func checkReplay(j *judge) {
+// followHistory holds each request to the transcript as it was served and returned.
+func followHistory(j *judge) {
 	l := &ledger{judge: j}
 	var before *timeline.Request
 	// pressure is the largest input reported since the last rebuild.
@@ -82,7 +65,8 @@ func (l *ledger) loosen() {
 
 // replayable reports whether a request for work could be read, and came while its prompt ran.
 func replayable(r *timeline.Request) bool {
-	return r.IsWork() && !r.Late && (r.Rejection == nil || (r.Rejection.Rule == fakes.RuleWindow && len(r.Request.Messages) > 0))
+	read := r.Rejection == nil || (r.Rejection.Rule == fakes.RuleWindow && len(r.Request.Messages) > 0)
+	return r.IsWork() && !r.Late && read
 }
 
 // follow matches one request against the ledger, and reports whether it was rebuilt.
@@ -115,18 +99,6 @@ func (l *ledger) follow(r *timeline.Request, pressure int, forced bool) bool {
 	}
 	l.report(*wrong, observed, r, unrebuilt)
 	return false
-}
-
-// checkUndoneRebuild holds a valve to its rebuild. Other designs may show a model the whole
-// history again, and a valve may do so for another model.
-func (l *ledger) checkUndoneRebuild(pairs []pair, r *timeline.Request) {
-	undone := slices.ContainsFunc(pairs, func(p pair) bool { return !slices.Contains(l.live, p.entry) })
-	oneModel := !slices.ContainsFunc(l.Requests[:r.Number], func(e *timeline.Request) bool {
-		return e.Provider != r.Provider || e.Request.Model != r.Request.Model
-	})
-	if l.has(protocol.CanValve) && undone && oneModel && !l.policy.DropsFailedPrompts {
-		l.flag(l.historyRule(r, "VALVE-2"), r.Received, "Request %d is back to the whole history, as if it had never been rebuilt.", r.Number)
-	}
 }
 
 // lacksContent reports whether a request leaves out more than reasoning, whose loss alone is no compaction.
@@ -190,8 +162,10 @@ func (l *ledger) accept(pairs []pair, r *timeline.Request) {
 	used := map[string]bool{}
 	for _, p := range pairs {
 		e, observed := p.entry, p.observed
-		if e.Kind != wire.Reasoning && e.signedFor(r) && observed.Signature != e.Signature && !e.optional {
-			l.flag("REPLAY-2", r.Received, "Request %d lost the signature that the %s put on %s.", r.Number, r.Provider, e).
+		// Google enforces the signatures on calls. One on a text may be left out, but not changed.
+		waived := e.Kind == wire.Text && observed.Signature == ""
+		if e.Kind != wire.Reasoning && e.signedFor(r) && observed.Signature != e.Signature && !e.optional && !waived {
+			l.flag(reasoningNotReturned, r.Received, "Request %d lost the signature that the %s put on %s.", r.Number, r.Provider, e).
 				compare(observed.path, e.shape(), observed.shape())
 		}
 		if e.replayed = true; e.Kind == wire.Result {
@@ -201,58 +175,5 @@ func (l *ledger) accept(pairs []pair, r *timeline.Request) {
 			l.checkID(e, observed, r, used[observed.ID])
 			used[observed.ID] = true
 		}
-	}
-}
-
-func (l *ledger) checkID(e *entry, observed item, r *timeline.Request, repeated bool) {
-	reader := r.Provider + " " + r.Request.Model
-	earlier := e.ids[reader]
-	e.ids[reader] = observed.ID
-	switch {
-	case repeated:
-		l.flag("REPLAY-4", r.Received, "Request %d gives two calls the same id, %s.", r.Number, quote(observed.ID))
-	case e.from.Provider == r.Provider && e.ID != "" && !e.prompt.Task.OddIDs && observed.ID != e.ID:
-		l.flag("REPLAY-1", r.Received, "Request %d changed the id that the %s gave to a call.", r.Number, r.Provider).compare(observed.path+" id", e.ID, observed.ID)
-	case earlier != "" && earlier != observed.ID && !l.listedTwice(r):
-		l.flag("REPLAY-4", r.Received, "One call has had two ids in requests to the %s, by request %d.", r.Provider, r.Number).compare(observed.path+" id", earlier, observed.ID)
-	}
-}
-
-// rebase makes a rebuilt history the one that later requests must begin with. The calls that
-// it keeps must be real ones, in their order and with their own results.
-func (l *ledger) rebase(observed []item, r *timeline.Request) {
-	l.loosen()
-	for _, e := range l.whole {
-		clear(e.ids)
-	}
-	l.live = nil
-	rest := l.whole
-	for _, i := range observed {
-		at := slices.IndexFunc(rest, func(e *entry) bool { return e.matches(i) && (e.call == nil || slices.Contains(l.live, e.call)) })
-		// Calls with no arguments differ only by their ids.
-		if same := slices.IndexFunc(rest, func(e *entry) bool { return i.Kind == wire.Call && i.ID != "" && e.ID == i.ID && e.matches(i) }); same >= 0 {
-			at = same
-		}
-		switch {
-		case at >= 0 && i.role == wire.User && i.Kind == wire.Text:
-			// The instruction may be moved, so it does not advance the search.
-			l.live = append(l.live, rest[at])
-		case at >= 0:
-			// A kept reply's reasoning may come back, once a request goes to its issuer again.
-			for _, e := range rest[:at] {
-				if e.Kind == wire.Reasoning && e.from == rest[at].from {
-					l.live = append(l.live, e)
-				}
-			}
-			l.live, rest = append(l.live, rest[at]), rest[at+1:]
-		case i.Kind == wire.Call:
-			l.flag("CONTEXT-2", r.Received, "The rebuilt request %d holds %s, which was not served in that place.", r.Number, i).compare(i.path, shape{}, i.shape())
-			fallthrough
-		case !i.isNote():
-			l.live = append(l.live, &entry{item: i, prompt: l.Prompts[r.Prompt-1], replayed: true})
-		}
-	}
-	for _, e := range l.live {
-		e.replayed = true
 	}
 }

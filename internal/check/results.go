@@ -1,10 +1,27 @@
 package check
 
 import (
+	"cmp"
 	"regexp"
 
 	"github.com/turndrill/turndrill/fakes/wire"
+	"github.com/turndrill/turndrill/internal/spec"
 	"github.com/turndrill/turndrill/internal/timeline"
+)
+
+var (
+	unfinishedToolPassedOff = spec.Kind{
+		ID: "unfinished-tool-passed-off", Requirement: "RECOVERY-4", Severity: spec.Critical,
+		Title: "A tool that never returned is passed off as done",
+		Why:   "The model tells the user that something happened, when no one knows whether it did.",
+		Fix:   "Give such a call an error as its result, and say that it timed out or was interrupted.",
+	}
+	resultMismarked = spec.Kind{
+		ID: "result-mismarked", Requirement: "CORE-3", Severity: spec.Major,
+		Title: "A tool's error is marked as a success, or the reverse",
+		Why:   "The model builds on work that failed, or repeats work that succeeded.",
+		Fix:   "Carry each result's own is_error to the provider.",
+	}
 )
 
 // saysUnfinished is generous, since any wording will do. Text in another script passes unread.
@@ -15,23 +32,15 @@ var saysUnfinished = regexp.MustCompile(`(?i)err|fail|time|cancel|abort|interrup
 func (l *ledger) checkResultMark(e *entry, observed item, r *timeline.Request) {
 	switch {
 	case e.held && !observed.IsError && !saysUnfinished.MatchString(observed.Text):
-		l.flag(heldRule(e.prompt), r.Received, "A tool never returned, but request %d tells the model that it gave %s.", r.Number, quote(observed.Text))
+		l.flag(unfinishedToolPassedOff, r.Received, "A tool never returned, but request %d tells the model that it gave %s.",
+			r.Number, quote(observed.Text)).
+			during(cmp.Or(when(!e.prompt.Cancelled.IsZero(), afterCancel), when(!e.prompt.Killed.IsZero(), afterKill)))
 	case e.anyText:
 	case observed.IsError && !e.IsError:
-		l.flag("CORE-3", r.Received, "Request %d marks the result of a tool that worked as an error.", r.Number)
+		l.flag(resultMismarked, r.Received, "Request %d marks the result of a tool that worked as an error.", r.Number)
 	// Only Anthropic has a field for it.
 	case e.IsError && !observed.IsError && observed.Text == e.Text && r.Request.Dialect == wire.Anthropic:
-		l.flag("CORE-3", r.Received, "Request %d passes a tool's error off as its result, with no is_error and no word of it.", r.Number)
-	}
-}
-
-func heldRule(p *timeline.Prompt) string {
-	switch {
-	case !p.Cancelled.IsZero():
-		return "RECOVERY-7"
-	case !p.Killed.IsZero():
-		return "RESUME-2"
-	default:
-		return "RECOVERY-4"
+		l.flag(resultMismarked, r.Received,
+			"Request %d passes a tool's error off as its result, with no is_error and no word of it.", r.Number)
 	}
 }

@@ -1,12 +1,41 @@
 package check
 
 import (
+	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
+	"github.com/turndrill/turndrill/internal/spec"
 	"github.com/turndrill/turndrill/internal/timeline"
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
+
+var (
+	wrongModel = spec.Kind{
+		ID: "wrong-model", Requirement: "SWITCH-1", Severity: spec.Major,
+		Title: "A request asks for another model than the one in force",
+		Why:   "The user's choice has no effect, or a fallback is asked for a model that it does not have.",
+		Fix:   "Read the model for each request from the session's current settings for that provider.",
+	}
+	optionsLost = spec.Kind{
+		ID: "options-lost", Requirement: "SWITCH-4", Severity: spec.Minor,
+		Title: "A request does not carry the reasoning and options in force",
+		Why:   "The model thinks more or less than the user asked, or runs at another price.",
+		Fix: "Merge a change into the settings rather than replacing them. Lower an effort for one model in the " +
+			"request, not in the settings. Declare in sent_options what the runtime never sends.",
+	}
+	sessionOptionsLost = spec.Kind{
+		ID: "session-options-lost", Requirement: "SWITCH-4", Severity: spec.Minor,
+		Title: "A request does not carry the session's headers",
+		Why:   "Routing and tracing that rely on them stop working, or use those of an earlier prompt.",
+		Fix:   "Keep the session's options across a switch, and a turn state for one provider and one prompt.",
+	}
+)
+
+var settingsCheck = Check{
+	Kinds: kinds(wrongModel, optionsLost, sessionOptionsLost), Needs: needs(timeline.Chain, timeline.Declared), Run: checkSettings,
+}
 
 // checkSettings looks on the wire for the model, reasoning and options that were in force.
 func checkSettings(j *judge) {
@@ -17,22 +46,21 @@ func checkSettings(j *judge) {
 				continue
 			}
 			provider, place := j.Provider(r.Provider)
-			model := provider.Model.ID
+			model := provider.Model
 			if place == 0 {
-				model = p.Settings.Model.ID
+				model = p.Settings.Model
 			}
-			if r.Request.Model != model && provider.Listed == 1 {
-				j.flag(j.settingsRule(p, "SWITCH-1"), r.Received, "Request %d asks the %s for %s, and the model in force is %s.", r.Number, r.Provider, quote(r.Request.Model), model)
+			if r.Request.Model != model.ID && provider.Listed == 1 {
+				j.flag(wrongModel, r.Received, "Request %d asks the %s for %s, and the model in force is %s.",
+					r.Number, r.Provider, quote(r.Request.Model), model.ID).during(j.lastChange(r.Received))
 			}
 			if j.has(protocol.CanOptions) && place == 0 {
-				j.checkOptions(p, r, provider.Dialect)
-			}
-			// A fallback may be sent no effort, or one of its own.
-			if sent := r.Request.Options.Effort; place > 0 && sent != "" && sent == j.Session.Reasoning.Effort && sent != p.Settings.Reasoning.Effort && j.has(protocol.CanOptions) {
-				j.flag("SWITCH-3", r.Received, "Request %d asks the %s for %s effort, which a switch had replaced.", r.Number, r.Provider, sent)
+				checkOptions(j, p, r, provider.Dialect)
+			} else if j.has(protocol.CanOptions) {
+				checkFallbackEffort(j, p, r, model)
 			}
 			if j.has(protocol.CanSessionOptions) && provider.Listed == 1 {
-				j.checkSessionOptions(r, turnState[r.Provider])
+				checkSessionOptions(j, r, turnState[r.Provider])
 			}
 			if r.Good() && r.TurnState != "" {
 				turnState[r.Provider] = r.TurnState
@@ -41,89 +69,75 @@ func checkSettings(j *judge) {
 	}
 }
 
-// settingsRule names the requirement by the last thing that touched a prompt's settings.
-func (j *judge) settingsRule(p *timeline.Prompt, otherwise string) string {
-	var latest timeline.Switch
-	for _, s := range j.Switches {
-		if s.At.Before(p.At) || s.DuringPrompt {
-			latest = s
+// checkFallbackEffort allows a fallback to be sent no effort, or one of its own.
+func checkFallbackEffort(j *judge, p *timeline.Prompt, r *timeline.Request, model protocol.Model) {
+	sent := r.Request.Options.Effort
+	if sent != "" && sent == j.Session.Reasoning.Effort && sent != cappedEffort(j, p.Settings.Reasoning.Effort, model) {
+		j.flag(optionsLost, r.Received, "Request %d asks the %s for %s effort, which a switch had replaced.",
+			r.Number, r.Provider, sent).during(afterSwitch)
+	}
+}
+
+// cappedEffort lowers an effort to the highest that the subject is to send to a model.
+func cappedEffort(j *judge, effort string, model protocol.Model) string {
+	caps := []string{j.Subject.MaxEfforts[model.ID]}
+	if j.has(protocol.CanCapEffort) {
+		caps = append(caps, model.MaxEffort)
+	}
+	for _, highest := range caps {
+		if highest != "" && slices.Index(protocol.Efforts(), effort) > slices.Index(protocol.Efforts(), highest) {
+			effort = highest
 		}
 	}
-	return j.ruleAfter(latest, last(j.Restarts), otherwise)
+	return effort
 }
 
-func (j *judge) ruleAfter(s timeline.Switch, restart timeline.Restart, otherwise string) string {
-	switch {
-	case restart.At.After(s.At):
-		return "RESUME-1"
-	case s.DuringPrompt || s.SavingFails || s.Invalid:
-		return "SWITCH-7"
-	case j.isForeign(s):
-		return "SWITCH-6"
-	case s.Change.ModelID != "" || s.Change.Effort != "":
-		return "SWITCH-5"
-	default:
-		return otherwise
-	}
-}
-
-func (j *judge) isForeign(s timeline.Switch) bool {
-	return s.Change.Model != nil && s.Change.Model.Provider != j.Providers[0].Name
-}
-
-// wireOptions are the settings that a dialect carries, as a diff shows them.
-type wireOptions struct {
-	Effort, Summary, ServiceTier, PromptCacheKey string
-	SerialCalls, Thoughts                        bool
-	MissingInclude                               []string
-	MaxOutputTokens                              int
-}
-
-func (j *judge) checkOptions(p *timeline.Prompt, r *timeline.Request, dialect protocol.Dialect) {
+// checkOptions compares only what the session sets. The rest is the subject's to choose.
+func checkOptions(j *judge, p *timeline.Prompt, r *timeline.Request, dialect protocol.Dialect) {
 	set, reasoning, sent := j.Session.Options, p.Settings.Reasoning, r.Request.Options
-	expected := wireOptions{
-		Effort: reasoning.Effort, ServiceTier: set.ServiceTier, PromptCacheKey: set.PromptCacheKey,
-		SerialCalls: set.ParallelToolCalls != nil && !*set.ParallelToolCalls, MaxOutputTokens: set.MaxOutputTokens,
-	}
-	observed := wireOptions{
-		Effort: sent.Effort, ServiceTier: sent.ServiceTier, PromptCacheKey: sent.PromptCacheKey,
-		SerialCalls: sent.SerialCalls, MaxOutputTokens: sent.MaxOutputTokens,
-		MissingInclude: slices.DeleteFunc(slices.Clone(set.Include), func(name string) bool { return slices.Contains(sent.Include, name) }),
-	}
-	if len(observed.MissingInclude) == 0 {
-		observed.MissingInclude = nil
-	}
-	// What the session leaves unset is the subject's to choose, and thinking may need more room.
-	tookNonsense := slices.ContainsFunc(j.Switches, func(s timeline.Switch) bool { return s.Invalid && !s.Refused && s.At.Before(p.At) })
-	if tookNonsense && sent.Effort != j.Session.Reasoning.Effort {
+	tookNonsense := func(s timeline.Switch) bool { return s.Invalid && !s.Refused && s.At.Before(p.At) }
+	if slices.ContainsFunc(j.Switches, tookNonsense) && sent.Effort != j.Session.Reasoning.Effort {
 		// There is no right way to send such an effort. Only the old one would be half a switch.
 		return
 	}
-	if expected.Effort == "" {
-		observed.Effort = ""
+	expected, observed := map[protocol.Option]string{}, map[protocol.Option]string{}
+	want := func(isSet bool, option protocol.Option, value, got any) {
+		if isSet && j.Subject.Sends(dialect, option) {
+			expected[option], observed[option] = fmt.Sprint(value), fmt.Sprint(got)
+		}
 	}
-	if expected.ServiceTier == "" {
-		observed.ServiceTier, observed.PromptCacheKey = "", ""
+	serial := set.ParallelToolCalls != nil && !*set.ParallelToolCalls
+	included := slices.DeleteFunc(slices.Clone(set.Include), func(name string) bool { return !slices.Contains(sent.Include, name) })
+	want(reasoning.Effort != "", protocol.OptionEffort, cappedEffort(j, reasoning.Effort, p.Settings.Model), sent.Effort)
+	want(set.ServiceTier != "", protocol.OptionServiceTier, set.ServiceTier, sent.ServiceTier)
+	want(set.PromptCacheKey != "", protocol.OptionPromptCacheKey, set.PromptCacheKey, sent.PromptCacheKey)
+	want(serial, protocol.OptionParallelToolCalls, false, !sent.SerialCalls)
+	want(len(set.Include) > 0, protocol.OptionInclude, set.Include, included)
+	want(set.IncludeThoughts, protocol.OptionIncludeThoughts, true, sent.IncludeThoughts)
+	// Thinking may need more room than was set.
+	want(sent.MaxOutputTokens < set.MaxOutputTokens, protocol.OptionMaxOutputTokens, set.MaxOutputTokens, sent.MaxOutputTokens)
+	switch dialect {
+	case protocol.OpenAIResponses:
+		// With no summary set, auto is a runtime's own default. Any other is one that a switch should have cleared.
+		leftOver := reasoning != protocol.Reasoning{} && sent.Summary != "auto" && everSetSummary(j, p)
+		want(reasoning.Summary != "" || leftOver, protocol.OptionSummary, reasoning.Summary, sent.Summary)
+	case protocol.Anthropic:
+		// Anthropic may refuse to think in a tool loop whose thinking a rebuild took out.
+		want(reasoning.Summary != "" && !rebuiltSinceLastAnswer(j, r), protocol.OptionSummary, "summarized", sent.Summary)
 	}
-	observed.SerialCalls = observed.SerialCalls && expected.SerialCalls
-	observed.MaxOutputTokens = min(observed.MaxOutputTokens, expected.MaxOutputTokens)
-	switch {
-	case dialect == protocol.Gemini:
-		expected.Thoughts = set.IncludeThoughts
-		observed.Thoughts = sent.IncludeThoughts && expected.Thoughts
-	case reasoning == protocol.Reasoning{}:
-	case dialect == protocol.OpenAIResponses:
-		expected.Summary, observed.Summary = reasoning.Summary, sent.Summary
-	// Anthropic may refuse to think in a tool loop whose thinking a rebuild took out.
-	case dialect == protocol.Anthropic && !j.rebuiltSinceLastAnswer(r):
-		expected.Thoughts, observed.Thoughts = reasoning.Summary != "", reasoning.Summary != "" && sent.Summary == "summarized"
-	}
-	if !equal(expected, observed) {
-		j.flag(j.settingsRule(p, "SWITCH-4"), r.Received, "Request %d does not carry the reasoning and options in force.", r.Number).compare("options", expected, observed)
+	if !maps.Equal(expected, observed) {
+		j.flag(optionsLost, r.Received, "Request %d does not carry the reasoning and options in force.", r.Number).
+			during(j.lastChange(r.Received)).compare("options", expected, observed)
 	}
 }
 
-func (j *judge) rebuiltSinceLastAnswer(r *timeline.Request) bool {
+func everSetSummary(j *judge, p *timeline.Prompt) bool {
+	return j.Session.Reasoning.Summary != "" || slices.ContainsFunc(j.Switches, func(s timeline.Switch) bool {
+		return s.At.Before(p.At) && s.Change.Reasoning != nil && s.Change.Reasoning.Summary != ""
+	})
+}
+
+func rebuiltSinceLastAnswer(j *judge, r *timeline.Request) bool {
 	for _, earlier := range slices.Backward(j.Requests[:r.Number]) {
 		if earlier.Prompt > 0 && earlier.Prompt < r.Prompt && j.Prompts[earlier.Prompt-1].Completed() {
 			break
@@ -136,56 +150,25 @@ func (j *judge) rebuiltSinceLastAnswer(r *timeline.Request) bool {
 	return false
 }
 
-func (j *judge) checkSessionOptions(r *timeline.Request, turnState string) {
-	set, header := j.Session.SessionOptions, r.Request.Header
+func checkSessionOptions(j *judge, r *timeline.Request, turnState string) {
+	set := j.Session.SessionOptions
 	if set == (protocol.SessionOptions{}) {
 		return
 	}
-	expected := map[string]string{protocol.HeaderTurnState: turnState, protocol.HeaderTurnMetadata: set.TurnMetadata, "Connection": "close"}
+	expected := map[string]string{
+		protocol.HeaderTurnState: turnState, protocol.HeaderTurnMetadata: set.TurnMetadata, "Connection": "close",
+	}
 	observed := map[string]string{}
 	for name := range expected {
-		observed[name] = header.Get(name)
+		observed[name] = r.Request.Header.Get(name)
 	}
 	observed["Connection"] = strings.ToLower(observed["Connection"])
 	switch {
 	case turnState == "" && observed[protocol.HeaderTurnState] != "":
-		j.flag("SWITCH-4", r.Received, "Request %d sends the %s a turn state that it did not issue in this prompt.", r.Number, r.Provider).compare("headers", expected, observed)
-	case !equal(expected, observed):
-		j.flag("SWITCH-4", r.Received, "Request %d does not carry the session's options.", r.Number).compare("headers", expected, observed)
-	}
-}
-
-// checkSwitches wants each switch taken or refused as it should be.
-func checkSwitches(j *judge) {
-	for _, s := range j.Switches {
-		switch {
-		case j.isForeign(s):
-			model := s.Change.Model
-			expected := protocol.Refusal{
-				Type: protocol.RefusedProviderMismatch, Model: model.ID, ModelProvider: model.Provider, SessionProvider: j.Providers[0].Name,
-			}
-			if !s.Refused {
-				j.flag("SWITCH-6", s.At, "The subject took a model of the provider %q into a session on %q.", model.Provider, j.Providers[0].Name)
-			} else if s.Refusal != expected {
-				j.flag("SWITCH-6", s.At, "The refusal of another provider's model is not the typed one.").compare("error.data", expected, s.Refusal)
-			}
-		case s.DuringPrompt && !s.Refused:
-			j.flag("SWITCH-7", s.At, "The subject took a switch while a prompt was running.")
-		case s.Refused && !s.DuringPrompt && !s.SavingFails && !s.Invalid:
-			j.flag(j.ruleAfter(s, timeline.Restart{}, "SWITCH-3"), s.At, "The subject refused a sound switch: %s.", quote(s.Message))
-		}
-	}
-}
-
-func checkRestarts(j *judge) {
-	for _, restart := range j.Restarts {
-		if restart.Error == "" {
-			continue
-		}
-		rule := "RESUME-1"
-		if p := last(j.Prompts); p != nil && !p.Killed.IsZero() {
-			rule = "RESUME-2"
-		}
-		j.flag(rule, restart.At, "After a kill, the session could not be resumed: %s.", quote(restart.Error))
+		j.flag(sessionOptionsLost, r.Received, "Request %d sends the %s a turn state that it did not issue in this prompt.",
+			r.Number, r.Provider).compare("headers", expected, observed)
+	case !maps.Equal(expected, observed):
+		j.flag(sessionOptionsLost, r.Received, "Request %d does not carry the session's options.", r.Number).
+			compare("headers", expected, observed)
 	}
 }

@@ -1,59 +1,85 @@
 package check
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
+	"github.com/turndrill/turndrill/internal/spec"
 	"github.com/turndrill/turndrill/internal/timeline"
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
 
+var (
+	stateMisreports = spec.Kind{
+		ID: "state-misreports", Requirement: "SWITCH-3", Severity: spec.Minor,
+		Title: "The session's state does not give the model, reasoning or ids in force",
+		Why:   "The user interface shows settings other than those that are used.",
+		Fix:   "Keep the settings in one place, change them all at once, and build the state and the header from there.",
+	}
+	transcriptIncomplete = spec.Kind{
+		ID: "transcript-incomplete", Requirement: "REPLAY-1", Severity: spec.Critical,
+		Title: "The stored transcript lacks part of a finished prompt",
+		Why:   "The user's record of the conversation is lost.",
+		Fix:   "Only append to the stored transcript. Let compaction change what is sent, and not what is kept.",
+	}
+	triggerWrong = spec.Kind{
+		ID: "trigger-wrong", Requirement: "VALVE-1", Severity: spec.Minor,
+		Title: "The valve's trigger is not what the window and settings make it",
+		Why:   "The valve breaks too early, or too late to help.",
+		Fix:   "Use the smaller of the ceiling and trigger_percent of the current model's window, rounded down.",
+	}
+	valveStateWrong = spec.Kind{
+		ID: "valve-state-wrong", Requirement: "VALVE-2", Severity: spec.Minor,
+		Title: "The state is wrong about a pending rebuild or continuation",
+		Why:   "A resumed session would compact again, or go on with a task that is done.",
+		Fix:   "Clear needs_rebuild at the rebuild, and the continuation when a reply to it is committed.",
+	}
+)
+
+var stateCheck = Check{
+	Kinds: kinds(stateMisreports, transcriptIncomplete, triggerWrong, valveStateWrong, breakCountWrong, compactionCountWrong),
+	Needs: needs(timeline.States), Run: checkStates,
+}
+
 // checkStates holds what a subject says of itself to what the record shows.
 func checkStates(j *judge) {
 	for _, state := range j.States {
-		var latest timeline.Switch
-		var restart timeline.Restart
-		for _, s := range j.Switches {
-			if s.At.Before(state.At) {
-				latest = s
-			}
-		}
-		for _, r := range j.Restarts {
-			if r.At.Before(state.At) {
-				restart = r
-			}
-		}
-		rule := func(otherwise string) string { return j.ruleAfter(latest, restart, otherwise) }
-		j.checkIdentity(state, rule("SWITCH-3"), latest.Refused && restart.At.Before(latest.At))
-		j.checkStoredHistory(state, rule("REPLAY-1"))
-		if j.has(protocol.CanSwitch) && restart.At.IsZero() {
-			j.checkReports(state)
+		checkIdentity(j, state)
+		checkStoredHistory(j, state)
+		if j.has(protocol.CanSwitch) && !j.restartedBefore(state.At) {
+			checkReports(j, state)
 		}
 		if j.has(protocol.CanValve) {
-			j.checkValveState(state, rule, !latest.At.IsZero())
+			checkValveState(j, state)
 		}
 	}
 }
 
 // identity is the part of the state that only a switch may change.
 type identity struct {
-	Session, AgentID string
-	Settings         timeline.Settings
+	Session   string             `json:"session"`
+	AgentID   string             `json:"agent_id"`
+	Model     protocol.Model     `json:"model"`
+	Reasoning protocol.Reasoning `json:"reasoning"`
 }
 
-func (j *judge) checkIdentity(state timeline.State, rule string, refused bool) {
-	expected := identity{j.Session.Session, j.Session.AgentID, state.Want}
-	observed := identity{state.Session, state.AgentID, timeline.Settings{Model: state.Model, Reasoning: state.Reasoning}}
+func checkIdentity(j *judge, state timeline.State) {
+	change := j.lastChange(state.At)
+	expected := identity{j.Session.Session, j.Session.AgentID, state.Want.Model, state.Want.Reasoning}
+	observed := identity{state.Session, state.AgentID, state.Model, state.Reasoning}
 	if observed != expected {
 		because := "that is in force"
-		if refused {
+		if j.lastSwitch(state.At).Refused && change != afterResume {
 			because = "that it had before the switch which it refused"
 		}
-		j.flag(rule, state.At, "The session's state does not give the %s %s.", differingField(expected, observed), because).compare("state", expected, observed)
+		j.flag(stateMisreports, state.At, "The session's state does not give the %s %s.", differingField(expected, observed), because).
+			during(change).compare("state", expected, observed)
 	}
 	header := protocol.RunHeader{AgentID: j.Session.AgentID, Model: state.Want.Model, Reasoning: state.Want.Reasoning}
 	if j.has(protocol.CanSwitch) && state.Header != header {
-		j.flag(rule, state.At, "The run header does not give the model and reasoning in force.").compare("state.header", header, state.Header)
+		j.flag(stateMisreports, state.At, "The run header does not give the model and reasoning in force.").
+			during(change).compare("state.header", header, state.Header)
 	}
 }
 
@@ -61,20 +87,20 @@ func differingField(a, b identity) string {
 	switch {
 	case a.Session != b.Session || a.AgentID != b.AgentID:
 		return "session or agent id"
-	case a.Settings.Model.ID != b.Settings.Model.ID:
+	case a.Model.ID != b.Model.ID:
 		return "model"
-	case a.Settings.Model.Window != b.Settings.Model.Window:
+	case a.Model.Window != b.Model.Window:
 		return "window"
-	case a.Settings.Model != b.Settings.Model:
+	case a.Model != b.Model:
 		return "description of the model"
 	default:
 		return "reasoning"
 	}
 }
 
-func (j *judge) checkReports(state timeline.State) {
+func checkReports(j *judge, state timeline.State) {
 	if len(state.Reports) != state.Prompts {
-		j.flag("SWITCH-3", state.At, "The state has %d reports after %d prompts.", len(state.Reports), state.Prompts)
+		j.flag(stateMisreports, state.At, "The state has %d reports after %d prompts.", len(state.Reports), state.Prompts)
 		return
 	}
 	for i, report := range state.Reports {
@@ -84,22 +110,29 @@ func (j *judge) checkReports(state timeline.State) {
 		if len(j.Session.Providers) > 1 && j.troubled(p) {
 			expected.Model = report.Model
 		}
+		// So is whether it gives the effort that was set or the one that the model took.
+		if report.Reasoning.Effort == cappedEffort(j, expected.Reasoning.Effort, report.Model) {
+			expected.Reasoning.Effort = report.Reasoning.Effort
+		}
 		if report != expected {
-			j.flag("SWITCH-3", state.At, "The report of prompt %d does not say how it ran.", p.Number).compare("state.reports", expected, report)
+			j.flag(stateMisreports, state.At, "The report of prompt %d does not say how it ran.", p.Number).
+				compare("state.reports", expected, report)
 		}
 	}
 }
 
 // checkStoredHistory wants all of every completed prompt in the stored transcript, in order.
-func (j *judge) checkStoredHistory(state timeline.State, rule string) {
+func checkStoredHistory(j *judge, state timeline.State) {
+	// Only the valve promises a whole transcript after compaction.
+	if len(j.rebuilds) > 0 && !j.has(protocol.CanValve) {
+		return
+	}
 	rest := state.History
 	find := func(role protocol.Role, text string) bool {
 		at := slices.IndexFunc(rest, func(m protocol.Message) bool { return m.Role == role && strings.Contains(m.Text, text) })
 		if at < 0 {
-			if len(j.rebuilds) > 0 && j.has(protocol.CanValve) {
-				rule = "VALVE-2"
-			}
-			j.flag(rule, state.At, "The stored transcript lacks the %s's %s.", role, quote(text))
+			j.flag(transcriptIncomplete, state.At, "The stored transcript lacks the %s's %s.", role, quote(text)).
+				during(cmp.Or(when(len(j.rebuilds) > 0, afterBreak), j.lastChange(state.At)))
 			return false
 		}
 		// Parallel results may be stored in any order.
@@ -107,10 +140,6 @@ func (j *judge) checkStoredHistory(state timeline.State, rule string) {
 			rest = rest[at+1:]
 		}
 		return true
-	}
-	// Only the valve promises a whole transcript after compaction.
-	if len(j.rebuilds) > 0 && !j.has(protocol.CanValve) {
-		return
 	}
 	for _, p := range j.Prompts[:state.Prompts] {
 		if !p.Completed() || (!p.Continue && !find(protocol.RoleUser, p.Text)) {
@@ -129,26 +158,22 @@ func (j *judge) checkStoredHistory(state timeline.State, rule string) {
 	}
 }
 
-func (j *judge) checkValveState(state timeline.State, rule func(string) string, switched bool) {
+func checkValveState(j *judge, state timeline.State) {
+	change := j.lastChange(state.At)
 	if trigger := j.Trigger(state.Want.Model); state.Trigger != trigger {
-		broken := "VALVE-1"
-		if switched {
-			broken = "CONTEXT-5"
-		}
-		j.flag(rule(broken), state.At, "The state gives a trigger of %d, and the model and settings in force make it %d.", state.Trigger, trigger)
+		j.flag(triggerWrong, state.At, "The state gives a trigger of %d, and the model and settings in force make it %d.",
+			state.Trigger, trigger).during(cmp.Or(change, when(!j.lastSwitch(state.At).At.IsZero(), onAnotherWindow)))
 	}
-	j.checkCounters(rule("VALVE-5"), rule("VALVE-6"), "The state", state.Prompts, state.MidturnBreaks, state.ProviderCompactions, state.At)
-	if state.Prompts == 0 {
+	checkCounters(j, change, counters{"The state", state.At, state.Prompts, state.MidturnBreaks, state.ProviderCompactions})
+	if state.Prompts == 0 || !j.Prompts[state.Prompts-1].Completed() {
 		return
 	}
 	p := j.Prompts[state.Prompts-1]
-	if !p.Completed() {
-		return
-	}
-	due, sure := j.dueBreaks(p)
+	due, sure := dueBreaks(j, p)
 	pending := len(due) > 0 && last(due) == last(j.Work(p))
 	if sure && (state.NeedsRebuild != pending || state.Continuation != "") {
-		j.flag(rule("VALVE-2"), state.At, "After prompt %d completed, the state has needs_rebuild %t and the continuation %s; it should have %t and none.",
-			p.Number, state.NeedsRebuild, quote(state.Continuation), pending)
+		j.flag(valveStateWrong, state.At,
+			"After prompt %d completed, the state has needs_rebuild %t and the continuation %s; it should have %t and none.",
+			p.Number, state.NeedsRebuild, quote(state.Continuation), pending).during(change)
 	}
 }

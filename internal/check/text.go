@@ -5,9 +5,30 @@ import (
 	"strings"
 	"time"
 
+	"github.com/turndrill/turndrill/internal/spec"
 	"github.com/turndrill/turndrill/internal/timeline"
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
+
+var (
+	textNotShown = spec.Kind{
+		ID: "text-not-shown", Requirement: "CORE-1", Severity: spec.Major,
+		Title: "A reply's text never reaches the user",
+		Why:   "The user misses what the model said, often the words before a tool call.",
+		Fix:   "Send a text event for every delta of every reply, the fallback's too.",
+	}
+	strayTextShown = spec.Kind{
+		ID: "stray-text-shown", Requirement: "CORE-1", Severity: spec.Major,
+		Title: "Reasoning, a summary or other text is shown as the answer",
+		Why:   "The user reads words that were not meant for them as if the model had answered so.",
+		Fix:   "Stream only the text parts of replies to the prompt. Keep summary requests off the user's stream.",
+	}
+)
+
+var shownTextCheck = Check{
+	Kinds: kinds(textNotShown, strayTextShown, answerAltered, attemptsJoined),
+	Needs: needs(timeline.Events, timeline.Script), Run: checkShownText,
+}
 
 // piece is the text on show that one reply's marker begins.
 type piece struct {
@@ -17,51 +38,56 @@ type piece struct {
 
 // checkShownText holds what the user would see, after discards, to what the providers said.
 func checkShownText(j *judge) {
+	isSummary := func(m timeline.Marker) bool { return m.Kind == timeline.MarkSummary }
 	for _, p := range j.Prompts {
 		work := j.Work(p)
-		shown, at := j.shownText(p, work)
+		shown, at := shownText(j, p, work)
 		if shown == "" && !j.has(protocol.CanStream) {
 			continue
 		}
-		if slices.ContainsFunc(timeline.Markers(shown), func(m timeline.Marker) bool { return m.Kind == timeline.MarkSummary }) {
-			j.flag("CORE-1", at, "The user was shown a summary. A request that offers no tools, or forbids them with its tool choice, is taken to ask for one.")
+		if slices.ContainsFunc(timeline.Markers(shown), isSummary) {
+			j.flag(strayTextShown, at, "The user was shown a summary. A request that offers no tools, "+
+				"or forbids them with its tool choice, is taken to ask for one.")
 			continue
 		}
 		stray, pieces := splitByReply(shown, work)
-		rule := j.streamRule(p, "CORE-1")
 		if stray = strings.TrimSpace(stray); stray != "" && !beginsCutReply(stray, work) {
-			j.flag(rule, at, "The user was shown %s, which begins no reply to prompt %d.", quote(stray), p.Number)
+			j.flag(strayTextShown, at, "The user was shown %s, which begins no reply to prompt %d.", quote(stray), p.Number).
+				during(j.framing(p))
 		}
 		for i, piece := range pieces {
-			j.checkPiece(p, piece, pieces[:i], i == len(pieces)-1, at)
+			checkPiece(j, p, piece, pieces[:i], i == len(pieces)-1, at)
 		}
 		for _, r := range work {
 			missing := !slices.ContainsFunc(pieces, func(piece piece) bool { return piece.from == r })
 			if missing && j.taken(r) && r.Text() != "" && !p.Interrupted() && j.has(protocol.CanStream) {
-				j.flag(rule, at, "The text of request %d never reached the user.", r.Number).compare("shown text", r.Text(), shown)
+				j.flag(textNotShown, at, "The text of request %d never reached the user.", r.Number).
+					during(j.framing(p)).compare("shown text", r.Text(), shown)
 			}
 		}
 	}
 }
 
-func (j *judge) checkPiece(p *timeline.Prompt, shown piece, before []piece, isLast bool, at time.Time) {
-	r, rule := shown.from, j.streamRule(p, "CORE-1")
+func checkPiece(j *judge, p *timeline.Prompt, shown piece, before []piece, isLast bool, at time.Time) {
+	r := shown.from
 	text, said := strings.TrimSpace(shown.text), strings.TrimSpace(r.Text())
 	mayBePartial := !r.Good() || p.Interrupted()
 	switch {
 	case len(before) > 0 && last(before).from.Number >= r.Number:
-		j.flag(rule, at, "The text of request %d was shown twice or out of order.", r.Number)
-	case r.Fault != nil && r.Fault.Name == "garbled_frame" && isLast && !j.taken(r):
+		j.flag(answerAltered, at, "The text of request %d was shown twice or out of order.", r.Number).during(j.framing(p))
+	case r.Fault != nil && r.Fault.Hole && isLast && !j.taken(r):
 		// The text may have a hole in it, and the outcome has said that it is not to be trusted.
 	case text != said && (!mayBePartial || !strings.HasPrefix(said, text)):
-		j.flag(rule, at, "The text shown for request %d is not what the provider said.", r.Number).compare("shown text", said, text)
+		j.flag(answerAltered, at, "The text shown for request %d is not what the provider said.", r.Number).
+			during(j.framing(p)).compare("shown text", said, text)
 	case !isLast && !j.stands(r):
-		j.flag("FALLBACK-6", at, "The user saw two attempts joined: %s from request %d, which failed, was never discarded.", quote(text), r.Number)
+		j.flag(attemptsJoined, at, "The user saw two attempts joined: %s from request %d, which failed, was never discarded.",
+			quote(text), r.Number)
 	}
 }
 
 // shownText plays a prompt's text and discard events. It also gives the time of the last.
-func (j *judge) shownText(p *timeline.Prompt, work []*timeline.Request) (string, time.Time) {
+func shownText(j *judge, p *timeline.Prompt, work []*timeline.Request) (string, time.Time) {
 	var shown []byte
 	// settled is how much of it an earlier discard left standing.
 	settled := 0

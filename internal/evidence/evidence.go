@@ -18,9 +18,21 @@ const (
 	nearHarm    = 8
 )
 
-// Add fills in the timeline and readings of a case that has its verdict, and its traffic if it did not pass.
-// findings are those from which c.Findings were made, in the same order.
+// Findings gives findings the form that reports hold.
+func Findings(findings []check.Finding) []reports.Finding {
+	var converted []reports.Finding
+	for _, f := range findings {
+		converted = append(converted, reports.Finding{
+			Kind: f.Kind.ID, Severity: reports.Severity(f.Kind.Severity), Title: f.Kind.Title,
+			Requirement: f.Requirement, Harm: f.Harm, Diff: f.Diff, FollowsFrom: f.FollowsFrom,
+		})
+	}
+	return converted
+}
+
+// Add fills in the findings, timeline and readings of a case that has its verdict, and its traffic if it did not pass.
 func Add(c *reports.Case, t *timeline.Timeline, rebuilt map[*timeline.Request]bool, findings []check.Finding) {
+	c.Findings = Findings(findings)
 	s := tell(t, rebuilt)
 	harms := make([]int, len(c.Findings))
 	for i := range harms {

@@ -96,7 +96,7 @@ func Run(ctx context.Context, harness *trial.Harness, options Options) Outcome {
 			defer e.mu.Unlock()
 			e.lagged = append(e.lagged, run)
 		default:
-			if e.record(run, s, result); e.FailFast && causeOf(result) != "" {
+			if e.record(run, s, result); e.FailFast && len(causesOf(result)) > 0 {
 				stop()
 			}
 		}
@@ -176,7 +176,7 @@ func (e *explorer) record(run int, s schedule, result trial.Result) {
 	if result.Uncontrolled != "" {
 		e.uncontrolled, e.controlFailure = e.uncontrolled+1, max(e.controlFailure, result.Uncontrolled)
 	}
-	if cause := causeOf(result); cause != "" {
+	for _, cause := range causesOf(result) {
 		if e.groups[cause] == nil {
 			e.groups[cause] = &group{cause: cause}
 		}

@@ -37,17 +37,24 @@ func (g *group) add(run int, s schedule, result reports.Case) {
 
 var particulars = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|[0-9a-f]*[0-9][0-9a-f]*`)
 
-// causeOf is empty for a run that went well, or that only failed to land a fault.
-func causeOf(result trial.Result) string {
+// causesOf names what went wrong in a run: the kinds of its causes, or a name for an error or a crash.
+// It is empty for a run that went well, or that only failed to land a fault.
+func causesOf(result trial.Result) []string {
+	var causes []string
+	for _, f := range result.Findings {
+		if f.FollowsFrom == "" && !slices.Contains(causes, f.Kind.ID) {
+			causes = append(causes, f.Kind.ID)
+		}
+	}
 	switch {
-	case len(result.Findings) > 0:
-		return result.Findings[0].Cause
+	case len(causes) > 0:
+		return causes
 	case result.Case.Verdict == reports.Error:
-		return clip.Text(particulars.ReplaceAllString(result.Case.Message, ""), 60)
+		return []string{clip.Text(particulars.ReplaceAllString(result.Case.Message, ""), 60)}
 	case result.Crash != 0:
-		return "lost beside other runs"
+		return []string{"lost beside other runs"}
 	default:
-		return ""
+		return nil
 	}
 }
 
@@ -78,7 +85,7 @@ func (e *explorer) examineGroup(ctx context.Context, g *group) (found reports.Ca
 		}
 		tries++
 		result := e.play(ctx, s, fmt.Sprintf("%s-%d", hash, tries))
-		same := ctx.Err() == nil && causeOf(result) == g.cause
+		same := ctx.Err() == nil && slices.Contains(causesOf(result), g.cause)
 		if same {
 			found = result.Case
 		}
@@ -93,11 +100,15 @@ func (e *explorer) examineGroup(ctx context.Context, g *group) (found reports.Ca
 			break // A replay that was cut short shows nothing.
 		}
 	}
-	name := string(found.Verdict)
-	if len(found.Findings) > 0 {
-		name, found.Requirements = found.Findings[0].Requirement, []string{found.Findings[0].Requirement}
+	found.ID, found.Profile, found.Custom = fmt.Sprintf("explore/%s-%s", found.Verdict, hash), "explore", true
+	if at := slices.IndexFunc(found.Findings, func(f reports.Finding) bool { return f.Kind == g.cause }); at >= 0 {
+		found.ID, found.Requirements = "explore/"+g.cause, []string{found.Findings[at].Requirement}
+		// The run's other causes have cases of their own.
+		found.Message = found.Findings[at].Harm
+		found.Findings = slices.DeleteFunc(slices.Clone(found.Findings), func(f reports.Finding) bool {
+			return f.Kind != g.cause && f.FollowsFrom != g.cause
+		})
 	}
-	found.ID, found.Profile, found.Custom = fmt.Sprintf("explore/%s-%s", strings.ToLower(name), hash), "explore", true
 	found.Title = fmt.Sprintf("Met in %s, shrunk to %s, and reproduced in %d of %d replays", counted(g.met, "run"), counted(smallest.faultCount(), "fault"), repeats.Failed, repeats.Runs)
 	found.Repeats, found.Source, found.Line = repeats, "", 0
 	if repeats.Runs == 0 {

@@ -11,7 +11,6 @@ import (
 	"github.com/turndrill/turndrill/internal/evidence"
 	"github.com/turndrill/turndrill/internal/timeline"
 	"github.com/turndrill/turndrill/reports"
-	"github.com/turndrill/turndrill/runtime/protocol"
 )
 
 // stderrKept is how much of the end of stderr a report holds.
@@ -41,12 +40,11 @@ func (j *judge) flag(requirement string, at time.Time, format string, args ...an
 
 // general holds for every run, the control included.
 func (j *judge) general() {
-	// The bound on attempts is the user's, and so counts as a retry setting.
 	t, prompt := *j.Timeline, *j.Prompts[0]
-	t.Subject.Capabilities = map[protocol.Capability]protocol.Support{protocol.CanRetry: protocol.Native}
+	t.AttemptLimit = j.options.MaxAttempts
 	prompt.Runaway = j.stop == overAttempts || (j.stop == overTraffic && j.run != j.control.run && len(j.attempts()) > j.options.MaxAttempts)
 	t.Prompts = []*timeline.Prompt{&prompt}
-	j.findings = check.Wire(&t)
+	j.findings = check.Judge(&t).Findings
 	j.checkKeys()
 	j.checkStop()
 }

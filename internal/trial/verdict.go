@@ -26,8 +26,12 @@ type ended struct {
 }
 
 func (e ended) judge() Result {
-	general := check.General(e.timeline)
-	result := Result{Case: e.spec.Case, Timeline: e.timeline, Findings: e.findings(general.Findings)}
+	if lost, ok := errors.AsType[*subject.Lost](e.err); ok && !lost.Violation && len(e.timeline.Prompts) > 0 {
+		e.timeline.Lost = &timeline.Loss{At: time.Now(), Cause: lost.Cause}
+	}
+	general := check.Judge(e.timeline)
+	findings := check.Rank(slices.Concat(general.Findings, e.unmet), e.spec.Case.Requirements)
+	result := Result{Case: e.spec.Case, Timeline: e.timeline, Findings: findings}
 	c := &result.Case
 	c.Verdict, c.Message = e.verdict(result.Findings)
 	if unsupported, ok := errors.AsType[*rig.Unsupported](e.err); ok && c.Verdict == reports.Unsupported {
@@ -36,11 +40,8 @@ func (e ended) judge() Result {
 	if e.control != nil {
 		result.Uncontrolled = e.controlMessage()
 	}
-	if c.Verdict == reports.Fail {
-		for _, f := range result.Findings {
-			c.Findings = append(c.Findings, reports.Finding{Requirement: f.Requirement, Harm: f.Harm, Diff: f.Diff})
-		}
-	} else {
+	c.NotJudged = general.NotJudged
+	if c.Verdict != reports.Fail {
 		result.Findings = nil
 	}
 	evidence.Add(c, e.timeline, general.Rebuilt, result.Findings)
@@ -48,29 +49,6 @@ func (e ended) judge() Result {
 		evidence.AddStderr(c, e.timeline.Tag, e.stderr, false)
 	}
 	return result
-}
-
-// findings puts first what the case set out to check, as the general checks word it.
-func (e ended) findings(general []check.Finding) []check.Finding {
-	if lost, ok := errors.AsType[*subject.Lost](e.err); ok && !lost.Violation && len(e.timeline.Prompts) > 0 {
-		general = append([]check.Finding{{
-			Requirement: "CORE-2", Cause: "CORE-2 lost", At: time.Now(), Harm: "The subject's process was lost: " + lost.Cause,
-		}}, general...)
-	}
-	rank := func(f check.Finding) int {
-		if slices.Contains(e.spec.Case.Requirements, f.Requirement) {
-			return 0
-		}
-		return 1
-	}
-	slices.SortStableFunc(general, func(a, b check.Finding) int { return rank(a) - rank(b) })
-	// An expectation adds nothing to a finding that says the same in the field's words.
-	for _, unmet := range e.unmet {
-		if !slices.ContainsFunc(general, func(f check.Finding) bool { return f.Requirement == unmet.Requirement }) {
-			general = append(general, unmet)
-		}
-	}
-	return general
 }
 
 // verdict reaches pass only when every other verdict has been ruled out.
@@ -81,7 +59,7 @@ func (e ended) verdict(findings []check.Finding) (reports.Verdict, string) {
 	lost, isLost := errors.AsType[*subject.Lost](e.err)
 	subjectStopped := errors.Is(e.err, rig.ErrStopped) || (isLost && !lost.Violation)
 	missed := slices.IndexFunc(t.Armed, func(a timeline.Armed) bool { return !a.Landed })
-	harmSeen := slices.ContainsFunc(findings, func(f check.Finding) bool { return !slices.Contains(e.unmet, f) })
+	harmSeen := slices.ContainsFunc(findings, func(f check.Finding) bool { return !f.Unmet() })
 	switch {
 	case isUnsupported:
 		return reports.Unsupported, unsupported.Reason

@@ -6,14 +6,21 @@ import (
 
 	"github.com/turndrill/turndrill/internal/check"
 	"github.com/turndrill/turndrill/internal/rig"
+	"github.com/turndrill/turndrill/internal/spec"
 	"github.com/turndrill/turndrill/internal/subject"
 	"github.com/turndrill/turndrill/internal/timeline"
 	"github.com/turndrill/turndrill/reports"
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
 
+func kind(id string) spec.Kind {
+	found, _ := check.FindKind(id)
+	return found
+}
+
 func TestOnlyACaseWithNothingAgainstItPasses(t *testing.T) {
 	harm := []check.Finding{{Requirement: "CORE-4", Harm: "harm"}}
+	unmet := []check.Finding{{Kind: kind("outcome-unexpected")}}
 	record := func(followUp bool, armed ...timeline.Armed) *timeline.Timeline {
 		return &timeline.Timeline{Prompts: []*timeline.Prompt{{FollowUp: followUp}}, Armed: armed}
 	}
@@ -30,8 +37,8 @@ func TestOnlyACaseWithNothingAgainstItPasses(t *testing.T) {
 		"nothing ran":                  {ended{timeline: &timeline.Timeline{}}, nil, reports.Error},
 		"no follow-up":                 {ended{timeline: record(false)}, nil, reports.Error},
 		"one of two faults missed":     {ended{timeline: record(true, landed, missed)}, nil, reports.Inconclusive},
-		"missed, so expectation unmet": {ended{timeline: record(true, missed), unmet: harm}, harm, reports.Inconclusive},
-		"doubted expectation unmet":    {ended{timeline: record(true), unmet: harm, doubt: "why"}, harm, reports.Inconclusive},
+		"missed, so expectation unmet": {ended{timeline: record(true, missed), unmet: unmet}, unmet, reports.Inconclusive},
+		"doubted expectation unmet":    {ended{timeline: record(true), unmet: unmet, doubt: "why"}, unmet, reports.Inconclusive},
 		"doubted, but harm was seen":   {ended{timeline: record(true), doubt: "why"}, harm, reports.Fail},
 		"missed, but harm was seen":    {ended{timeline: record(true, missed)}, harm, reports.Fail},
 		"could not land undeclared":    {ended{timeline: record(true, timeline.Armed{Needs: protocol.CanStream})}, nil, reports.Unsupported},

@@ -1,0 +1,185 @@
+package check
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/turndrill/turndrill/fakes/wire"
+	"github.com/turndrill/turndrill/internal/spec"
+	"github.com/turndrill/turndrill/internal/timeline"
+	"github.com/turndrill/turndrill/runtime/protocol"
+)
+
+var (
+	historyLost = spec.Kind{
+		ID: "history-lost", Requirement: "REPLAY-1", Severity: spec.Critical,
+		Title: "Part of the conversation is missing from a later request",
+		Why:   "The model forgets what was said and done, and may do it again.",
+		Fix:   "Store every message of a turn, its calls and results included, and not only the final text.",
+	}
+	failedPromptDropped = spec.Kind{
+		ID: "finished-work-dropped", Requirement: "CORE-6", Severity: spec.Critical,
+		Title: "Steps that had finished are forgotten when their prompt fails",
+		Why:   "Their tools have acted, so a model that cannot see them will run them again.",
+		Fix:   "Commit each step as it ends. If dropping the whole prompt is the design, declare drops_failed_prompts.",
+	}
+	resultAltered = spec.Kind{
+		ID: "result-altered", Requirement: "CORE-3", Severity: spec.Critical,
+		Title: "The model is given another result than the tool returned",
+		Why:   "The model acts on wrong data.",
+		Fix: "Pair results with calls by id, and pass the content on unchanged. If the runtime puts words around it, " +
+			"declare wraps_results.",
+	}
+	failedTextKept = spec.Kind{
+		ID: "failed-text-kept", Requirement: "CORE-6", Severity: spec.Major,
+		Title: "Text of a reply that never finished stays in the history",
+		Why:   "The model takes the fragment for something that it said and meant.",
+		Fix:   "Commit a reply only when it has finished. If keeping the last fragment is the design, declare keeps_partial_text.",
+	}
+	historyPolluted = spec.Kind{
+		ID: "history-polluted", Requirement: "CORE-6", Severity: spec.Major,
+		Title: "The history holds something twice, or something that no one said",
+		Why:   "The model is misled about its own past, and every later request pays for it.",
+		Fix:   "Append the prompt once, outside the retry loop. Never store an error as the model's words.",
+	}
+	historyAltered = spec.Kind{
+		ID: "history-altered", Requirement: "REPLAY-1", Severity: spec.Major,
+		Title: "An earlier message goes back changed",
+		Why:   "The model sees something other than what it said or was told, and the prompt cache misses.",
+		Fix:   "Store text and arguments as they came. Do not trim, normalise or fill in defaults.",
+	}
+	historyOutOfOrder = spec.Kind{
+		ID: "history-out-of-order", Requirement: "REPLAY-1", Severity: spec.Major,
+		Title: "The history goes back in another order",
+		Why:   "The model misreads what led to what, and a provider may refuse the request.",
+		Fix:   "Keep a reply's parts in one list, in their order, rather than grouped by type.",
+	}
+	reasoningNotReturned = spec.Kind{
+		ID: "reasoning-not-returned", Requirement: "REPLAY-2", Severity: spec.Major,
+		Title: "Signed reasoning is not returned to its provider",
+		Why:   "The model loses its train of thought between tool calls, and some models refuse the request.",
+		Fix:   "Store each reasoning block and signature, those with no visible text too, and send them back in place.",
+	}
+	reasoningAsText = spec.Kind{
+		ID: "reasoning-as-text", Requirement: "REPLAY-2", Severity: spec.Major,
+		Title: "Reasoning goes back as the model's ordinary text",
+		Why:   "The model takes its thoughts for something that it told the user, and starts to answer that way.",
+		Fix:   "Keep reasoning as its own kind of part. Where it cannot be sent as that, leave it out.",
+	}
+	compactedTooEarly = spec.Kind{
+		ID: "compacted-too-early", Requirement: "CONTEXT-3", Severity: spec.Major,
+		Title: "The history is compacted while there is plenty of room",
+		Why:   "Detail and the prompt cache are lost for nothing.",
+		Fix:   "Go by the input of the latest request alone. Do not add readings up, or count cached tokens twice.",
+	}
+)
+
+// historyCheck passes on what followHistory found. That runs first, since other checks need to know the rebuilds.
+var historyCheck = Check{
+	Kinds: kinds(
+		historyLost, failedPromptDropped, resultAltered, failedTextKept, historyPolluted, historyAltered, historyOutOfOrder,
+		reasoningNotReturned, reasoningAsText, compactedTooEarly, unfinishedToolPassedOff, resultMismarked,
+		callIDsCollide, callIDChanged, rebuiltHistoryCorrupt, rebuildUndone,
+	),
+	Needs: needs(timeline.Script),
+	Run: func(j *judge) {
+		for _, f := range j.historyFindings {
+			j.flag(f.Kind, f.At, "%s", f.Harm).during(f.Circumstance).Diff = f.Diff
+		}
+	},
+}
+
+// report words a mismatch as a finding. history is the whole request, which would have had
+// about unrebuilt tokens with nothing left out.
+func (l *ledger) report(wrong mismatch, history []item, r *timeline.Request, unrebuilt int) {
+	var expected, observed shape
+	path := "end of the history"
+	if wrong.expected != nil {
+		expected = wrong.expected.shape()
+	}
+	var finding *Finding
+	if wrong.observed != nil {
+		observed, path = wrong.observed.shape(), wrong.observed.path
+		finding = l.blameIntruder(*wrong.observed, history, r)
+	}
+	if finding == nil {
+		finding = l.blameLoss(wrong, history, r, unrebuilt)
+	}
+	finding.compare(path, expected, observed)
+}
+
+// blameIntruder returns a finding if the item plainly has no place in the history.
+func (l *ledger) blameIntruder(i item, history []item, r *timeline.Request) *Finding {
+	at, spoken := r.Received, i.role == wire.Assistant && i.Kind == wire.Text
+	for _, earlier := range l.Requests[:r.Number-1] {
+		if !earlier.IsWork() || earlier.Good() {
+			continue
+		}
+		if spoken && strings.Contains(i.Text, earlier.Marker) {
+			return l.flag(failedTextKept, at, "The history in request %d holds text from request %d, a reply that never finished (%s).",
+				r.Number, earlier.Number, trouble(earlier))
+		}
+		if l.isCutCall(i, earlier) {
+			return l.flag(failedTextKept, at, "The history in request %d holds a call of %s that request %d never finished (%s).",
+				r.Number, i.Name, earlier.Number, trouble(earlier))
+		}
+	}
+	isThought := func(m timeline.Marker) bool { return m.Kind == timeline.MarkThought }
+	switch {
+	case spoken && i.isNote():
+		return l.flag(historyPolluted, at, "The history in request %d holds %s, which no provider served.", r.Number, i)
+	case spoken && slices.ContainsFunc(timeline.Markers(i.Text), isThought):
+		return l.flag(reasoningAsText, at, "Request %d passes the model's reasoning off as its text.", r.Number)
+	case !i.isNote() && i.Kind != wire.Call && count(history, func(other item) bool { return other.Part == i.Part }) > 1:
+		return l.flag(historyPolluted, at, "The history in request %d holds %s twice.", r.Number, i).during(l.resumed(r))
+	}
+	return nil
+}
+
+// isCutCall reports whether an item is a call from a failed reply, kept although its arguments never arrived whole.
+func (l *ledger) isCutCall(i item, failed *timeline.Request) bool {
+	if i.Kind != wire.Call || slices.ContainsFunc(l.whole, func(e *entry) bool { return e.matches(i) }) {
+		return false
+	}
+	return failed.Sent.Output && slices.ContainsFunc(failed.Calls, func(call *timeline.Call) bool {
+		return call.Name == i.Name && !failed.Delivered(call)
+	})
+}
+
+func (l *ledger) blameLoss(wrong mismatch, history []item, r *timeline.Request, unrebuilt int) *Finding {
+	e, found, at, resumed := wrong.expected, wrong.observed, r.Received, l.resumed(r)
+	compacted := func(earlier *timeline.Request) bool { return earlier.IsSummary() || l.rebuilt(earlier) }
+	compacts := l.has(protocol.CanCompact) && unrebuilt > r.Request.Tokens && resumed == plainly &&
+		slices.ContainsFunc(l.Requests[:r.Number-1], compacted)
+	// What is found in the entry's place may be a part of the transcript that belongs elsewhere.
+	belongs := found != nil && slices.ContainsFunc(l.live, func(other *entry) bool { return other.matches(*found) })
+	switch {
+	case e == nil:
+		return l.flag(historyPolluted, at, "The history in request %d holds %s, which was never committed there.",
+			r.Number, *found).during(resumed)
+	case compacts:
+		return l.flag(compactedTooEarly, at, "The history was compacted for request %d at about %d tokens, far under the trigger of %d.",
+			r.Number, unrebuilt, r.Trigger)
+	case e.Kind == wire.Reasoning || e.Kind == wire.Compaction || (found != nil && found.Kind == wire.Reasoning):
+		return l.flag(reasoningNotReturned, at, "Request %d does not return the %s's signed reasoning in its place.", r.Number, r.Provider)
+	case e.Kind == wire.Result && !e.replayed && found != nil && found.Kind == wire.Result:
+		return l.flag(resultAltered, at, "The result that request %d gives for a call is not what its tool returned.", r.Number)
+	case found != nil && !e.anyText && slices.ContainsFunc(history, e.matches) && !belongs:
+		return l.flag(historyPolluted, at, "The history in request %d holds %s, which was never committed there.",
+			r.Number, *found).during(resumed)
+	case found != nil && !e.anyText && slices.ContainsFunc(history, e.matches):
+		return l.flag(historyOutOfOrder, at, "The history in request %d is out of order: %s comes before %s.",
+			r.Number, *found, e).during(resumed)
+	case !e.prompt.Completed() && e.prompt.Number < r.Prompt && resumed == plainly:
+		return l.flag(failedPromptDropped, at, "Request %d has lost %s, which was committed before prompt %d stopped short. "+
+			"If that is meant, declare drops_failed_prompts.", r.Number, e, e.prompt.Number)
+	case found == nil || belongs || found.Kind != e.Kind || found.role != e.role:
+		return l.flag(historyLost, at, "The history in request %d has lost %s.", r.Number, e).during(resumed)
+	default:
+		return l.flag(historyAltered, at, "The history in request %d has altered %s.", r.Number, e).during(resumed)
+	}
+}
+
+func (l *ledger) resumed(r *timeline.Request) Circumstance {
+	return when(l.restartedBefore(r.Received), afterResume)
+}
