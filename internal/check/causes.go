@@ -60,7 +60,7 @@ var consequences = sync.OnceValue(func() map[string][]string {
 		polluted   = kinds(failedTextKept, historyPolluted, historyAltered, historyOutOfOrder)
 		misreplay  = kinds(reasoningAsText, reasoningNotReturned, callIDsCollide, callIDChanged, rebuiltHistoryCorrupt)
 		waste      = kinds(compactionThrash, cachePrefixChanged, tooManyAttempts, noBackoff, hopelessRetried)
-		misreports = kinds(breakCountWrong, valveStateWrong, capNotReported, stateMisreports)
+		misreports = kinds(breakCountWrong, valveStateWrong, capNotReported)
 	)
 	table := map[string][]string{}
 	leads := func(causes []spec.Kind, effects ...[]spec.Kind) {
