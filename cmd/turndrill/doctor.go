@@ -55,7 +55,7 @@ func doctor(ctx context.Context, subject *started) (int, error) {
 	fmt.Println()
 	specs := examination(declared)
 	report := reports.Report{Cases: suite.Run(ctx, subject.Harness, specs, suite.Options{Jobs: subject.flags.jobs})}
-	report.Incomplete = len(report.Cases) < len(specs)
+	report.Incomplete, report.Problems = len(report.Cases) < len(specs), subject.Problems()
 	maskSecrets(&report)
 	report.Certify()
 	for _, c := range report.Cases {
@@ -72,26 +72,32 @@ func doctor(ctx context.Context, subject *started) (int, error) {
 // examination tries each dialect and each optional method once, with no fault.
 func examination(declared protocol.Declaration) []trial.Spec {
 	var specs []trial.Spec
-	add := func(name, title string, dialect protocol.Dialect, play func(*trial.Trial) error) {
+	add := func(name, title string, dialect protocol.Dialect, build func(*trial.Plan) error) {
 		specs = append(specs, trial.Spec{
-			Case: reports.Case{ID: "doctor/" + name + "/" + string(dialect), Title: title, Dialect: string(dialect), Custom: true},
-			Play: play, Control: true,
+			Case:  reports.Case{ID: "doctor/" + name + "/" + string(dialect), Title: title, Dialect: string(dialect), Custom: true},
+			Build: build, Control: true,
 		})
 	}
 	for _, dialect := range declared.Dialects {
-		add("exchange", "a tool call, an answer and a second prompt", dialect, func(t *trial.Trial) error { return t.Prompt(rig.Ask{Steps: 1}) })
+		add("exchange", "a tool call, an answer and a second prompt", dialect, func(p *trial.Plan) error { return p.Prompt(rig.Ask{Steps: 1}) })
 	}
 	first := declared.Dialects[0]
 	if declared.Has(protocol.CanCancel) {
-		add("cancel", protocol.MethodCancel, first, func(t *trial.Trial) error {
-			return t.Prompt(rig.Ask{Interrupt: rig.Interruption{Action: rig.Cancel, During: rig.DuringStream}})
+		add("cancel", protocol.MethodCancel, first, func(p *trial.Plan) error {
+			return p.Prompt(rig.Ask{Interrupt: rig.Interruption{Action: rig.Cancel, During: rig.DuringStream}})
 		})
 	}
 	if declared.Has(protocol.CanSwitch) {
-		add("switch", protocol.MethodConfigure, first, func(t *trial.Trial) error { return t.Switch(rig.Switch{Model: rig.SecondModel}) })
+		add("switch", protocol.MethodConfigure, first, func(p *trial.Plan) error {
+			p.Switch(rig.Switch{Model: rig.SecondModel})
+			return nil
+		})
 	}
 	if declared.Has(protocol.CanResume) {
-		add("resume", protocol.MethodNew+" with resume", first, func(t *trial.Trial) error { return t.Restart() })
+		add("resume", protocol.MethodNew+" with resume", first, func(p *trial.Plan) error {
+			p.Restart()
+			return nil
+		})
 	}
 	return specs
 }

@@ -93,10 +93,13 @@ func (s *subjectFlags) start(ctx context.Context, command []string) (*started, e
 	}
 	var err error
 	options := subject.Options{Command: command, KeepEnv: s.keepEnv, Isolate: s.isolate, Scale: s.scale}
+	options.Waiting = func(limit time.Duration) {
+		fmt.Fprintf(os.Stderr, "The adapter has not answered initialize yet; waiting up to %s.\n", limit)
+	}
 	if running.pool, err = subject.Start(ctx, options); err != nil {
 		return nil, err
 	}
-	running.Harness = trial.NewHarness(ctx, running.pool, s.scale, s.seed)
+	running.Harness = trial.NewHarness(ctx, running.pool, trial.Options{Scale: s.scale, Seed: s.seed})
 	return running, nil
 }
 
@@ -105,8 +108,8 @@ func (s *started) stop() { s.pool.Close() }
 
 // conclude stops a subject whose cases have run, and notes what its report must say of it.
 func (s *started) conclude(ctx context.Context) {
-	if s.Unworkable() && ctx.Err() == nil {
-		s.problems = []string{"the subject fails its fault-free control on every dialect, which no baseline excuses; try `turndrill doctor`"}
+	if ctx.Err() == nil {
+		s.problems = s.Problems()
 	}
 	s.stop()
 }

@@ -11,12 +11,11 @@ import (
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
 
-// player is a drill while it plays.
+// player is a drill while it is written into a plan.
 type player struct {
-	*trial.Trial
-	// interruption and readings are for the next prompt.
+	*trial.Plan
+	// interruption is for the next prompt.
 	interruption rig.Interruption
-	readings     []reading
 }
 
 func (p *parser) prompt(words []string) (step, error) {
@@ -42,38 +41,8 @@ func (p *parser) prompt(words []string) (step, error) {
 }
 
 func (p *player) ask(ask rig.Ask) error {
-	trigger := 0
-	if slices.ContainsFunc(p.readings, func(r reading) bool { return r.percent }) {
-		var err error
-		if trigger, err = p.trigger(); err != nil {
-			return err
-		}
-	}
-	for _, r := range p.readings {
-		p.Script.Readings = append(p.Script.Readings, r.tokens(trigger))
-	}
-	ask.Interrupt = p.interruption
-	p.interruption, p.readings = rig.Interruption{}, nil
+	ask.Interrupt, p.interruption = p.interruption, rig.Interruption{}
 	return p.Prompt(ask)
-}
-
-// trigger is that of the primary's current model, as the subject was told it.
-func (p *player) trigger() (int, error) {
-	if err := p.Open(); err != nil {
-		return 0, err
-	}
-	t := p.Timeline()
-	model := t.Providers[0].Model
-	for _, s := range t.Switches {
-		switch {
-		case s.Refused:
-		case s.Change.Model != nil:
-			model = *s.Change.Model
-		case s.Change.ModelID != "":
-			model.Window = 0
-		}
-	}
-	return t.Trigger(model), nil
 }
 
 func (p *parser) change(words []string) (step, error) {
@@ -99,7 +68,7 @@ func (p *parser) change(words []string) (step, error) {
 		return nil, errors.New("a model, an effort or a summary must follow")
 	}
 	p.open()
-	return func(p *player) error { return p.Switch(change) }, nil
+	return always(func(p *player) { p.Switch(change) }), nil
 }
 
 func (p *parser) expect(words []string) (step, error) {
@@ -109,5 +78,5 @@ func (p *parser) expect(words []string) (step, error) {
 	}
 	p.asserted = p.asserted || p.prompted > 0
 	p.valve = p.valve || strings.HasPrefix(sentence, "the turn ")
-	return func(p *player) error { return p.Expect(sentence) }, nil
+	return always(func(p *player) { p.Expect(sentence) }), nil
 }

@@ -11,8 +11,16 @@ type Command struct {
 	read func(*parser, []string) (step, error)
 }
 
-// step is what a line does when the drill plays.
+// step is what a line adds to the drill's plan.
 type step func(*player) error
+
+// always is the step of a line that cannot go wrong.
+func always(add func(*player)) step {
+	return func(p *player) error {
+		add(p)
+		return nil
+	}
+}
 
 // declared is the step of a line that the drill as a whole has already taken in.
 func declared(*player) error { return nil }

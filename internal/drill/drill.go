@@ -3,13 +3,13 @@ package drill
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/turndrill/turndrill/chaos"
 	"github.com/turndrill/turndrill/fakes/wire"
 	"github.com/turndrill/turndrill/internal/rig"
+	"github.com/turndrill/turndrill/internal/timeline"
 	"github.com/turndrill/turndrill/internal/trial"
 	"github.com/turndrill/turndrill/reports"
 	"github.com/turndrill/turndrill/runtime/protocol"
@@ -39,9 +39,7 @@ type Drill struct {
 	unsqueezed bool
 	// valve means that the drill is about the mid-turn breaker, which needs an eligible window.
 	valve bool
-	// implied is the setup that later lines rely on, which must be there when the session opens.
-	implied struct{ saved, shortIdle, shortTools bool }
-	slow    bool
+	slow  bool
 	// armings describe what the file does to the subject, and faults are those on the primary.
 	armings []string
 	faults  []chaos.Fault
@@ -116,48 +114,56 @@ func (d Drill) Spec(dialect protocol.Dialect, armed chaos.Armed) trial.Spec {
 			ID: d.ID(dialect), Profile: profile, Dialect: string(dialect), Requirements: append([]string{}, d.requirements...),
 			Title: d.Title, Scenario: shown, Source: d.Source, Line: d.lines[0].number, Custom: true,
 		},
-		Slow: d.slow,
-		Play: func(t *trial.Trial) error { return d.play(t, armed) },
+		Slow:  d.slow,
+		Build: func(plan *trial.Plan) error { return d.build(plan, armed) },
 	}
 }
 
-func (d Drill) play(t *trial.Trial, armed chaos.Armed) error {
-	if !slices.Contains(d.Dialects(), t.Dialect()) {
-		return &rig.Unsupported{Reason: fmt.Sprintf("the drill does not run on %s", t.Dialect()), Exempt: true}
+// build writes the drill into a plan, one line for each command, and has testscript play it.
+func (d Drill) build(plan *trial.Plan, armed chaos.Armed) error {
+	if !slices.Contains(d.Dialects(), plan.Dialect()) {
+		plan.Exempt(fmt.Sprintf("the drill does not run on %s", plan.Dialect()))
 	}
-	if err := t.Need(d.needs...); err != nil {
-		return err
-	}
+	plan.Need(d.needs...)
 	squeeze := d.squeezeUnder(armed)
-	err := t.Set(func(s *rig.Setup) {
-		s.Squeeze, s.Saved, s.ShortIdle, s.ShortTools = squeeze, d.implied.saved, d.implied.shortIdle, d.implied.shortTools
-	})
-	if err != nil {
+	if err := plan.Set(func(s *rig.Setup) { s.Squeeze = squeeze }); err != nil {
 		return err
 	}
 	for _, arming := range armed.Faults {
-		if err := t.Arm(rig.Arm{Arming: arming}); err != nil {
+		if err := plan.Arm(rig.Arm{Arming: arming}); err != nil {
 			return err
 		}
 	}
-	p := &player{Trial: t}
+	p := &player{Plan: plan}
+	for _, l := range d.lines {
+		plan.BeginLine()
+		if err := l.run(p); err != nil {
+			return d.locate(l, err)
+		}
+	}
 	engine := runEngine
 	if d.Generated {
 		engine = runInTurn
 	}
-	err = engine(d.lines, func(l line) error {
-		if err := l.run(p); err != nil {
-			return fmt.Errorf("%s:%d: %w", d.Source, l.number, err)
-		}
-		return nil
-	})
+	plan.Engine = func(playLine func() error) error {
+		return engine(d.lines, func(l line) error { return d.locate(l, playLine()) })
+	}
 	// An ineligible window is still played as given, so that the timeline shows what it does.
-	if d.valve && !squeeze.Eligible() && (err == nil || errors.Is(err, rig.ErrStopped)) {
+	if d.valve && !squeeze.Eligible() {
 		announced := squeeze.Announce(d.window)
-		return trial.Inconclusive(announced[len(announced)-1] + ", so a break proves nothing.")
+		plan.Doubt = func(*timeline.Timeline) string { return announced[len(announced)-1] + ", so a break proves nothing." }
 	}
-	if err == nil && len(armed.Faults) > 0 && len(d.faults) > 0 {
-		t.DoubtExpectations("The drill's expectations allow only for its own faults, and the added ones upset them. No general check failed.")
+	if len(armed.Faults) > 0 && len(d.faults) > 0 {
+		plan.ExpectationDoubt = "The drill's expectations allow only for its own faults, and the added ones upset them. " +
+			"No general check failed."
 	}
-	return err
+	return nil
+}
+
+// locate puts a line's place before its error, if it has one.
+func (d Drill) locate(l line, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s:%d: %w", d.Source, l.number, err)
 }

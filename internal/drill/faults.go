@@ -17,9 +17,6 @@ import (
 // wait is never failed for it.
 const maxWaitMS = 10_000
 
-// everyProvider is the value of "on" that aims one fault at the whole chain.
-const everyProvider = "all"
-
 // maxOutage bounds how long a drill can keep a prompt waiting.
 const maxOutage = time.Minute
 
@@ -66,7 +63,7 @@ func (p *parser) armOn(arm rig.Arm, words []string) (step, error) {
 			return err
 		}),
 	}.read(words[1:])
-	if arm.Provider != everyProvider {
+	if arm.Provider != rig.EveryProvider {
 		err = cmp.Or(err, p.ownEndpoint(arm.Provider))
 	}
 	switch {
@@ -83,9 +80,8 @@ func (p *parser) armOn(arm rig.Arm, words []string) (step, error) {
 		p.waits = append(p.waits, setWait{p.number, arm})
 	}
 	arm.Step, arm.Onward = arm.Step+from, from > 0
-	stalls := arm.Fault.Class == protocol.ClassStall
-	p.implied.shortIdle, p.slow = p.implied.shortIdle || stalls, p.slow || arm.Fault.Wait > 0 || arm.For > 0
-	if arm.Provider == p.chain[0] || arm.Provider == everyProvider {
+	p.slow = p.slow || arm.Fault.Wait > 0 || arm.For > 0
+	if arm.Provider == p.chain[0] || arm.Provider == rig.EveryProvider {
 		p.faults = append(p.faults, arm.Fault)
 	}
 	p.armings, p.lastArm = append(p.armings, describeArm(arm)), &arm
@@ -131,7 +127,7 @@ func (p *parser) heal(words []string) (step, error) {
 		return nil, errors.New("it disarms every fault, and takes no argument")
 	}
 	p.lastArm = nil
-	return func(p *player) error { return p.Heal() }, nil
+	return always((*player).Heal), nil
 }
 
 func (p *parser) cancel(words []string) (step, error) {
@@ -139,17 +135,15 @@ func (p *parser) cancel(words []string) (step, error) {
 }
 
 func (p *parser) kill(words []string) (step, error) {
-	p.implied.saved = true
 	if len(words) > 0 {
 		return p.interrupt(rig.Kill, words, rig.DuringStream, rig.DuringTool)
 	}
 	p.open()
 	p.armings = append(p.armings, "kill between prompts")
-	return func(p *player) error { return p.Restart() }, nil
+	return always((*player).Restart), nil
 }
 
 func (p *parser) wedge(words []string) (step, error) {
-	p.implied.shortTools = true
 	return p.interrupt(rig.Wedge, append([]string{string(rig.DuringTool)}, words...), rig.DuringTool)
 }
 

@@ -130,7 +130,7 @@ func runSpecs(t *testing.T, specs []trial.Spec, command ...string) []reports.Cas
 		t.Fatal(err)
 	}
 	defer pool.Close()
-	cases := suite.Run(t.Context(), trial.NewHarness(t.Context(), pool, 1, 1), specs, suite.Options{Jobs: 32})
+	cases := suite.Run(t.Context(), trial.NewHarness(t.Context(), pool, trial.Options{Scale: 1, Seed: 1}), specs, suite.Options{Jobs: 32})
 	if len(cases) == 0 || len(cases) != len(specs) {
 		t.Fatalf("%d of %d cases ran", len(cases), len(specs))
 	}

@@ -3,6 +3,7 @@ package drill
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -156,8 +157,8 @@ func TestOptionsReachTheRig(t *testing.T) {
 	}, script); diff != "" || err != nil {
 		t.Fatal(err, diff)
 	}
-	if first, second := readings[0].tokens(45_000), readings[1].tokens(45_000); first != 35_000 || second != 58_500 {
-		t.Errorf("the readings are %d and %d", first, second)
+	if !slices.Equal(readings, []reading{{35_000, false}, {130, true}}) {
+		t.Errorf("the readings are %v", readings)
 	}
 }
 

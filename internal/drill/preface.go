@@ -32,12 +32,7 @@ type preface struct {
 // Spec is d.Spec, with its preface noted when it has played.
 func (p *Prefaces) Spec(d Drill, dialect protocol.Dialect, armed chaos.Armed) trial.Spec {
 	spec := d.Spec(dialect, armed)
-	play := spec.Play
-	spec.Play = func(t *trial.Trial) error {
-		err := play(t)
-		p.note(spec.Case.ID, d.announce(armed), t.Timeline())
-		return err
-	}
+	spec.Observe = func(t *timeline.Timeline) { p.note(spec.Case.ID, d.announce(armed), t) }
 	return spec
 }
 
@@ -86,9 +81,9 @@ func (p *Prefaces) Add(c *reports.Case, harness *trial.Harness) {
 	var entries []reports.Entry
 	add := func(lane reports.Lane, text string) { entries = append(entries, reports.Entry{Lane: lane, Text: text}) }
 	for _, dialect := range noted.dialects {
-		control, worked := harness.Control(dialect)
+		control := harness.Control(dialect)
 		verdict := string(control.Case.Verdict)
-		if worked && control.Case.Verdict != reports.Pass {
+		if control.Worked && control.Case.Verdict != reports.Pass {
 			verdict = "did the work, but with a flaw"
 		}
 		text := fmt.Sprintf("control on %s, with no fault: %s", dialect, verdict)

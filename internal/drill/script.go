@@ -26,13 +26,6 @@ func parseReading(word string) (reading, error) {
 	return reading{value, percent}, err
 }
 
-func (r reading) tokens(trigger int) int {
-	if r.percent {
-		return trigger * r.value / 100
-	}
-	return r.value
-}
-
 func scriptOptions(s *rig.Script, readings *[]reading) options {
 	return options{
 		"parallel":      number(&s.Parallel, 0, maxNumber),
@@ -73,11 +66,8 @@ func (p *parser) script(words []string) (step, error) {
 	if len(readings)+len(script.CompactAt) > 0 || script.Mistake != "" {
 		p.oneOffSet = p.number
 	}
-	return func(p *player) error {
-		p.Script, p.readings = script, readings
-		if script.Forgetful {
-			return p.NeedSummaries()
-		}
-		return nil
-	}, nil
+	for _, r := range readings {
+		script.Readings, script.OfTrigger = append(script.Readings, r.value), append(script.OfTrigger, r.percent)
+	}
+	return always(func(p *player) { p.Script = script }), nil
 }

@@ -37,7 +37,7 @@ func reference(t testing.TB) *trial.Harness {
 		t.Fatal(err)
 	}
 	t.Cleanup(pool.Close)
-	return trial.NewHarness(t.Context(), pool, 1, 1)
+	return trial.NewHarness(t.Context(), pool, trial.Options{Scale: 1, Seed: 1})
 }
 
 func options(runs, jobs int) Options {

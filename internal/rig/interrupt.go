@@ -2,15 +2,10 @@ package rig
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
-	"github.com/turndrill/turndrill/fakes"
-	"github.com/turndrill/turndrill/fakes/wire"
-	"github.com/turndrill/turndrill/internal/subject"
 	"github.com/turndrill/turndrill/internal/timeline"
-	"github.com/turndrill/turndrill/runtime/protocol"
 )
 
 // Interruption is something done to a prompt while the rig holds it still.
@@ -53,179 +48,104 @@ const (
 
 func (i Interruption) String() string { return fmt.Sprintf("%s during a %s", i.Action, i.During) }
 
-// hold tells the running prompt that its moment has come. Closing release lets it go on.
+// interrupter finds the moment for the latest prompt's interruption.
+type interrupter struct {
+	Interruption
+	// reached means that the moment has come.
+	reached bool
+	// holds tells the goroutine that waits for the prompt.
+	holds chan hold
+}
+
+// hold is a stream, tool or backoff that is waiting to be interrupted.
 type hold struct {
-	after   time.Duration
+	// after is how long to wait before acting.
+	after time.Duration
+	// release lets it go on.
 	release chan struct{}
 }
 
-// prepare checks that the subject can take the interruption.
-func (r *Rig) prepare(i Interruption) error {
-	r.timed = r.timed || i.Action == Cancel || i.Action == Watch
-	if i.During == DuringBackoff {
-		if err := r.Need(protocol.CanRetry); err != nil {
-			return err
-		}
+func newHold(after time.Duration) hold { return hold{after: after, release: make(chan struct{}, 1)} }
+
+// wait returns when the hold is released, or ctx ends.
+func (h hold) wait(ctx context.Context) {
+	select {
+	case <-h.release:
+	case <-ctx.Done():
 	}
-	if i.During == DuringSummary {
-		if err := r.NeedSummaries(); err != nil {
-			return err
-		}
-	}
-	switch i.Action {
-	case Cancel:
-		return r.Need(protocol.CanCancel)
-	case TrySwitch:
-		return r.Need(protocol.CanSwitch)
-	case Watch:
-		return r.Need(protocol.CanStream)
-	case Kill:
-		return r.needSaved()
-	case Neighbour:
-		return r.needRoomForTwo()
-	case Wedge:
-		if !r.setup.ShortTools {
-			return r.Set(func(s *Setup) { s.ShortTools = true })
-		}
-	}
-	return nil
 }
 
-func (r *Rig) needSaved() error {
-	if r.setup.Saved {
-		return nil
-	}
-	if err := r.Set(func(s *Setup) { s.Saved = true }); err != nil {
-		return fmt.Errorf("this needs a saved session: %w", err)
-	}
-	return nil
-}
-
-// takeInterruption reports, once, that this is the moment. The caller holds mu.
-func (t *turn) takeInterruption(moment Moment, step int) bool {
-	i := t.interrupt
-	if t.taken || i.During != moment || (i.Step != 0 && step != 0 && i.Step != step) {
+// take reports, once, that this is the moment. A step of zero is unknown, and matches any.
+func (i *interrupter) take(moment Moment, step int) bool {
+	if i.reached || i.During != moment || (i.Step != 0 && step != 0 && i.Step != step) {
 		return false
 	}
-	t.taken = true
+	i.reached = true
 	return true
 }
 
-// gate holds the reply of a step, from 0, if the interruption is due there. The caller holds mu.
-func (r *Rig) gate(t *turn, record *timeline.Request, request *wire.Request, step int) *fakes.Gate {
-	moment := DuringStream
-	if record.IsSummary() {
-		moment = DuringSummary
-	}
-	if !t.takeInterruption(moment, step+1) {
-		return nil
-	}
-	action := t.interrupt.Action
-	record.Held = action == Cancel || action == Kill
-	at := fakes.AtText
-	if len(record.Calls) > 0 && (t.script.Quiet || t.script.Reasoning == Interleaved) {
-		at = fakes.AtPreamble
-	}
-	shown := t.expectText()
-	return &fakes.Gate{At: at, Wait: func(ctx context.Context, sent fakes.Sent) {
-		r.awaitText(ctx, shown, request, sent)
-		if action == Watch {
-			return
-		}
-		held := hold{release: make(chan struct{}, 1)}
-		r.holds <- held
-		select {
-		case <-held.release:
-		case <-ctx.Done():
-		}
-	}}
-}
-
 // interrupt acts on a held prompt, and reports whether that has ended it.
-func (r *Rig) interrupt(t *turn, held hold) (over bool, err error) {
+func (r *Rig) interrupt(prompt *timeline.Prompt, held hold) (over bool, err error) {
 	pause(r.ctx, held.after)
-	r.mu.Lock()
-	if t.taken = len(t.prompt.Outcomes) == 0; !t.taken {
-		r.mu.Unlock()
-		return false, nil
-	}
-	switch t.interrupt.Action {
+	switch r.stage.beginInterruption(prompt) {
 	case Cancel:
-		t.prompt.Cancelled = time.Now()
-	case Kill:
-		t.prompt.Killed = time.Now()
-	}
-	r.mu.Unlock()
-	switch t.interrupt.Action {
-	case Cancel:
-		if err := r.session.Cancel(r.ctx); err != nil {
-			return true, fmt.Errorf("%s: %w", protocol.MethodCancel, err)
-		}
+		err = r.cancel()
+		return err != nil, err
 	case Kill:
 		return true, r.restart()
 	case TrySwitch:
 		err = r.configure(Switch{Model: SecondModel}, true)
 		held.release <- struct{}{}
 	case Neighbour:
-		err = r.overlap(t)
+		err = r.overlap()
+		r.stage.locked(r.stage.watchdog.sawProgress)
 		held.release <- struct{}{}
 	}
 	return false, err
 }
 
-// endInterruption lets go of what was held, watches for work that should have stopped, and
-// records whether the moment ever came.
-func (r *Rig) endInterruption(t *turn, release chan struct{}) {
-	if t.interrupt.Action == "" {
+// beginInterruption records the time of the interruption, and returns its action. That is empty if the prompt has
+// ended meanwhile.
+func (s *stage) beginInterruption(prompt *timeline.Prompt) Action {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	i := &s.interrupter
+	if len(prompt.Outcomes) > 0 {
+		i.reached = false
+		return ""
+	}
+	switch i.Action {
+	case Cancel:
+		prompt.Cancelled = time.Now()
+		s.watchdog.endWithin(s.limits.cancelGrace(i.During))
+	case Kill:
+		prompt.Killed = time.Now()
+	}
+	return i.Action
+}
+
+// endInterruption lets go of what was held, watches for work that should have stopped, and records whether the moment
+// ever came. held is nil if nothing was held.
+func (r *Rig) endInterruption(prompt *timeline.Prompt, held *hold) {
+	s := r.stage
+	if s.interrupter.Action == "" {
 		return
 	}
-	if release != nil {
-		close(release)
+	if held != nil {
+		close(held.release)
 	}
-	if !t.prompt.Cancelled.IsZero() {
-		pause(r.ctx, r.scaled(afterCancel))
+	if !prompt.Cancelled.IsZero() {
+		pause(r.ctx, s.limits.afterCancel)
 	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	acted := release != nil || t.interrupt.Action == Wedge || t.interrupt.Action == Watch
-	r.record.Armed = append(r.record.Armed, timeline.Armed{Name: t.interrupt.String(), Landed: t.taken && acted})
-	t.interrupt = Interruption{}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	i := &s.interrupter
+	acted := held != nil || i.Action == Wedge || i.Action == Watch
+	s.recorder.Armed = append(s.recorder.Armed, timeline.Armed{Name: i.String(), Landed: i.reached && acted})
+	i.Interruption = Interruption{}
 	select {
-	case unused := <-r.holds:
+	case unused := <-i.holds:
 		close(unused.release)
 	default:
 	}
-}
-
-// Restart kills the subject's process between prompts and resumes the session in another.
-func (r *Rig) Restart() error {
-	if err := r.needSaved(); err != nil {
-		return err
-	}
-	if err := r.Open(); err != nil {
-		return err
-	}
-	if err := r.restart(); err != nil {
-		return err
-	}
-	return r.readState()
-}
-
-func (r *Rig) restart() error {
-	restart := timeline.Restart{At: time.Now()}
-	r.session.Kill()
-	r.stderr += r.session.Stderr()
-	// The process is gone, so closing can only report that.
-	_ = r.session.Close()
-	params := r.record.Session
-	params.Resume = true
-	var err error
-	r.session, err = r.options.Pool.Open(r.ctx, params, handler{r}, true)
-	if refused, ok := errors.AsType[*subject.RPCError](err); ok {
-		restart.Error, err = refused.Message, ErrStopped
-	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.record.Restarts = append(r.record.Restarts, restart)
-	return err
 }

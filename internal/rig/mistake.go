@@ -20,28 +20,30 @@ const (
 // Mistakes lists the mistakes.
 func Mistakes() []Mistake { return []Mistake{UnknownTool, BadArguments} }
 
-// inventedCall has a result for the subject that leaves it to its host to know the tools.
+// inventedCall is the call to an unknown tool. It has a result, for subjects that forward such calls.
 var inventedCall = &timeline.Call{
-	ID: "invented", Name: "ring_bell", Arguments: `{"times":2}`, Result: protocol.ToolResult{Content: "there is no such tool", IsError: true},
+	ID: "invented", Name: "ring_bell", Arguments: `{"times":2}`,
+	Result: protocol.ToolResult{Content: "there is no such tool", IsError: true},
 }
 
-// makeMistake does so in the first reply that can hold it. The model's next reply is
-// sound, whatever it is told. The caller holds mu.
-func (t *turn) makeMistake(record *timeline.Request, reply *wire.Reply, dialect wire.Dialect) {
+// makeMistake puts the script's mistake into the first reply that can hold it. The model's next reply is sound,
+// whatever it is told.
+func (c *conversation) makeMistake(record *timeline.Request, reply *wire.Reply, dialect wire.Dialect) {
 	at := slices.IndexFunc(reply.Parts, func(part wire.Part) bool { return part.Kind == wire.Call })
-	if t.erred || at < 0 {
+	if c.script.Mistake == "" || c.mistakes[len(c.mistakes)-1].Landed || at < 0 {
 		return
 	}
 	call := &reply.Parts[at]
 	switch {
-	case t.script.Mistake == UnknownTool:
+	case c.script.Mistake == UnknownTool:
 		call.Name, call.Arguments = inventedCall.Name, inventedCall.Arguments
 		record.Calls = []*timeline.Call{inventedCall}
-	case t.script.Mistake == BadArguments && (dialect == wire.OpenAIChat || dialect == wire.OpenAIResponses):
+	case c.script.Mistake == BadArguments && (dialect == wire.OpenAIChat || dialect == wire.OpenAIResponses):
 		call.Arguments, reply.CutCall = `{"topic":"alpha tides", and so on`, true
 		record.Calls = record.Calls[:1]
 	default:
 		return
 	}
-	reply.Parts, record.Mistake, t.erred = reply.Parts[:at+1], true, true
+	reply.Parts, record.Mistake = reply.Parts[:at+1], true
+	c.mistakes[len(c.mistakes)-1].Landed = true
 }

@@ -1,58 +1,52 @@
 package rig
 
-import "errors"
+import "github.com/turndrill/turndrill/internal/driver"
 
-// needRoomForTwo gives the case a process of its own, so that its two sessions surely share one.
-func (r *Rig) needRoomForTwo() error {
-	if r.declared.MaxSessions < 2 {
-		return &Unsupported{Reason: "the subject runs one session at a time", Exempt: true}
-	}
-	if r.providers != nil && !r.options.Exclusive {
-		return errors.New("another session can run beside this one only from the first prompt on")
-	}
-	r.options.Exclusive = true
-	return nil
+// neighbour is a second session in the same process, with providers and settings of its own.
+type neighbour struct {
+	*Rig
+	// While it has a prompt that is held, closing resume lets that go on, and done then gives its error.
+	resume chan struct{}
+	done   chan error
 }
 
-// beginNeighbour runs a task in the second session, which has its own providers and settings,
-// as far as the middle of its answer. That stream stays open until this prompt has ended.
+// beginNeighbour runs a task in the second session as far as the middle of its answer. That stream stays open until
+// the first session's prompt has ended.
 func (r *Rig) beginNeighbour() error {
 	if r.neighbour == nil {
+		sharer, err := sessionAs[driver.Sharer](r)
+		if err != nil {
+			return err
+		}
 		options := r.options
 		options.Name += " neighbour"
-		options.BeforeOpen = nil
-		r.neighbour = New(r.ctx, options)
-		r.neighbour.host = r.session
+		r.neighbour = &neighbour{Rig: New(r.ctx, NewPlan(r.stage.plan.dialect), options)}
+		r.neighbour.open = sharer.OpenBeside
 	}
+	n := r.neighbour
 	held, resume, done := make(chan struct{}), make(chan struct{}), make(chan error, 1)
-	r.neighbour.whileHeld = func() {
+	n.overlap = func() error {
 		close(held)
 		<-resume
+		return nil
 	}
-	go func() {
-		done <- r.neighbour.Prompt(Ask{Steps: 1, Interrupt: Interruption{Action: Neighbour, During: DuringStream, Step: 2}})
-	}()
+	ask := Ask{Steps: 1, Interrupt: Interruption{Action: Neighbour, During: DuringStream, Step: 2}}
+	go func() { done <- n.prompt(Cue{Ask: ask}) }()
 	select {
 	case err := <-done:
 		return err
 	case <-held:
+		n.resume, n.done = resume, done
+		return nil
 	}
-	r.finishNeighbour = func() error {
-		close(resume)
-		return <-done
-	}
-	return nil
 }
 
-// overlap is what either session does while it is held.
-func (r *Rig) overlap(t *turn) (err error) {
-	if r.host == nil {
-		err = r.beginNeighbour()
-	} else {
-		r.whileHeld()
+// finish lets a held prompt run to its end. There may be no such prompt, and no neighbour.
+func (n *neighbour) finish() error {
+	if n == nil || n.resume == nil {
+		return nil
 	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	t.overdue(r.scaled(silence))
-	return err
+	close(n.resume)
+	n.resume = nil
+	return <-n.done
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/turndrill/turndrill/fakes"
@@ -12,106 +13,154 @@ import (
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
 
-// register notes a request at the moment when the rig first sees it. The caller holds mu.
-func (r *Rig) register(p *provider, request *wire.Request) *timeline.Request {
-	stamp := r.stamp()
-	record := &timeline.Request{Provider: p.Name, Prompt: stamp.Prompt, Late: stamp.Late, Window: p.Model.Window}
-	if len(request.Messages) > 0 && r.isSummaryRequest(request) {
-		record.Thread = timeline.SummaryThread
+// register returns the record of a request, which it begins if the request is new. The caller holds mu.
+func (s *stage) register(p *provider, request *wire.Request) *timeline.Request {
+	if record := s.recorder.requests[request]; record != nil {
+		return record
 	}
-	r.served[request] = record
-	r.recordedBytes += len(request.Body)
-	record.Marker = r.record.Tag.Mark(timeline.MarkReply, len(r.served))
-	for _, model := range p.models {
-		if model.ID == request.Model {
-			record.Window = model.Window
-		}
-	}
-	told := p.Model
-	if p == r.providers[0] {
-		told = r.settings.Model
-	}
-	record.Trigger = r.record.Trigger(told)
-	if r.turn != nil {
-		r.turn.requests++
+	record := s.recorder.addRequest(p, request)
+	s.watchdog.sawRequest()
+	s.model.Recognise(request, record)
+	if thread, _ := s.aside(request); thread != timeline.MainThread {
+		record.Thread = thread
 	}
 	return record
 }
 
-// respond plays the model for one valid request.
-func (r *Rig) respond(p *provider, request *wire.Request) fakes.Response {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	record, t := r.register(p, request), r.turn
-	seen := r.read(request)
-	say := func(text string) fakes.Response {
-		return fakes.Response{Reply: wire.Reply{Parts: []wire.Part{{Kind: wire.Text, Text: text}}, ChunkChars: chunkChars}}
+func (s *stage) aside(request *wire.Request) (timeline.Thread, wire.Reply) {
+	if s.traits.Aside == nil {
+		return timeline.MainThread, wire.Reply{}
 	}
-	if t == nil || (!record.IsSummary() && !seen[t.marker]) {
-		return say(record.Marker + " I see nothing that is left to do.")
+	return s.traits.Aside(request)
+}
+
+// respond answers one valid request: the model's reply, with the fault or the interruption that is due.
+func (s *stage) respond(p *provider, request *wire.Request) fakes.Response {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	record := s.register(p, request)
+	if thread, reply := s.aside(request); thread != timeline.MainThread {
+		return fakes.Response{Reply: reply}
 	}
-	var response fakes.Response
-	step := -1
-	if record.IsSummary() {
-		response = say(t.summary(r.record.Tag.Mark(timeline.MarkSummary, len(r.served)), seen))
-	} else {
-		step, record.Calls = r.nextStep(t, seen)
-		response.Reply = r.reply(t, record, step, seen)
+	answer := s.model.Answer(request, record)
+	response := fakes.Response{Reply: answer.Reply, Fault: answer.Fault, Header: answer.Header}
+	if !answer.Aside {
+		harmful := s.disturb(&response, p, request, answer)
+		if s.plan.setup.SessionOptions && !record.IsSummary() && !record.Mistake && !harmful {
+			record.TurnState = fmt.Sprintf("state-%s-%d", s.recorder.Tag, len(s.recorder.requests))
+			response.Header = http.Header{protocol.HeaderTurnState: {record.TurnState}}
+		}
 	}
-	armed := r.armFor(record, request, step, response.Reply)
-	if armed != nil {
-		t.disturbed[step] = true
-		r.inject(&response, armed, t, request)
-	} else if response.Gate = r.gate(t, record, request, step); response.Gate == nil {
-		t.makeMistake(record, &response.Reply, request.Dialect)
-	}
-	if r.setup.SessionOptions && !record.IsSummary() && !record.Mistake && (armed == nil || armed.Fault.Class == "") {
-		record.TurnState = fmt.Sprintf("state-%s-%d", r.record.Tag, len(r.served))
-		response.Header = http.Header{protocol.HeaderTurnState: {record.TurnState}}
+	for i, part := range response.Reply.Parts {
+		if part.Kind == wire.Call && s.traits.AddressCall != nil {
+			s.traits.AddressCall(request, &response.Reply.Parts[i])
+		}
 	}
 	return response
 }
 
-// inject attaches a fault. The caller holds mu.
-func (r *Rig) inject(response *fakes.Response, armed *arm, t *turn, request *wire.Request) {
-	response.Fault = armed.Fault.At(armed.At)
-	armed.requests = append(armed.requests, request)
-	// A wait that was asked for is not silence, and nor is the backoff that was set, doubled at each attempt.
-	backoff := time.Duration(r.setup.BackoffMS) * time.Millisecond << min(r.setup.MaxAttempts-1, 5)
-	t.deadline = t.deadline.Add(min(armed.Fault.Wait+backoff, r.scaled(longestPrompt)))
-	shown := t.expectText()
+// disturb gives a response its fault, or else its interruption. It reports whether the response will fail.
+// The caller holds mu.
+func (s *stage) disturb(response *fakes.Response, p *provider, request *wire.Request, answer Answer) (harmful bool) {
+	record := s.recorder.requests[request]
+	if fault := s.placer.place(p, request, record.IsSummary(), answer); fault != nil {
+		s.inject(response, fault, request)
+		if answer.Faulted != nil {
+			answer.Faulted()
+		}
+		return fault.Fault.Class != ""
+	}
+	moment := DuringStream
+	if record.IsSummary() {
+		moment = DuringSummary
+	}
+	if s.interrupter.take(moment, answer.Step) {
+		response.Gate = s.gate(request, answer.Reply)
+	} else if answer.Undisturbed != nil {
+		answer.Undisturbed(&response.Reply)
+	}
+	return false
+}
+
+// inject attaches a fault, and tells the watchdog what the subject may do about it. The caller holds mu.
+func (s *stage) inject(response *fakes.Response, fault *placement, request *wire.Request) {
+	response.Fault = fault.Fault.Above(fault.Above).At(fault.At)
+	awaitText := s.textWaiter(request)
 	response.Settle = func(ctx context.Context, sent fakes.Sent) {
-		r.awaitText(ctx, shown, request, sent)
-		if armed.Fault.Name == resetFault && armed.At != fakes.AtHeaders {
-			pause(ctx, r.scaled(digest))
+		awaitText(ctx, sent)
+		if fault.Fault.Name == resetFault && fault.At != fakes.AtHeaders {
+			pause(ctx, s.limits.readFrames)
 		}
 	}
-	if armed.Fault.Class == protocol.ClassStall {
-		t.overdue(time.Duration(r.record.Session.Timeouts.IdleMS)*time.Millisecond + r.record.Grace)
+	if fault.For > 0 {
+		s.watchdog.excuseRequest()
+		if len(fault.requests) == 1 {
+			s.watchdog.excuseTime(fault.For)
+		}
+	}
+	if fault.Fault.Class == protocol.ClassStall {
+		s.watchdog.expectWithin(s.limits.stall)
+		s.watchdog.excuseTime(s.limits.stall)
+	} else {
+		s.watchdog.allowWait(fault.Fault.Wait + s.limits.longestBackoff())
 	}
 }
 
-// awaitText waits until a streaming subject has shown that it got the text sent so far.
-func (r *Rig) awaitText(ctx context.Context, shown <-chan struct{}, request *wire.Request, sent fakes.Sent) {
-	if sent.Text == "" || !request.Stream || !r.declared.Has(protocol.CanStream) || r.isSummaryRequest(request) {
-		return
+// gate holds a reply part of the way through, for the prompt's interruption. The caller holds mu.
+func (s *stage) gate(request *wire.Request, reply wire.Reply) *fakes.Gate {
+	action := s.interrupter.Action
+	s.recorder.requests[request].Held = action == Cancel || action == Kill
+	at := fakes.AtText
+	if !at.In(reply) {
+		at = fakes.AtPreamble
 	}
-	select {
-	case <-shown:
-	case <-time.After(r.scaled(showText)):
-	case <-ctx.Done():
+	awaitText := s.textWaiter(request)
+	return &fakes.Gate{At: at, Wait: func(ctx context.Context, sent fakes.Sent) {
+		awaitText(ctx, sent)
+		if action != Watch {
+			held := newHold(0)
+			s.interrupter.holds <- held
+			held.wait(ctx)
+		}
+	}}
+}
+
+// textWaiter returns a function that waits until a streaming subject has shown the text that it was sent.
+// The caller holds mu.
+func (s *stage) textWaiter(request *wire.Request) func(context.Context, fakes.Sent) {
+	shown := make(chan struct{})
+	s.textShown = shown
+	shows := s.recorder.Subject.Has(protocol.CanStream) || s.traits.Limits.ShowText > 0
+	shows = shows && request.Stream && !s.recorder.requests[request].IsSummary()
+	return func(ctx context.Context, sent fakes.Sent) {
+		if !shows || sent.Text == "" {
+			return
+		}
+		select {
+		case <-shown:
+		case <-time.After(s.limits.showText):
+		case <-ctx.Done():
+		}
 	}
 }
 
 // ended sees each exchange end, among them those that validation refused.
-func (r *Rig) ended(p *provider, exchange fakes.Exchange) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.served[exchange.Request] == nil {
-		r.register(p, exchange.Request)
+func (s *stage) ended(p *provider, exchange fakes.Exchange) {
+	s.mu.Lock()
+	s.register(p, exchange.Request)
+	if exchange.Fault != nil && s.interrupter.take(DuringBackoff, 0) {
+		s.interrupter.holds <- newHold(s.limits.startWait)
 	}
-	if t := r.turn; t != nil && exchange.Fault != nil && t.takeInterruption(DuringBackoff, 0) {
-		// The pause lets the subject read the error and begin to wait.
-		r.holds <- hold{after: r.scaled(2 * digest), release: make(chan struct{}, 1)}
+	// A subject whose limits are its own may back off for long once it has left a stall.
+	if s.traits.Limits.Stall > 0 && timeline.ClassOf(exchange) == protocol.ClassStall {
+		s.watchdog.sawProgress()
+	}
+	outageFollows := slices.ContainsFunc(s.placer.live(), func(p *placement) bool {
+		return p.Then && p.Fault.Name == refusedFault
+	})
+	s.mu.Unlock()
+	if outageFollows {
+		// A port that does not close shows as a fault that did not land.
+		_ = s.beginOutages(1)
 	}
 }

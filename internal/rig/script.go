@@ -1,13 +1,10 @@
 package rig
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/turndrill/turndrill/internal/timeline"
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
 
@@ -44,6 +41,8 @@ type Script struct {
 
 	// Readings replace the reported input of successive steps.
 	Readings []int
+	// OfTrigger marks the readings that are not tokens but a percentage of the current model's trigger.
+	OfTrigger []bool
 	// CompactAt lists the steps, from 1, whose replies hold the provider's own compaction.
 	CompactAt []int
 	// Mistake is made once, before the first sound call.
@@ -84,7 +83,8 @@ func (s Script) Validate(steps int) error {
 	case steps < 0 || steps > maxSteps:
 		return fmt.Errorf("a task takes from 0 to %d steps", maxSteps)
 	case len(s.Readings) > steps+1 || slices.ContainsFunc(s.CompactAt, func(step int) bool { return step > steps+1 }):
-		return fmt.Errorf("a reading or a provider's compaction is set for a reply that never comes: the task has %d, the answer included", steps+1)
+		return fmt.Errorf("a reading or a provider's compaction is set for a reply that never comes: "+
+			"the task has %d, the answer included", steps+1)
 	case s.Mistake != "" && steps == 0:
 		return errors.New("the model can only make a mistaken call in a task that has steps")
 	case s.Parallel > maxParallel:
@@ -97,99 +97,35 @@ func (s Script) Validate(steps int) error {
 	return nil
 }
 
-// needDialects returns Unsupported if no provider of the chain could play a part of the script.
-func (s Script) needDialects(chain []protocol.Dialect) error {
-	for _, part := range []struct {
-		what   string
-		wanted bool
-		on     []protocol.Dialect
-	}{
-		{"a provider's own compaction", len(s.CompactAt) > 0, []protocol.Dialect{protocol.Anthropic, protocol.OpenAIResponses}},
-		{"a call with no id", s.CallIDs == AbsentIDs, []protocol.Dialect{protocol.Gemini}},
-		{"a call whose arguments are not JSON", s.Mistake == BadArguments, []protocol.Dialect{protocol.OpenAIChat, protocol.OpenAIResponses}},
-	} {
-		if part.wanted && !slices.ContainsFunc(chain, func(d protocol.Dialect) bool { return slices.Contains(part.on, d) }) {
-			return &Unsupported{Reason: fmt.Sprintf("%s does not occur on %s", part.what, chain[0]), Exempt: true}
+// misfit names a part of the script that no provider of the chain could play, or returns nothing.
+func (s Script) misfit(chain []protocol.Dialect) string {
+	none := func(dialects ...protocol.Dialect) bool {
+		return !slices.ContainsFunc(chain, func(d protocol.Dialect) bool { return slices.Contains(dialects, d) })
+	}
+	switch {
+	case len(s.CompactAt) > 0 && none(protocol.Anthropic, protocol.OpenAIResponses):
+		return "a provider's own compaction"
+	case s.CallIDs == AbsentIDs && none(protocol.Gemini):
+		return "a call with no id"
+	case s.Mistake == BadArguments && none(protocol.OpenAIChat, protocol.OpenAIResponses):
+		return "a call whose arguments are not JSON"
+	}
+	return ""
+}
+
+// lasting is the script less the parts that hold for one prompt only.
+func (s Script) lasting() Script {
+	s.Readings, s.OfTrigger, s.CompactAt, s.Mistake = nil, nil, nil, ""
+	return s
+}
+
+// readingsUnder gives every reading in tokens, for a model with that trigger.
+func (s Script) readingsUnder(trigger int) []int {
+	readings := slices.Clone(s.Readings)
+	for i, percent := range s.OfTrigger {
+		if percent {
+			readings[i] = trigger * readings[i] / 100
 		}
 	}
-	return nil
-}
-
-// newTask scripts a task of so many tool steps and an answer. The caller holds mu.
-func (r *Rig) newTask(number, steps int) *timeline.Task {
-	script := r.Script
-	task := &timeline.Task{Number: number, OddIDs: script.CallIDs != "", Steps: make([][]*timeline.Call, steps+1)}
-	for step := range steps {
-		for place := range max(script.Parallel, 1) {
-			serial := len(r.calls) + 1
-			call := &timeline.Call{ID: fmt.Sprint(serial), Marker: r.record.Tag.Mark(timeline.MarkCall, serial)}
-			call.Name, call.Arguments = toolUse(serial, call.Marker)
-			if script.Awkward && r.nullable {
-				call.Arguments = strings.TrimSuffix(call.Arguments, "}") + `,"remark":"data: [DONE]\n\\n ﬁ²","due":null}`
-			}
-			if script.NoArguments && step == 0 && place == 0 {
-				call.Name, call.Arguments = clockTool, ""
-			}
-			call.Result = toolResult(call.Marker, script.ResultTokens, script.ToolErrors && place == 0)
-			if script.Awkward {
-				call.Result.Content += awkwardText
-			}
-			if script.EmptyResults && place == 0 {
-				call.Result = protocol.ToolResult{}
-			}
-			r.calls[call.Marker] = call
-			task.Steps[step] = append(task.Steps[step], call)
-		}
-	}
-	return task
-}
-
-// awkwardText looks like a stream's framing in places. Wherever it is cut into chunks, one holds
-// a whole [DONE] and one only white space. Some of it changes under Unicode normalisation.
-var awkwardText = "\n\n" + strings.Repeat("data: [DONE]\n\n", 3) + "event: error\r\n\t\\n \u2028 \u0085 ﬁ² e\u0301 {x} $& %s" +
-	strings.Repeat(" ", 2*chunkChars) + "end."
-
-const clockTool = "clock"
-
-// hostedTools gives nullable tools a parameter that may be null, which not every runtime can restate.
-func hostedTools(tag timeline.Tag, nullable bool) []protocol.Tool {
-	extra := ""
-	if nullable {
-		extra = `,"remark":{"type":"string"},"due":{"type":["string","null"]}`
-	}
-	return []protocol.Tool{
-		{
-			Name: "lookup", Description: tag.Mark(timeline.MarkSetting, 3) + " Look a topic up in the records.",
-			Parameters: json.RawMessage(`{"type":"object","properties":{"topic":{"type":"string"},"limit":{"type":"number"},` +
-				`"exact":{"type":"boolean"},"language":{"type":"string"},"tags":{"type":"array","items":{"type":"string"}}` +
-				extra + `},"required":["topic"]}`),
-		},
-		{
-			Name: "write_note", Description: "Add a note to the log book.",
-			Parameters: json.RawMessage(`{"type":"object","properties":{"body":{"type":"string"},"priority":{"type":"integer"},` +
-				`"pinned":{"type":"boolean"},"folder":{"type":"string"},"author":{"type":"object","properties":{"desk":{"type":"string"}}}` +
-				extra + `},"required":["body"]}`),
-		},
-		{Name: clockTool, Description: "Tell the time.", Parameters: json.RawMessage(`{"type":"object","properties":{}}`)},
-	}
-}
-
-// toolUse alternates the tools. The one required property comes first and is long, so that
-// arguments cut short and patched up would pass the tool's schema.
-func toolUse(serial int, marker string) (name, arguments string) {
-	if serial%2 == 1 {
-		return "lookup", fmt.Sprintf(`{"topic":"alpha tides at 東京 🌊 for <east> & \"west\" piers %s","limit":3.0,"exact":false,"language":"","tags":[]}`, marker)
-	}
-	return "write_note", fmt.Sprintf(`{"body":"Größe checked ✓\nberth 七 is free from noon until the evening %s","priority":0,"pinned":true,"author":{"desk":"B"}}`, marker)
-}
-
-// toolResult has its marker at both ends, so that a clipped result still shows progress.
-func toolResult(marker string, tokens int, failed bool) protocol.ToolResult {
-	if failed {
-		return protocol.ToolResult{Content: marker + " the record is locked", IsError: true}
-	}
-	const filler, fillerTokens = "High water came at six, and the pier held. ", 11
-	return protocol.ToolResult{
-		Content: fmt.Sprintf("  %s 3 entries, “café” 港 ⚓\n%s%s\n", marker, strings.Repeat(filler, tokens/fillerTokens), marker),
-	}
+	return readings
 }

@@ -47,35 +47,16 @@ func defaultSetup() Setup {
 	return Setup{Window: chaos.DefaultWindow, MaxAttempts: 2, BackoffMS: 40, MaxContinuations: 50}
 }
 
-// Dialect is the primary's dialect.
-func (r *Rig) Dialect() protocol.Dialect { return r.options.Dialect }
-
-// Timed reports whether the case, as prepared so far, holds the subject to a short limit.
-func (r *Rig) Timed() bool { return r.timed || r.setup.ShortIdle || r.setup.ShortTools }
-
-// Set changes the setup, and returns Unsupported if the subject cannot take the result.
-func (r *Rig) Set(change func(*Setup)) error {
-	if r.providers != nil {
-		return errors.New("providers, windows, limits and options must be set before the first prompt or switch")
-	}
-	change(&r.setup)
-	setup := r.setup
+func (s Setup) validate() error {
 	switch {
-	case len(setup.Fallbacks) >= maxProviders:
+	case len(s.Fallbacks) >= maxProviders:
 		return fmt.Errorf("a chain has at most %d providers", maxProviders)
-	case setup.Window <= 0 || setup.SecondWindow < 0 || setup.Squeeze.Window < 0:
+	case s.Window <= 0 || s.SecondWindow < 0 || s.Squeeze.Window < 0:
 		return errors.New("a window must be a positive number of tokens")
-	case setup.MaxAttempts < 1:
+	case s.MaxAttempts < 1:
 		return errors.New("at least one attempt must be allowed")
 	}
-	for _, fallback := range setup.Fallbacks {
-		if fallback.Dialect != "" {
-			if err := r.NeedDialect(fallback.Dialect); err != nil {
-				return err
-			}
-		}
-	}
-	return r.Need(setup.needs()...)
+	return nil
 }
 
 func (s Setup) needs() []protocol.Capability {
@@ -94,38 +75,13 @@ func (s Setup) needs() []protocol.Capability {
 	return needs
 }
 
-// Dialects gives the dialect of each entry of the chain.
-func (r *Rig) Dialects() []protocol.Dialect {
-	chain := []protocol.Dialect{r.options.Dialect}
-	for _, fallback := range r.setup.Fallbacks {
-		dialect := fallback.Dialect
-		if fallback.SameBackend {
-			dialect = r.options.Dialect
-		} else if dialect == "" {
-			dialect = NextDialect(r.declared, chain[len(chain)-1])
-		}
-		chain = append(chain, dialect)
-	}
-	return chain
-}
-
 // NextDialect is the one after the given dialect among those that a subject declares.
 func NextDialect(declared protocol.Declaration, after protocol.Dialect) protocol.Dialect {
-	spoken := slices.DeleteFunc(protocol.Dialects(), func(d protocol.Dialect) bool { return !slices.Contains(declared.Dialects, d) })
-	return spoken[(slices.Index(spoken, after)+1)%len(spoken)]
-}
-
-// modelIDs are real names, since libraries choose features by them.
-func (r *Rig) modelIDs(dialect protocol.Dialect) [2]string {
-	ids := map[protocol.Dialect][2]string{
-		protocol.Anthropic:       {"claude-sonnet-4-6", "claude-opus-4-6"},
-		protocol.OpenAIChat:      {"gpt-5-mini", "gpt-5"},
-		protocol.OpenAIResponses: {"gpt-5-mini", "gpt-5"},
-		protocol.Gemini:          {"gemini-3-flash-preview", "gemini-3-pro-preview"},
-	}[dialect]
-	copy(ids[:], r.declared.Models[dialect])
-	if ids[0] == ids[1] {
-		ids[1] += "-b"
+	spoken := slices.DeleteFunc(protocol.Dialects(), func(d protocol.Dialect) bool {
+		return !slices.Contains(declared.Dialects, d)
+	})
+	if len(spoken) == 0 {
+		return after
 	}
-	return ids
+	return spoken[(slices.Index(spoken, after)+1)%len(spoken)]
 }

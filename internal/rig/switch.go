@@ -2,11 +2,10 @@ package rig
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"time"
 
-	"github.com/turndrill/turndrill/internal/subject"
+	"github.com/turndrill/turndrill/internal/driver"
 	"github.com/turndrill/turndrill/internal/timeline"
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
@@ -33,30 +32,17 @@ const (
 	LookAlike   ModelChoice = "look-alike"
 )
 
-// Switch sends session/configure between prompts.
-func (r *Rig) Switch(s Switch) error {
-	needs := []protocol.Capability{protocol.CanSwitch}
-	if s.Reasoning != nil {
-		needs = append(needs, protocol.CanOptions)
-	}
-	if err := r.Need(needs...); err != nil {
+func (s Switch) play(r *Rig) error {
+	if err := r.openSession(); err != nil {
 		return err
 	}
+	var err error
 	if s.SavingFails {
-		if err := r.needSaved(); err != nil {
-			return err
-		}
+		err = withoutFolder(r.opening.Params.StateDir, func() error { return r.configure(s, false) })
+	} else {
+		err = r.configure(s, false)
 	}
-	if err := r.Open(); err != nil {
-		return err
-	}
-	configure := func() error { return r.configure(s, false) }
-	if s.SavingFails {
-		configure = func() error {
-			return withoutFolder(r.record.Session.StateDir, func() error { return r.configure(s, false) })
-		}
-	}
-	if err := configure(); err != nil {
+	if err != nil {
 		return err
 	}
 	return r.readState()
@@ -75,35 +61,40 @@ func withoutFolder(dir string, action func() error) error {
 }
 
 func (r *Rig) configure(s Switch, duringPrompt bool) error {
-	change, next := r.change(s)
+	session, err := sessionAs[driver.Configurer](r)
+	if err != nil {
+		return err
+	}
+	change, next := s.change(r.stage.recorder.settings, r.stage.providers[0].models)
 	record := timeline.Switch{
 		At: time.Now(), Change: change, DuringPrompt: duringPrompt, SavingFails: s.SavingFails, Invalid: s.Invalid,
 	}
-	err := r.session.Configure(r.ctx, change)
-	refused, isRefusal := errors.AsType[*subject.RPCError](err)
+	err = session.Configure(r.ctx, change)
+	refused, isRefusal := errors.AsType[*driver.Refused](err)
 	if err != nil && !isRefusal {
-		return fmt.Errorf("%s: %w", protocol.MethodConfigure, err)
+		return r.unserved(protocol.MethodConfigure, err)
 	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
+	r.stage.mu.Lock()
+	defer r.stage.mu.Unlock()
+	recorder := r.stage.recorder
 	if isRefusal {
 		record.Refused, record.Refusal, record.Message = true, refused.Refusal, refused.Message
 	} else {
-		r.settings = next
+		recorder.settings = next
 	}
-	r.record.Switches = append(r.record.Switches, record)
+	recorder.Switches = append(recorder.Switches, record)
 	return nil
 }
 
 // change gives the message for a switch, and the settings that it leads to.
-func (r *Rig) change(s Switch) (protocol.Configure, timeline.Settings) {
+func (s Switch) change(current timeline.Settings, models [2]protocol.Model) (protocol.Configure, timeline.Settings) {
 	var change protocol.Configure
-	next := r.settings
+	next := current
 	if s.Model != "" {
-		next.Model = r.providers[0].models[1]
+		next.Model = models[1]
 		switch s.Model {
 		case FirstModel:
-			next.Model = r.providers[0].models[0]
+			next.Model = models[0]
 		case LookAlike:
 			next.Model.Provider += "-eu"
 		}

@@ -14,7 +14,8 @@ import (
 )
 
 const faultPhrase = "the {word} serves {word}" +
-	"(| before the headers| as the first frame| after the preamble| inside the text| inside the arguments| after a whole call| before the last frame)" +
+	"(| before the headers| as the first frame| after the preamble| inside the text| inside the arguments" +
+	"| inside the last value| after a whole call| before the last frame)" +
 	"(| once| twice| {n} times| every time)" +
 	"(| at step {n}| from step {n}| to summary requests| above {n} tokens)" +
 	"[, waiting {n} ms(| or twice the subject's own pause)]"
@@ -38,9 +39,6 @@ func faultSteps() []Step {
 			if err != nil {
 				return err
 			}
-			if a[10] != "" {
-				arm.Fault = arm.Fault.Waiting(max(arm.Fault.Wait, 2*w.Timeline().LongestPause()))
-			}
 			return w.Arm(arm)
 		}).validating(func(a phrase.Args) error {
 			if _, err := parseArm(a); err != nil {
@@ -48,7 +46,7 @@ func faultSteps() []Step {
 			}
 			return oneOf(0, "provider", rig.ProviderNames())(a)
 		}),
-		newStep("Given", "every provider is healthy again", "Disarms all faults.", func(w *world, _ phrase.Args) error { return w.Heal() }),
+		newStep("Given", "every provider is healthy again", "Disarms all faults.", always((*world).Heal)),
 		interrupt("the user will cancel", "In the next prompt.", rig.Cancel),
 		interrupt("the subject will be killed", "In the next prompt. The session then resumes in a new process.", rig.Kill),
 		interrupt("the user will ask for a switch", "In the next prompt.", rig.TrySwitch),
@@ -86,14 +84,16 @@ func parseArm(a phrase.Args) (rig.Arm, error) {
 	at, placed := map[string]fakes.Position{
 		" before the headers": fakes.AtHeaders, " as the first frame": fakes.AtFrame(0), " after the preamble": fakes.AtPreamble, " inside the text": fakes.AtText,
 		" inside the arguments": fakes.AtArguments, " after a whole call": fakes.AtCall, " before the last frame": fakes.AtEnd,
+		" inside the last value": fakes.AtLastValue,
 	}[a[2]]
 	if !placed {
 		at = fault.Default
-	} else if !fault.Placeable && at != fault.Default {
+	} else if !fault.Takes(at) {
 		return rig.Arm{}, fmt.Errorf("%s cannot be placed%s", fault.Name, a[2])
 	}
 	return rig.Arm{
 		Arming:   chaos.Arming{Fault: fault, At: at, Times: times},
 		Provider: a[0], Step: a.Int(6) + a.Int(7), Onward: a[7] != "", Summary: strings.Contains(a[5], "summary"), Above: a.Int(8),
+		OutlastPause: a[10] != "",
 	}, nil
 }

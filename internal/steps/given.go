@@ -52,7 +52,7 @@ func setupSteps() []Step {
 		set("a backoff of {n} ms", "The default is 40.", func(s *rig.Setup, a phrase.Args) { s.BackoffMS = a.Int(0) }),
 		set("at most {n} continuation[s] for each prompt", "The default is 50.", func(s *rig.Setup, a phrase.Args) { s.MaxContinuations = a.Int(0) }),
 		set("at most {n} step[s] for each prompt", "The default is 1,000.", func(s *rig.Setup, a phrase.Args) { s.MaxSteps = a.Int(0) }),
-		set("an idle limit of one second", "A stall armed before the first prompt implies it.", func(s *rig.Setup, _ phrase.Args) { s.ShortIdle = true }),
+		set("an idle limit of one second", "Arming a stall implies it.", func(s *rig.Setup, _ phrase.Args) { s.ShortIdle = true }),
 		set("a saved session", "With a state folder, in a process that may be killed.", func(s *rig.Setup, _ phrase.Args) { s.Saved = true }),
 		set("reasoning with {word} effort and (?:no|a {word}) summary", "The session's first reasoning.", func(s *rig.Setup, a phrase.Args) {
 			s.Reasoning = protocol.Reasoning{Effort: a[0], Summary: a[1]}
@@ -108,9 +108,7 @@ func scriptSteps() []Step {
 		script("the provider itself compacts at step[s] {list}", "For the next prompt, on anthropic and openai-responses.", func(s *rig.Script, a phrase.Args) {
 			s.CompactAt = a.Ints(0)
 		}),
-		newStep("Given", "summaries leave out the current instruction", "Otherwise a summary repeats it.", func(w *world, _ phrase.Args) error {
-			w.Script.Forgetful = true
-			return w.NeedSummaries()
-		}),
+		newStep("Given", "summaries leave out the current instruction", "Otherwise a summary repeats it.",
+			always(func(w *world) { w.Script.Forgetful = true })),
 	}
 }

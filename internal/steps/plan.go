@@ -180,8 +180,9 @@ func (s source) plan(o outline, pickle *messages.Pickle) ([]trial.Spec, error) {
 				Requirements: append([]string{}, t.requirements...), Title: pickle.Name, Scenario: shown, Source: s.path, Line: line, Custom: s.custom,
 			},
 			Control: t.control, Slow: t.slow,
-			Play: func(running *trial.Trial) error {
-				return play(running, t.needs, sentences, func(step int, err error) error {
+			Build: func(plan *trial.Plan) error {
+				plan.Need(t.needs...)
+				return build(plan, sentences, func(step int, err error) error {
 					return s.errorf(int(o.steps[pickle.Steps[step].AstNodeIds[0]].Location.Line), "%w", err)
 				})
 			},

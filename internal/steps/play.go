@@ -10,40 +10,38 @@ import (
 	"github.com/cucumber/godog"
 
 	"github.com/turndrill/turndrill/internal/rig"
+	"github.com/turndrill/turndrill/internal/timeline"
 	"github.com/turndrill/turndrill/internal/trial"
-	"github.com/turndrill/turndrill/runtime/protocol"
 )
 
-// play runs one scenario on godog's engine. Its exit status is never the verdict, since godog
-// reports success in many ways that prove nothing: the ledger counts the steps that really ran.
-func play(t *trial.Trial, needs []protocol.Capability, sentences []string, locate func(step int, err error) error) error {
-	if err := t.Need(needs...); err != nil {
-		return err
-	}
-	w := &world{Trial: t}
-	step := -1
-	err := runEngine(sentences, func(sentence string) error {
-		step++
-		if err := w.perform(sentence); err != nil {
-			return locate(step, err)
+// build writes a scenario into a plan, one line for each sentence, and has godog play it. godog's exit status is never
+// the verdict, since it reports success in many ways that prove nothing: the steps that really ran are counted.
+func build(plan *trial.Plan, sentences []string, locate func(step int, err error) error) error {
+	w := &world{Plan: plan}
+	for i, sentence := range sentences {
+		plan.BeginLine()
+		if step, args, _ := find(sentence); step.run == nil {
+			plan.Expect(sentence)
+		} else if err := step.run(w, args); err != nil {
+			return locate(i, err)
 		}
-		return nil
-	})
-	if err != nil {
-		return err
 	}
 	if w.interruption != (rig.Interruption{}) || w.savingFails {
-		return trial.Inconclusive("The scenario prepared something for a prompt or switch that never came.")
+		plan.Doubt = func(*timeline.Timeline) string {
+			return "The scenario prepared something for a prompt or switch that never came."
+		}
+	}
+	plan.Engine = func(playLine func() error) error {
+		step := -1
+		return runEngine(sentences, func(string) error {
+			step++
+			if err := playLine(); err != nil {
+				return locate(step, err)
+			}
+			return nil
+		})
 	}
 	return nil
-}
-
-func (w *world) perform(sentence string) error {
-	step, args, _ := find(sentence)
-	if step.run == nil {
-		return w.Expect(sentence)
-	}
-	return step.run(w, args)
 }
 
 // runEngine returns nil only if every sentence was performed, in order and without error.

@@ -11,9 +11,9 @@ import (
 	"github.com/turndrill/turndrill/internal/trial"
 )
 
-// world is the state of one scenario.
+// world is a scenario while it is written into a plan.
 type world struct {
-	*trial.Trial
+	*trial.Plan
 	// interruption is for the next prompt, and savingFails for the next switch.
 	interruption rig.Interruption
 	savingFails  bool
@@ -44,6 +44,14 @@ const (
 
 func newStep(keyword, text, doc string, run func(*world, phrase.Args) error) Step {
 	return Step{Phrase: phrase.New(text), Keyword: keyword, Doc: doc, run: run}
+}
+
+// always is for a step that takes no arguments and cannot go wrong.
+func always(add func(*world)) func(*world, phrase.Args) error {
+	return func(w *world, _ phrase.Args) error {
+		add(w)
+		return nil
+	}
 }
 
 func (s Step) validating(validate func(phrase.Args) error) Step {

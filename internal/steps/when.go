@@ -25,11 +25,12 @@ func actionSteps() []Step {
 		return newStep("When", text, doc, func(w *world, args phrase.Args) error {
 			change := build(args)
 			change.SavingFails, w.savingFails = w.savingFails, false
-			return w.Switch(change)
+			w.Switch(change)
+			return nil
 		})
 	}
 	return []Step{
-		newStep("When", "the session opens", "Any prompt or switch does this too.", func(w *world, _ phrase.Args) error { return w.Open() }),
+		newStep("When", "the session opens", "Any prompt or switch does this too.", always((*world).Open)),
 		ask("the user asks a question", "The model answers with no tool call.", func(phrase.Args) rig.Ask { return rig.Ask{} }),
 		ask("the user gives a task that takes {n} (?:tool call|step)[s]", "So many rounds of calls, then an answer.", func(a phrase.Args) rig.Ask {
 			return rig.Ask{Steps: a.Int(0)}
@@ -39,7 +40,7 @@ func actionSteps() []Step {
 		}),
 		ask("the user says the same again", "The previous prompt's very words.", func(phrase.Args) rig.Ask { return rig.Ask{Same: true} }),
 		ask("the user runs the pending continuation", "A prompt with continue set.", func(phrase.Args) rig.Ask { return rig.Ask{Continue: true} }),
-		newStep("When", "the subject is killed and restarted", "kill -9 between prompts.", func(w *world, _ phrase.Args) error { return w.Restart() }),
+		newStep("When", "the subject is killed and restarted", "kill -9 between prompts.", always((*world).Restart)),
 		change("the user switches to model (A|B)", "The whole model.", func(a phrase.Args) rig.Switch { return rig.Switch{Model: rig.ModelChoice(a[0])} }),
 		change("the user switches to model (A|B) with {word} effort and (?:no|a {word}) summary", "Model and reasoning at once.", func(a phrase.Args) rig.Switch {
 			return rig.Switch{Model: rig.ModelChoice(a[0]), Reasoning: &protocol.Reasoning{Effort: a[1], Summary: a[2]}}

@@ -8,10 +8,9 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/turndrill/turndrill/internal/driver"
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
-
-var errUnanswered = errors.New("no answer")
 
 // call is a request to the subject.
 type call struct {
@@ -75,14 +74,14 @@ func (p *process) do(ctx context.Context, c *call) error {
 	return ctx.Err()
 }
 
-// doWithin is do with a deadline, past which the error is errUnanswered.
+// doWithin is do with a deadline, past which the error is a *driver.TimedOut.
 func (p *process) doWithin(ctx context.Context, limit time.Duration, c *call) error {
 	limit = p.opts.scaled(limit)
 	limited, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	err := p.do(limited, c)
 	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
-		return fmt.Errorf("%w to %s within %v", errUnanswered, c.method, limit)
+		return &driver.TimedOut{Method: c.method, Limit: limit}
 	}
 	return err
 }
@@ -90,10 +89,14 @@ func (p *process) doWithin(ctx context.Context, limit time.Duration, c *call) er
 // doOrKill is doWithin for the requests that only a hung process leaves unanswered.
 func (p *process) doOrKill(ctx context.Context, limit time.Duration, c *call) error {
 	err := p.doWithin(ctx, limit, c)
-	if errors.Is(err, errUnanswered) {
-		return p.kill(fmt.Sprintf("gave %v, and was killed as hung", err))
+	if _, silent := errors.AsType[*driver.TimedOut](err); silent {
+		return p.killHung(err)
 	}
 	return err
+}
+
+func (p *process) killHung(silence error) error {
+	return p.kill(fmt.Sprintf("gave %v, and was killed as hung", silence))
 }
 
 func (p *process) send(m message) {

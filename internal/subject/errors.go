@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/turndrill/turndrill/runtime/protocol"
+	"github.com/turndrill/turndrill/internal/driver"
 )
 
 var (
@@ -16,38 +16,13 @@ var (
 	errSessionClosed = errors.New("the session is closed")
 )
 
-// RPCError is a JSON-RPC error with which the subject answered.
-type RPCError struct {
-	Code    int
-	Message string
-	// Refusal is the error's data, if it has that shape.
-	Refusal protocol.Refusal
-}
-
-func (e *RPCError) Error() string {
-	return fmt.Sprintf("the subject answered with error %d: %s", e.Code, quote(e.Message))
-}
-
-func (e *errorObject) asError() *RPCError {
-	err := &RPCError{Code: e.Code, Message: e.Message}
+func (e *errorObject) asError() *driver.Refused {
+	err := &driver.Refused{
+		Message: e.Message, Detail: fmt.Sprintf("the subject answered with error %d: %s", e.Code, quote(e.Message)),
+	}
 	_ = json.Unmarshal(e.Data, &err.Refusal) // JSON-RPC allows any data, or none
 	return err
 }
-
-// Lost is the error of every pending and later call on a process that has ended.
-type Lost struct {
-	// Process is the serial number of the process, from 1.
-	Process int
-	// Shared means that more than one session had used the process, so any of them may be to blame.
-	Shared bool
-	// Violation means that it was killed for breaking the protocol or a limit, as against
-	// crashing or hanging.
-	Violation bool
-	// Cause is a clause whose subject is the process, such as "exited with status 3".
-	Cause string
-}
-
-func (l *Lost) Error() string { return "the subject " + l.Cause }
 
 // longestQuote is enough to recognise a message by.
 const longestQuote = 240

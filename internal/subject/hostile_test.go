@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/turndrill/turndrill/internal/driver"
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
 
@@ -44,7 +45,7 @@ func TestViolationsCostOnlyTheirProcess(t *testing.T) {
 			r.blocks = true
 			err := run(t, s, r, c.script)
 			wantError(t, err, c.want)
-			if lost, ok := errors.AsType[*Lost](err); !ok || !lost.Violation || lost.Shared {
+			if lost, ok := errors.AsType[*driver.Lost](err); !ok || !lost.Violation || lost.Shared {
 				t.Errorf("got %+v", lost)
 			}
 			if len(s.Stderr()) > stderrKept {
@@ -60,9 +61,9 @@ func TestACrashReachesEverySessionOfTheProcess(t *testing.T) {
 	pool := startPool(t, declaring(plain+`,"max_sessions":2`))
 	s, r := open(t, pool, "s", false)
 	neighbour, _ := open(t, pool, "neighbour", false)
-	want := Lost{Process: 1, Shared: true, Cause: "exited with status 3"}
+	want := driver.Lost{Process: 1, Shared: true, Cause: "exited with status 3"}
 	for _, err := range []error{run(t, s, r, "exit"), neighbour.Cancel(t.Context()), neighbour.Close()} {
-		if lost, ok := errors.AsType[*Lost](err); !ok || *lost != want {
+		if lost, ok := errors.AsType[*driver.Lost](err); !ok || *lost != want {
 			t.Errorf("got %#v", err)
 		}
 	}
@@ -88,7 +89,7 @@ func TestASubjectThatStopsReadingBlocksNobody(t *testing.T) {
 	wantError(t, s.Cancel(t.Context()), "no answer to session/cancel")
 	err := s.Close()
 	wantError(t, err, "session/close", "hung")
-	if lost, ok := errors.AsType[*Lost](err); !ok || lost.Violation {
+	if lost, ok := errors.AsType[*driver.Lost](err); !ok || lost.Violation {
 		t.Errorf("got %#v", err)
 	}
 }

@@ -7,11 +7,11 @@ import (
 
 // Deadlines, before Options.Scale.
 const (
-	firstStartLimit = 8 * time.Second  // a wrong command must be told within seconds
-	laterStartLimit = 30 * time.Second // the command is known to work, and the run loads the machine
-	requestLimit    = 10 * time.Second
-	exitGrace       = 500 * time.Millisecond // from the end of stdin to the kill
-	drainGrace      = 2 * time.Second        // for a pipe to end with its process, or the process with its pipe
+	startLimit   = time.Minute     // Python often needs over 10 s to load on a cold CI runner
+	slowStart    = 3 * time.Second // after which the user is told of the wait
+	requestLimit = 10 * time.Second
+	exitGrace    = 500 * time.Millisecond // from the end of stdin to the kill
+	drainGrace   = 2 * time.Second        // for a pipe to end with its process, or the process with its pipe
 )
 
 // Sizes, each far above real use. docs/adapters.md states them.

@@ -61,7 +61,7 @@ func trimLine(line []byte) []byte {
 	return bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF")))
 }
 
-// parseMessage decodes a trimmed line that is not blank. Its errors are causes for a Lost.
+// parseMessage decodes a trimmed line that is not blank. Its errors are causes for a driver.Lost.
 func parseMessage(line []byte) (message, error) {
 	var m message
 	switch {

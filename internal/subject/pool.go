@@ -1,4 +1,4 @@
-// Package subject runs the adapter under test: its processes, and the protocol on their stdio.
+// Package subject is the driver for adapters: it runs their processes, and speaks the protocol on their stdio.
 package subject
 
 import (
@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/turndrill/turndrill/internal/driver"
 	"github.com/turndrill/turndrill/internal/proc"
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
@@ -23,6 +24,8 @@ type Options struct {
 	Isolate bool
 	// Scale multiplies the deadlines. Zero means one.
 	Scale float64
+	// Waiting, if set, is called when the first process is slow to start, with the longest that it may take.
+	Waiting func(limit time.Duration)
 }
 
 func (o Options) scaled(d time.Duration) time.Duration {
@@ -74,7 +77,7 @@ func Start(ctx context.Context, opts Options) (*Pool, error) {
 	p := &Pool{opts: opts, env: env, starting: make(chan struct{}, runtime.NumCPU()), changed: make(chan struct{})}
 	p.ctx, p.cancel = context.WithCancel(ctx)
 	p.mu.Lock()
-	first := p.addWorker(opts.Isolate, firstStartLimit)
+	first := p.addWorker(opts.Isolate)
 	p.mu.Unlock()
 	<-first.ready
 	if first.err != nil {
@@ -91,19 +94,23 @@ func Start(ctx context.Context, opts Options) (*Pool, error) {
 // Declaration is what the first process answered to initialize.
 func (p *Pool) Declaration() protocol.Declaration { return p.declaration }
 
+// Traits are the zero value, since an adapter is what other kinds of subject are compared with.
+func (p *Pool) Traits() driver.Traits { return driver.Traits{} }
+
 // Open waits for a slot and opens a session in it. An exclusive session has a fresh process,
 // which ends with it.
-func (p *Pool) Open(ctx context.Context, params protocol.NewSession, h Handler, exclusive bool) (*Session, error) {
-	w, err := p.acquire(ctx, exclusive || p.opts.Isolate)
+func (p *Pool) Open(ctx context.Context, opening driver.Opening) (driver.Session, error) {
+	w, err := p.acquire(ctx, opening.Exclusive || p.opts.Isolate)
 	if err != nil {
 		return nil, err
 	}
-	return p.openOn(ctx, w, params, h)
+	return p.openOn(ctx, w, opening)
 }
 
 // openOn opens a session in a slot that the caller has taken.
-func (p *Pool) openOn(ctx context.Context, w *worker, params protocol.NewSession, h Handler) (*Session, error) {
-	s, err := p.attach(w, params.Session, h)
+func (p *Pool) openOn(ctx context.Context, w *worker, opening driver.Opening) (driver.Session, error) {
+	params := opening.Params
+	s, err := p.attach(w, params.Session, opening.Host)
 	if err != nil {
 		p.release(w)
 		return nil, err
@@ -115,7 +122,7 @@ func (p *Pool) openOn(ctx context.Context, w *worker, params protocol.NewSession
 	if err == nil {
 		return s, nil
 	}
-	if _, refused := errors.AsType[*RPCError](err); !refused {
+	if _, refused := errors.AsType[*driver.Refused](err); !refused {
 		s.Retire() // it may yet open the session, which nobody would close
 	}
 	s.detach()
@@ -184,7 +191,7 @@ func (p *Pool) reserve(exclusive bool) (*worker, <-chan struct{}, error) {
 	if room <= 0 {
 		return nil, p.changed, nil
 	}
-	w := p.addWorker(exclusive, laterStartLimit)
+	w := p.addWorker(exclusive)
 	w.load++
 	return w, nil, nil
 }
@@ -224,7 +231,7 @@ func (p *Pool) review(w *worker) (ends bool) {
 }
 
 // addWorker starts a process in the background. The caller holds the lock.
-func (p *Pool) addWorker(exclusive bool, startLimit time.Duration) *worker {
+func (p *Pool) addWorker(exclusive bool) *worker {
 	ctx, stop := context.WithCancel(p.ctx)
 	w := &worker{exclusive: exclusive, ready: make(chan struct{}), stop: stop}
 	p.workers = append(p.workers, w)
@@ -232,7 +239,7 @@ func (p *Pool) addWorker(exclusive bool, startLimit time.Duration) *worker {
 	serial := p.serial
 	p.running.Go(func() {
 		defer p.remove(w)
-		w.process, w.declared, w.err = p.startProcess(ctx, serial, startLimit)
+		w.process, w.declared, w.err = p.startProcess(ctx, serial)
 		close(w.ready)
 		if w.err != nil {
 			return

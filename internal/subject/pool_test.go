@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/turndrill/turndrill/runtime/protocol"
+	"github.com/turndrill/turndrill/internal/driver"
 )
 
 func TestSessionsShareAProcessUntilItIsFull(t *testing.T) {
@@ -54,13 +54,13 @@ func TestAFullPoolWaitsAndAKillMakesRoom(t *testing.T) {
 	}
 	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
 	defer cancel()
-	if _, err := pool.Open(ctx, protocol.NewSession{}, newRecorder(), true); !errors.Is(err, context.DeadlineExceeded) || pool.serial != maxProcesses+1 {
+	if _, err := pool.Open(ctx, driver.Opening{Host: newRecorder(), Exclusive: true}); !errors.Is(err, context.DeadlineExceeded) || pool.serial != maxProcesses+1 {
 		t.Fatalf("got %v, with %d processes", err, pool.serial)
 	}
 	last.Kill()
 	open(t, pool, "s", true)
 	pool.Close()
-	_, err := pool.Open(t.Context(), protocol.NewSession{}, newRecorder(), false)
+	_, err := pool.Open(t.Context(), driver.Opening{Host: newRecorder()})
 	wantError(t, err, "shut down")
 }
 
@@ -71,12 +71,12 @@ func TestManyCasesAtOnce(t *testing.T) {
 	for i := range 300 {
 		cases.Go(func() error {
 			r := newRecorder()
-			s, err := pool.Open(ctx, protocol.NewSession{Session: fmt.Sprint(i)}, r, i%15 == 0)
+			s, err := pool.Open(ctx, opening(fmt.Sprint(i), r, i%15 == 0))
 			if err != nil {
 				return err
 			}
 			if i%50 == 0 {
-				s.Retire()
+				s.(*Session).Retire()
 			}
 			err = errors.Join(run(t, s, r, "say "+textEvent, completed), s.Close())
 			if err == nil && r.String() != "hi completed" {

@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/turndrill/turndrill/internal/driver"
 	"github.com/turndrill/turndrill/internal/proc"
 )
 
@@ -29,7 +30,7 @@ type process struct {
 	gone chan struct{}
 
 	mu       sync.Mutex
-	lost     *Lost
+	lost     *driver.Lost
 	lastID   int64
 	calls    map[int64]*call     // nil for the prompts of closed sessions
 	sessions map[string]*Session // nil for closed ones
@@ -167,7 +168,7 @@ func (p *process) expectExit(grace time.Duration, cause string) {
 func (p *process) fail(cause string) {
 	p.mu.Lock()
 	if p.lost == nil {
-		p.lost = &Lost{Process: p.serial, Cause: cause}
+		p.lost = &driver.Lost{Process: p.serial, Cause: cause}
 	}
 	p.mu.Unlock()
 	p.group.Kill()
@@ -177,7 +178,7 @@ func (p *process) fail(cause string) {
 func (p *process) violate(cause string) {
 	p.mu.Lock()
 	if p.lost == nil || !p.lost.Violation {
-		p.lost = &Lost{Process: p.serial, Violation: true, Cause: cause}
+		p.lost = &driver.Lost{Process: p.serial, Violation: true, Cause: cause}
 	}
 	p.mu.Unlock()
 	p.group.Kill()

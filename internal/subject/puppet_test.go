@@ -16,6 +16,7 @@ import (
 
 	"go.uber.org/goleak"
 
+	"github.com/turndrill/turndrill/internal/driver"
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
 
@@ -103,7 +104,7 @@ func perform(verb, text string) {
 	}
 }
 
-// recorder is a Handler that notes what it gets.
+// recorder is a Host that notes what it gets.
 type recorder struct {
 	mu      sync.Mutex
 	seen    []string
@@ -177,11 +178,15 @@ func startPool(t *testing.T, command []string) *Pool {
 func open(t *testing.T, pool *Pool, handle string, exclusive bool) (*Session, *recorder) {
 	t.Helper()
 	r := newRecorder()
-	s, err := pool.Open(bounded(t), protocol.NewSession{Session: handle}, r, exclusive)
+	s, err := pool.Open(bounded(t), opening(handle, r, exclusive))
 	if err != nil {
 		t.Fatal(err)
 	}
-	return s, r
+	return s.(*Session), r
+}
+
+func opening(handle string, host driver.Host, exclusive bool) driver.Opening {
+	return driver.Opening{Params: protocol.NewSession{Session: handle}, Host: host, Exclusive: exclusive}
 }
 
 func bounded(t *testing.T) context.Context {
@@ -190,7 +195,7 @@ func bounded(t *testing.T) context.Context {
 	return ctx
 }
 
-func run(t *testing.T, s *Session, r *recorder, steps ...string) error {
+func run(t *testing.T, s driver.Session, r *recorder, steps ...string) error {
 	return s.Prompt(bounded(t), protocol.Prompt{Text: strings.Join(steps, "\n")}, r.answered)
 }
 

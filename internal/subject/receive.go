@@ -120,7 +120,7 @@ func (p *process) receiveEvent(m message, line []byte) error {
 	}
 	s, err := p.route(event.Session, line)
 	if s != nil && err == nil {
-		s.deliver(func() { s.handler.Event(event) })
+		s.deliver(func() { s.host.Event(event) })
 	}
 	return err
 }
@@ -146,7 +146,7 @@ func (p *process) receiveToolCall(m message, line []byte) error {
 	}
 	var run func() protocol.ToolResult
 	if s != nil {
-		s.deliver(func() { run = s.handler.Tool(s.toolCtx, call) })
+		s.deliver(func() { run = s.host.Tool(s.toolCtx, call) })
 	}
 	if run == nil {
 		p.send(message{ID: m.ID, Error: &errorObject{Code: codeInvalidParams, Message: errSessionClosed.Error()}})

@@ -8,17 +8,19 @@ import (
 
 	"github.com/segmentio/encoding/json"
 
+	"github.com/turndrill/turndrill/internal/driver"
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
 
-// Handler receives what the subject sends for one session. Its methods are called on the reader
-// goroutine in wire order, never after Close has returned, and must not block.
-type Handler interface {
-	Event(protocol.Event)
-	// Tool returns the work of the call, which runs on its own goroutine and may block until
-	// ctx ends: when the session closes or its process is gone.
-	Tool(ctx context.Context, call protocol.ToolCall) func() protocol.ToolResult
-}
+// A session has every optional interface, since the protocol has a method for each.
+var _ interface {
+	driver.Canceller
+	driver.Configurer
+	driver.StateReader
+	driver.Killer
+	driver.Sharer
+	driver.Logger
+} = (*Session)(nil)
 
 // Session is an open session of the subject. It is safe for concurrent use.
 type Session struct {
@@ -26,7 +28,7 @@ type Session struct {
 	pool       *Pool
 	worker     *worker
 	process    *process
-	handler    Handler
+	host       driver.Host
 	stderrMark int64
 	// serial counts the process's sessions from 1, and joined means that another was open when this one opened.
 	serial int
@@ -40,15 +42,24 @@ type Session struct {
 	budget  budget
 	prompts []int64
 
-	delivering sync.Mutex // held to call the handler, and to close closed
+	delivering sync.Mutex // held to call the host, and to close closed
 	closed     chan struct{}
 	closing    sync.Once
 	closeErr   error
 }
 
+// OpenBeside opens a second session in the process of an exclusive one, for a case that needs
+// two at once. The subject must have declared room for both.
+func (s *Session) OpenBeside(ctx context.Context, opening driver.Opening) (driver.Session, error) {
+	s.pool.mu.Lock()
+	s.worker.load++
+	s.pool.mu.Unlock()
+	return s.pool.openOn(ctx, s.worker, opening)
+}
+
 // attach makes the process route messages to a new session. That comes before session/new,
 // since events may precede its answer.
-func (p *Pool) attach(w *worker, handle string, h Handler) (*Session, error) {
+func (p *Pool) attach(w *worker, handle string, host driver.Host) (*Session, error) {
 	process := w.process
 	process.mu.Lock()
 	defer process.mu.Unlock()
@@ -56,7 +67,7 @@ func (p *Pool) attach(w *worker, handle string, h Handler) (*Session, error) {
 		return nil, fmt.Errorf("session %q is open already", handle)
 	}
 	s := &Session{
-		ref: protocol.SessionRef{Session: handle}, pool: p, worker: w, process: process, handler: h,
+		ref: protocol.SessionRef{Session: handle}, pool: p, worker: w, process: process, host: host,
 		stderrMark: process.stderr.Written(), closed: make(chan struct{}),
 	}
 	s.toolCtx, s.stopTools = context.WithCancel(p.ctx)
@@ -97,7 +108,7 @@ func (s *Session) deliver(f func()) {
 }
 
 // Prompt sends a prompt and waits for its outcome or for ctx to end. The outcome goes to answered
-// under the rules for a Handler, before Prompt returns. While the session is open, answered also
+// under the rules for a driver.Host, before Prompt returns. While the session is open, answered also
 // gets an outcome that comes late and every further response to the same request.
 func (s *Session) Prompt(ctx context.Context, prompt protocol.Prompt, answered func(protocol.Outcome)) error {
 	if isClosed(s.closed) {
@@ -158,7 +169,7 @@ func (s *Session) closedError() error {
 }
 
 // Close ends the session's tools and sends session/close. A process that does not answer in time is
-// killed as hung, and the error is a *Lost. After Kill there is nothing to close and no error.
+// killed as hung, and the error is a *driver.Lost. After Kill there is nothing to close and no error.
 func (s *Session) Close() error {
 	s.closing.Do(func() {
 		s.stopTools()

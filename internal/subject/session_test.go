@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/turndrill/turndrill/internal/driver"
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
 
@@ -58,9 +59,12 @@ func TestAClosedSessionGetsNothing(t *testing.T) {
 
 func TestARefusalIsTypedAndFreesTheSlot(t *testing.T) {
 	pool := startPool(t, declaring(plain))
-	_, err := pool.Open(t.Context(), protocol.NewSession{Session: "refused"}, newRecorder(), false)
-	want := RPCError{Code: protocol.CodeRefused, Message: "no", Refusal: protocol.Refusal{Type: protocol.RefusedConfig, Field: "x"}}
-	if got, ok := errors.AsType[*RPCError](err); !ok || *got != want {
+	_, err := pool.Open(t.Context(), opening("refused", newRecorder(), false))
+	want := driver.Refused{
+		Message: "no", Detail: "the subject answered with error -32000: `no`",
+		Refusal: protocol.Refusal{Type: protocol.RefusedConfig, Field: "x"},
+	}
+	if got, ok := errors.AsType[*driver.Refused](err); !ok || *got != want {
 		t.Fatalf("got %v", err)
 	}
 	if s, _ := open(t, pool, "s", false); s.process.serial != 1 {
@@ -82,7 +86,7 @@ func TestKillDeliversWhatWasWritten(t *testing.T) {
 	if !strings.Contains(r.String(), "hi") || s.Stderr() != "last words\n" {
 		t.Errorf("got %q and stderr %q", r, s.Stderr())
 	}
-	if lost, ok := errors.AsType[*Lost](<-ended); !ok || lost.Violation || lost.Shared {
+	if lost, ok := errors.AsType[*driver.Lost](<-ended); !ok || lost.Violation || lost.Shared {
 		t.Errorf("got %+v", lost)
 	}
 	must(t, s.Close())

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 )
 
 func TestStartNamesTheCause(t *testing.T) {
@@ -52,7 +53,12 @@ func TestStartNamesTheCause(t *testing.T) {
 	}
 }
 
-func TestStartGivesUpOnSilence(t *testing.T) {
-	_, err := Start(t.Context(), Options{Command: puppetCommand("hang"), Scale: 0.01})
-	wantError(t, err, "no answer to initialize within 80ms", "flush")
+func TestStartSaysThatItWaitsAndGivesUpAfterAMinute(t *testing.T) {
+	told := make(chan time.Duration, 1)
+	waiting := func(limit time.Duration) { told <- limit }
+	_, err := Start(t.Context(), Options{Command: puppetCommand("hang"), Scale: 0.01, Waiting: waiting})
+	wantError(t, err, "no answer to initialize within 600ms", "flush")
+	if len(told) == 0 || <-told != 600*time.Millisecond {
+		t.Error("the user was not told of the wait")
+	}
 }

@@ -26,25 +26,27 @@ type Options struct {
 func Run(ctx context.Context, harness *trial.Harness, specs []trial.Spec, options Options) []reports.Case {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	var slow, quick []trial.Spec
+	var slow, quick, timed []trial.Spec
 	for _, at := range rand.New(rand.NewPCG(options.Seed, 0)).Perm(len(specs)) {
-		spec := specs[at]
-		spec.Crowded = true
-		if spec.Slow {
-			slow = append(slow, spec)
-		} else {
-			quick = append(quick, spec)
+		// A plan that cannot be built gives its error when it is run.
+		switch plan, err := specs[at].Plan(); {
+		case err == nil && plan.Needs().Timed:
+			timed = append(timed, specs[at])
+		case specs[at].Slow:
+			slow = append(slow, specs[at])
+		default:
+			quick = append(quick, specs[at])
 		}
 	}
-	l := &ledger{harness: harness, options: options, stop: stop, crashes: map[int]*crash{}}
-	l.runAll(ctx, append(slow, quick...), options.Jobs)
-	// Cases that time the subject come last, and fewer at once, when it is warm and has little else to do.
-	l.runAll(ctx, l.deferred, (options.Jobs+1)/2)
-	for _, c := range l.crashes {
-		if witness := &l.cases[c.witness]; !c.explained && witness.Verdict == reports.Pass {
-			witness.Verdict = reports.Inconclusive
-			witness.Message = "The subject's process was lost while this case ran beside others, and none of them does that alone. " +
-				"Look for a fault between sessions, or declare max_sessions 1."
+	l := &ledger{harness: harness, options: options, stop: stop, witnesses: map[int]int{}}
+	l.runAll(ctx, append(slow, quick...), true)
+	// A busy process cannot keep time. So the cases that time the subject come last, when it is warm, and fewer at once.
+	l.runAll(ctx, append(l.lagged, timed...), false)
+	for process, at := range l.witnesses {
+		if harness.Unexplained(process) {
+			l.cases[at].Verdict = reports.Inconclusive
+			l.cases[at].Message = "The subject's process was lost while this case ran beside others, " +
+				"and none of them does that alone. Look for a fault between sessions, or declare max_sessions 1."
 		}
 	}
 	return l.cases
@@ -56,44 +58,46 @@ type ledger struct {
 	options Options
 	stop    func()
 
-	mu       sync.Mutex
-	cases    []reports.Case
-	deferred []trial.Spec
-	crashes  map[int]*crash
+	mu    sync.Mutex
+	cases []reports.Case
+	// lagged are cases whose pass may be owed to a busy subject's lag. They run again.
+	lagged []trial.Spec
+	// witnesses has, for each shared process that was lost, the index of the first of its cases that then passed alone.
+	witnesses map[int]int
 }
 
-func (l *ledger) runAll(ctx context.Context, specs []trial.Spec, jobs int) {
+func (l *ledger) runAll(ctx context.Context, specs []trial.Spec, busy bool) {
 	var group errgroup.Group
-	group.SetLimit(jobs)
+	if busy {
+		group.SetLimit(l.options.Jobs)
+	} else {
+		group.SetLimit((l.options.Jobs + 1) / 2)
+	}
 	for _, spec := range specs {
 		if ctx.Err() != nil {
 			break
 		}
 		group.Go(func() error {
-			l.enter(ctx, spec, repeat(ctx, l.harness, spec, max(l.options.Repeat, 1)))
+			result, lagged := repeat(ctx, l.harness, spec, max(l.options.Repeat, 1))
+			l.mu.Lock()
+			defer l.mu.Unlock()
+			switch {
+			case ctx.Err() != nil: // A case that was cut short has no verdict.
+			case busy && lagged:
+				l.lagged = append(l.lagged, spec)
+			default:
+				l.enter(result)
+			}
 			return nil
 		})
 	}
 	_ = group.Wait() // no case returns an error
 }
 
-func (l *ledger) enter(ctx context.Context, spec trial.Spec, result trial.Result) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	// A case cut short by the stop has no verdict.
-	if ctx.Err() != nil {
-		return
-	}
-	if result.Deferred {
-		spec.Crowded = false
-		l.deferred = append(l.deferred, spec)
-		return
-	}
-	if result.Crash != 0 {
-		if l.crashes[result.Crash] == nil {
-			l.crashes[result.Crash] = &crash{witness: len(l.cases)}
-		}
-		l.crashes[result.Crash].explained = l.crashes[result.Crash].explained || result.Lost
+// enter records a verdict. The caller holds mu.
+func (l *ledger) enter(result trial.Result) {
+	if _, has := l.witnesses[result.Crash]; !has && result.Crash != 0 && result.Case.Verdict == reports.Pass {
+		l.witnesses[result.Crash] = len(l.cases)
 	}
 	l.cases = append(l.cases, result.Case)
 	if l.options.Done != nil && !l.options.Done(result.Case) {
@@ -101,24 +105,17 @@ func (l *ledger) enter(ctx context.Context, spec trial.Spec, result trial.Result
 	}
 }
 
-// crash is the loss of a shared process. Its cases run again alone. If all then pass, the loss
-// must still show somewhere, so the first of them is its witness.
-type crash struct {
-	witness   int
-	explained bool
-}
-
-// repeat runs a case so many times, and returns the worst result.
-func repeat(ctx context.Context, harness *trial.Harness, spec trial.Spec, times int) trial.Result {
+// repeat runs a case so many times, and returns the worst result. lagged means that it passed, but perhaps only by lag.
+func repeat(ctx context.Context, harness *trial.Harness, spec trial.Spec, times int) (worst trial.Result, lagged bool) {
 	worseFirst := []reports.Verdict{reports.Error, reports.Fail, reports.Inconclusive, reports.Unsupported, reports.Pass}
-	var worst trial.Result
 	failed := 0
 	for round := range times {
 		result := harness.Run(ctx, spec, round)
 		verdict := result.Case.Verdict
-		if verdict == reports.Unsupported || result.Deferred || ctx.Err() != nil {
-			return result
+		if (verdict == reports.Unsupported && round == 0) || ctx.Err() != nil {
+			return result, false
 		}
+		lagged = lagged || trial.LagCouldPassForAWait(result.Timeline)
 		if verdict != reports.Pass {
 			failed++
 		}
@@ -131,5 +128,5 @@ func repeat(ctx context.Context, harness *trial.Harness, spec trial.Spec, times 
 	if times > 1 {
 		worst.Case.Repeats = &reports.Repeats{Runs: times, Failed: failed}
 	}
-	return worst
+	return worst, lagged && failed == 0
 }

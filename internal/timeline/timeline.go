@@ -182,8 +182,13 @@ type State struct {
 
 // Armed is something that the case set out to do to the subject.
 type Armed struct {
-	Name   string
+	Name string
+	// Landed means that it took effect at least once.
 	Landed bool
+	// Times is how often it was to take effect, if that was given, and Delivered is how often it did.
+	Times, Delivered int
+	// Outages indexes the timeline's outages that it caused.
+	Outages []int
 	// Needs is a capability without which it cannot land.
 	Needs protocol.Capability
 }

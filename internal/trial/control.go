@@ -2,9 +2,10 @@ package trial
 
 import (
 	"context"
-	"errors"
+	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/turndrill/turndrill/internal/rig"
 	"github.com/turndrill/turndrill/internal/timeline"
@@ -12,67 +13,78 @@ import (
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
 
-// The control is one fault-free tool exchange on each dialect, run once and shared. It asks only
-// whether the subject can do that work at all, so that one small flaw does not hide all others.
+// Control is a run with no fault. What a subject does under a fault means little if it cannot work without one.
+type Control struct {
+	Result
+	// Worked means that the subject did the work, though perhaps with a flaw. One small flaw must not hide all others.
+	Worked bool
+	// Fatal means that the subject hung, crashed or could not run, so that no case is worth starting.
+	Fatal bool
+}
 
-func (h *Harness) newControls(ctx context.Context) map[protocol.Dialect]func() Result {
-	controls := map[protocol.Dialect]func() Result{}
-	for _, dialect := range protocol.Dialects() {
-		controls[dialect] = sync.OnceValue(func() Result {
-			return h.Run(ctx, Spec{
-				Case:    reports.Case{ID: "control/" + string(dialect), Dialect: string(dialect), Title: "A tool exchange with no fault"},
-				Play:    func(t *Trial) error { return t.Prompt(rig.Ask{Steps: 1}) },
-				Control: true,
-			}, 0)
+// toolExchange is the usual control: one call, and an answer.
+func (h *Harness) toolExchange(ctx context.Context, dialect protocol.Dialect) Control {
+	result := h.Run(ctx, Spec{
+		Case:    reports.Case{ID: "control/" + string(dialect), Dialect: string(dialect), Title: "A tool exchange with no fault"},
+		Build:   func(plan *Plan) error { return plan.Prompt(rig.Ask{Steps: 1}) },
+		Control: true,
+	}, 0)
+	control, t := Control{Result: result}, result.Timeline
+	if result.Case.Verdict != reports.Error && len(t.Prompts) > 0 && t.Prompts[0].Completed() && len(t.Runs) > 0 {
+		control.Worked = slices.ContainsFunc(t.Work(t.Prompts[0]), func(r *timeline.Request) bool {
+			return r.Good() && len(r.Calls) == 0
 		})
 	}
-	return controls
+	hung := slices.ContainsFunc(t.Prompts, func(p *timeline.Prompt) bool { return !p.GaveUp.IsZero() })
+	control.Fatal = !control.Worked && (hung || result.Lost || result.Case.Verdict == reports.Error)
+	return control
 }
 
-// Control returns the result of a dialect's control, and whether cases may rely on it.
-func (h *Harness) Control(dialect protocol.Dialect) (Result, bool) {
-	result := h.controls[dialect]()
-	t := result.Timeline
-	if result.Case.Verdict == reports.Error || len(t.Prompts) == 0 {
-		return result, false
+// Control returns a dialect's control, which runs when it is first asked for.
+func (h *Harness) Control(dialect protocol.Dialect) Control { return h.controls.byDialect[dialect]() }
+
+func (c *Control) failure() string {
+	return fmt.Sprintf("The fault-free control on %s failed: %s", c.Case.Dialect, c.Case.Message)
+}
+
+// standIn is the result of a case that was not started, because its control was fatal.
+func (c *Control) standIn(unstarted reports.Case) Result {
+	verdict := reports.Inconclusive
+	if c.Case.Verdict == reports.Error {
+		verdict = reports.Error
 	}
-	work := t.Work(t.Prompts[0])
-	answered := slices.ContainsFunc(work, func(r *timeline.Request) bool { return r.Good() && len(r.Calls) == 0 })
-	return result, answered && t.Prompts[0].Completed() && len(t.Runs) > 0
+	result := unplayed(unstarted, verdict, c.failure())
+	result.Uncontrolled = c.failure()
+	return result
 }
 
-// Unworkable reports whether the control fails on every dialect. It runs no control unless a case
-// has already met one that failed.
-func (h *Harness) Unworkable() bool {
-	return h.metFailedControl.Load() && !slices.ContainsFunc(h.Declared().Dialects, func(dialect protocol.Dialect) bool {
-		_, ok := h.Control(dialect)
-		return ok
-	})
+// controls runs each dialect's control once, for all the cases.
+type controls struct {
+	byDialect  map[protocol.Dialect]func() Control
+	metFailure atomic.Bool
 }
 
-type failedControl struct{ Result }
+func newControls(run func(protocol.Dialect) Control) *controls {
+	c := &controls{byDialect: map[protocol.Dialect]func() Control{}}
+	// A case has no dialect if its subject chooses one for itself.
+	for _, dialect := range append(protocol.Dialects(), "") {
+		c.byDialect[dialect] = sync.OnceValue(func() Control { return run(dialect) })
+	}
+	return c
+}
 
-func (h *Harness) failedControl(dialects []protocol.Dialect) *failedControl {
-	for _, dialect := range dialects {
-		if result, ok := h.Control(dialect); !ok {
-			h.metFailedControl.Store(true)
-			return &failedControl{result}
+// firstFailed returns the first control of a chain that did not work, or nil.
+func (c *controls) firstFailed(chain []protocol.Dialect) *Control {
+	for _, dialect := range chain {
+		if control := c.byDialect[dialect](); !control.Worked {
+			c.metFailure.Store(true)
+			return &control
 		}
 	}
 	return nil
 }
 
-var errControl = errors.New("the control could not run")
-
-// fatal stops a case whose subject hangs or crashes on healthy work, since each would only
-// wait for the same end.
-func (c *failedControl) fatal() error {
-	if c == nil {
-		return nil
-	}
-	hung := slices.ContainsFunc(c.Timeline.Prompts, func(p *timeline.Prompt) bool { return !p.GaveUp.IsZero() })
-	if hung || c.Lost || c.Case.Verdict == reports.Error {
-		return errControl
-	}
-	return nil
+// allFail runs no control unless a case has already met one that failed.
+func (c *controls) allFail(dialects []protocol.Dialect) bool {
+	return c.metFailure.Load() && !slices.ContainsFunc(dialects, func(d protocol.Dialect) bool { return c.byDialect[d]().Worked })
 }

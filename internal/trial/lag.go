@@ -7,9 +7,9 @@ import (
 	"github.com/turndrill/turndrill/internal/timeline"
 )
 
-// lagCouldPassForAWait reports whether the subject was so slow to start on a prompt that it might
+// LagCouldPassForAWait reports whether the subject was so slow to start on a prompt that it might
 // have let an asked wait go by without meaning to.
-func lagCouldPassForAWait(t *timeline.Timeline) bool {
+func LagCouldPassForAWait(t *timeline.Timeline) bool {
 	var lag time.Duration
 	for _, p := range t.Prompts {
 		if work := t.Work(p); len(work) > 0 && !t.Cooling(work[0].Provider, p.At) {

@@ -1,69 +1,21 @@
-// Package trial turns a play on the rig into a verdict. Features, drills and exploration
-// all go through it, so that a pass means the same for each.
+// Package trial plays a plan on the rig and gives its verdict. Features, drills, exploration and probes all go through
+// it, so that a pass means the same for each.
 package trial
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"sync/atomic"
+	"slices"
 	"time"
 
 	"github.com/turndrill/turndrill/internal/check"
+	"github.com/turndrill/turndrill/internal/driver"
 	"github.com/turndrill/turndrill/internal/rig"
-	"github.com/turndrill/turndrill/internal/subject"
 	"github.com/turndrill/turndrill/internal/timeline"
 	"github.com/turndrill/turndrill/reports"
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
-
-// Spec is a case that has yet to run.
-type Spec struct {
-	// Case has the id, dialect and description. A run fills in the rest.
-	Case reports.Case
-	// Play drives the rig. It returns the first error that the rig or Expect gave it.
-	Play func(*Trial) error
-	// Control marks a case that is itself a fault-free control, and so waits for none.
-	Control bool
-	// Slow marks a case that mostly waits. Those start first, so that their waits overlap other work.
-	Slow bool
-	// Crowded has a case that holds the subject to a short limit step aside before it starts,
-	// since a process that is busy with other cases cannot keep time. So does one that lag may have passed.
-	Crowded bool
-}
-
-// Trial is a case while it plays.
-type Trial struct {
-	*rig.Rig
-	requirement string
-	unmet       []check.Finding
-	doubt       string
-}
-
-// Inconclusive is the error for a play whose setting can prove nothing.
-type Inconclusive string
-
-func (i Inconclusive) Error() string { return string(i) }
-
-// Expect judges a sentence of check.Expectations against the timeline so far. One that does not
-// hold fails the case, which goes on so that the record is whole.
-func (t *Trial) Expect(sentence string) error {
-	expectation, ok := check.FindExpectation(sentence)
-	if !ok {
-		return check.UnknownExpectation(sentence)
-	}
-	record := t.Timeline()
-	if err := expectation.Misuse(record, sentence); err != nil {
-		return err
-	}
-	if finding, unmet := expectation.Judge(record, sentence, t.requirement); unmet {
-		t.unmet = append(t.unmet, finding)
-	}
-	return nil
-}
-
-// DoubtExpectations makes a case inconclusive, for that reason, if only its expectations fail.
-func (t *Trial) DoubtExpectations(reason string) { t.doubt = reason }
 
 // Result is a judged case.
 type Result struct {
@@ -77,81 +29,153 @@ type Result struct {
 	Lost bool
 	// Uncontrolled says how a control that the case relies on failed, if one did.
 	Uncontrolled string
-	// Deferred means that a Crowded case stepped aside, and has no verdict.
-	Deferred bool
 }
 
-var errDeferred = errors.New("the case waits for a quieter moment")
+// Options say how to run the cases.
+type Options struct {
+	// Scale multiplies every limit on the subject's time.
+	Scale float64
+	// Seed decides the markers and keys.
+	Seed uint64
+	// Control, if set, gives the control of a dialect in place of the usual one. It is asked once for each.
+	Control func(protocol.Dialect) Control
+}
 
 // Harness runs cases against one subject. It is safe for concurrent use.
 type Harness struct {
-	pool     *subject.Pool
-	scale    float64
-	seed     uint64
-	controls map[protocol.Dialect]func() Result
-
-	metFailedControl atomic.Bool
+	subject  driver.Driver
+	options  Options
+	controls *controls
+	crashes  crashes
 }
 
-// NewHarness prepares to run cases until ctx ends. scale multiplies every limit on the
-// subject's time, and seed decides the markers and keys.
-func NewHarness(ctx context.Context, pool *subject.Pool, scale float64, seed uint64) *Harness {
-	h := &Harness{pool: pool, scale: scale, seed: seed}
-	h.controls = h.newControls(ctx)
+// NewHarness prepares to run cases until ctx ends.
+func NewHarness(ctx context.Context, subject driver.Driver, options Options) *Harness {
+	h := &Harness{subject: subject, options: options}
+	run := options.Control
+	if run == nil {
+		run = func(dialect protocol.Dialect) Control { return h.toolExchange(ctx, dialect) }
+	}
+	h.controls = newControls(run)
 	return h
 }
 
 // Declared is what the subject said of itself.
-func (h *Harness) Declared() protocol.Declaration { return h.pool.Declaration() }
+func (h *Harness) Declared() protocol.Declaration { return h.subject.Declaration() }
+
+// Problems are the faults of the subject as a whole, in the cases run so far. They belong to no one case, so no baseline
+// excuses them.
+func (h *Harness) Problems() []string {
+	problems := h.crashes.unexplained()
+	if h.controls.allFail(h.Declared().Dialects) {
+		problems = append(problems,
+			"the subject fails its fault-free control on every dialect, which no baseline excuses; try `turndrill doctor`")
+	}
+	return problems
+}
 
 // Run plays and judges a case. Runs of one id that may overlap need different rounds.
 func (h *Harness) Run(ctx context.Context, spec Spec, round int) Result {
-	name := fmt.Sprintf("%d %s %d", h.seed, spec.Case.ID, round)
-	result, lost := h.try(ctx, spec, name, false)
-	if lost != nil && lost.Shared && ctx.Err() == nil {
-		result, _ = h.try(ctx, spec, name, true)
-		result.Crash = lost.Process
+	plan, err := spec.Plan()
+	if err != nil {
+		return unplayed(spec.Case, reports.Error, err.Error())
+	}
+	spec.Case.Needs = plan.Needs().Capabilities
+	if result, unsupported := h.unsupported(spec.Case, plan); unsupported {
+		return result
+	}
+	var control *Control
+	if !spec.Control {
+		control = h.controls.firstFailed(plan.Chain(h.Declared()))
+	}
+	if control != nil && control.Fatal {
+		return control.standIn(spec.Case)
+	}
+	options := rig.Options{Driver: h.subject, Name: fmt.Sprintf("%d %s %d", h.options.Seed, spec.Case.ID, round), Scale: h.options.Scale}
+	run := ended{spec: spec, plan: plan, control: control}
+	result, lost := run.try(ctx, options)
+	if lost == nil || !lost.Shared || ctx.Err() != nil {
+		return result
+	}
+	options.Exclusive = true
+	result, _ = run.try(ctx, options)
+	result.Crash = lost.Process
+	if ctx.Err() == nil {
+		h.crashes.add(lost, spec.Case.ID, result.Lost)
 	}
 	return result
 }
 
-func (h *Harness) try(ctx context.Context, spec Spec, name string, alone bool) (Result, *subject.Lost) {
+func unplayed(c reports.Case, verdict reports.Verdict, message string) Result {
+	c.Verdict, c.Message = verdict, message
+	return Result{Case: c, Timeline: &timeline.Timeline{}}
+}
+
+// unsupported gives the result of a case that does not apply to the subject, or needs what it did not declare.
+func (h *Harness) unsupported(c reports.Case, plan *Plan) (Result, bool) {
+	declared := h.Declared()
+	if reason := plan.Exemption(declared); reason != "" {
+		c.Exempt = true
+		return unplayed(c, reports.Unsupported, reason), true
+	}
+	if missing := slices.DeleteFunc(slices.Clone(c.Needs), declared.Has); len(missing) > 0 {
+		return unplayed(c, reports.Unsupported, undeclared(missing...)), true
+	}
+	return Result{}, false
+}
+
+func undeclared(capabilities ...protocol.Capability) string {
+	message := "the subject does not declare " + string(capabilities[0])
+	for _, capability := range capabilities[1:] {
+		message += " or " + string(capability)
+	}
+	return message
+}
+
+// try plays the case once, and judges it. It also returns the loss of the subject's process, if there was one.
+func (e ended) try(ctx context.Context, options rig.Options) (Result, *driver.Lost) {
 	started := time.Now()
-	run := ended{spec: spec}
-	options := rig.Options{Pool: h.pool, Name: name, Dialect: protocol.Dialect(spec.Case.Dialect), Scale: h.scale, Exclusive: alone}
-	t := &Trial{}
-	options.BeforeOpen = func(dialects []protocol.Dialect) error {
-		if spec.Crowded && t.Timed() {
-			return errDeferred
-		}
-		if !spec.Control {
-			run.control = h.failedControl(dialects)
-		}
-		return run.control.fatal()
-	}
-	t.Rig = rig.New(ctx, options)
-	if len(spec.Case.Requirements) > 0 {
-		t.requirement = spec.Case.Requirements[0]
-	}
-	if run.err = t.NeedDialect(options.Dialect); run.err == nil {
-		run.err = spec.Play(t)
-	}
-	if run.err == nil {
-		run.err = t.FollowUp()
+	r := rig.New(ctx, e.plan.Plan, options)
+	e.err = e.plan.play(r.Play, func(sentence string) error { return e.expect(r.Timeline(), sentence) })
+	if e.err == nil && !options.Driver.Traits().OnePrompt {
+		e.err = r.FollowUp()
 	}
 	var closeErr error
-	run.timeline, closeErr = t.Close()
-	lost, _ := errors.AsType[*subject.Lost](errors.Join(run.err, closeErr))
+	e.timeline, closeErr = r.Close()
+	lost, _ := errors.AsType[*driver.Lost](errors.Join(e.err, closeErr))
 	// Once a subject is stuck, trouble in closing it says nothing new.
-	if run.err == nil {
-		run.err = closeErr
+	if e.err == nil {
+		e.err = closeErr
 	}
-	run.unmet, run.doubt, run.stderr = t.unmet, t.doubt, t.Stderr()
-	result := run.judge()
-	result.Lost, result.Deferred = lost != nil, errors.Is(run.err, errDeferred)
-	if spec.Crowded && result.Case.Verdict == reports.Pass && lagCouldPassForAWait(run.timeline) {
-		result.Deferred = true
+	if first, ok := errors.AsType[*driver.Lost](e.err); ok && !first.Violation && len(e.timeline.Prompts) > 0 {
+		e.timeline.Lost = &timeline.Loss{At: time.Now(), Cause: first.Cause}
 	}
+	proveOutages(e.timeline)
+	if e.spec.Observe != nil {
+		e.spec.Observe(e.timeline)
+	}
+	e.log = r.Log()
+	result := e.judge()
+	result.Lost = lost != nil
 	result.Case.DurationMS = time.Since(started).Milliseconds()
 	return result, lost
+}
+
+// expect notes a sentence that does not hold. Its error is for one that cannot be judged.
+func (e *ended) expect(record *timeline.Timeline, sentence string) error {
+	expectation, ok := check.FindExpectation(sentence)
+	if !ok {
+		return check.UnknownExpectation(sentence)
+	}
+	if err := expectation.Misuse(record, sentence); err != nil {
+		return err
+	}
+	var requirement string
+	if len(e.spec.Case.Requirements) > 0 {
+		requirement = e.spec.Case.Requirements[0]
+	}
+	if finding, unmet := expectation.Judge(record, sentence, requirement); unmet {
+		e.unmet = append(e.unmet, finding)
+	}
+	return nil
 }

@@ -1,0 +1,123 @@
+package rig
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/turndrill/turndrill/chaos"
+	"github.com/turndrill/turndrill/fakes/wire"
+	"github.com/turndrill/turndrill/internal/timeline"
+	"github.com/turndrill/turndrill/runtime/protocol"
+)
+
+const (
+	resetFault = "reset"
+	// splitFault makes a case timed: a busy subject reads only once the bytes have piled up, and so sees no split.
+	splitFault = "one_byte_writes"
+	// refusedFault closes the provider's port. No request is seen, so none is counted.
+	refusedFault = "refused_connection"
+)
+
+// EveryProvider, as an Arm's provider, aims one fault at the whole chain, with one count and one clock.
+const EveryProvider = "all"
+
+// Arm is a fault and the requests that it is aimed at.
+type Arm struct {
+	chaos.Arming
+	// Provider defaults to the primary.
+	Provider string
+	// Step limits it to one step of a task, from 1. Onward takes in the later steps too.
+	Step   int
+	Onward bool
+	// Summary aims it at summary requests rather than at work.
+	Summary bool
+	// Above limits it to requests of more than so many tokens.
+	Above int
+	// OutlastPause lengthens the fault's wait to twice the longest pause that the subject has made by itself, so that
+	// the subject cannot honour the wait by luck.
+	OutlastPause bool
+}
+
+func (a Arm) String() string {
+	if a.Provider == EveryProvider {
+		return fmt.Sprintf("%s on every provider", a.Arming)
+	}
+	return fmt.Sprintf("%s on the %s", a.Arming, a.Provider)
+}
+
+func (a Arm) play(r *Rig) error {
+	s := r.stage
+	a.Fault = s.limits.scaleWait(a.Fault)
+	if a.OutlastPause {
+		a.Fault = a.Fault.Waiting(max(a.Fault.Wait, 2*r.Timeline().LongestPause()))
+	}
+	s.locked(func() { s.placer.placements = append(s.placer.placements, &placement{Arm: a}) })
+	return nil
+}
+
+func (a Arm) aimsAt(p *provider) bool { return a.Provider == p.Name || a.Provider == EveryProvider }
+
+// placer chooses the fault, if any, for each reply.
+type placer struct{ placements []*placement }
+
+// placement is an Arm in play, with where it has gone so far.
+type placement struct {
+	Arm
+	healed bool
+	// first is when it first struck. It struck the requests, or else caused the outages at these indexes.
+	first    time.Time
+	requests []*wire.Request
+	outages  []int
+}
+
+func (p *placement) spent() bool { return p.healed || p.Spent(len(p.requests)+len(p.outages), p.first) }
+
+// live returns the placements that can strike now, in the order in which they were armed.
+func (f *placer) live() []*placement {
+	var live []*placement
+	for i, p := range f.placements {
+		waiting := p.Then && i > 0 && !f.placements[i-1].spent()
+		if !p.spent() && !waiting {
+			live = append(live, p)
+		}
+	}
+	return live
+}
+
+// place gives an answer the first fault that fits it. It returns nil if there is none.
+func (f *placer) place(at *provider, request *wire.Request, summary bool, answer Answer) *placement {
+	for _, p := range f.live() {
+		aimed := p.aimsAt(at) && p.Summary == summary && request.Tokens > p.Above
+		due := p.Step == 0 || p.Step == answer.Step || (p.Onward && p.Step < answer.Step)
+		fits := p.Fault.Name != refusedFault && p.Fault.On(request.Dialect) && p.At.In(answer.Reply)
+		if aimed && due && fits {
+			if p.requests = append(p.requests, request); len(p.requests) == 1 {
+				p.first = time.Now()
+			}
+			return p
+		}
+	}
+	return nil
+}
+
+// deliveries says how often each fault took effect. An outage shows on no request, so the timeline has the rest to tell.
+func (f *placer) deliveries(t *timeline.Timeline) []timeline.Armed {
+	var all []timeline.Armed
+	for _, p := range f.placements {
+		armed := timeline.Armed{Name: p.String(), Outages: slices.Clone(p.outages)}
+		if p.Fault.Name != refusedFault {
+			armed.Times = p.Times
+		}
+		for _, r := range t.Requests {
+			if r.Fault != nil && slices.Contains(p.requests, r.Request) {
+				armed.Landed, armed.Delivered = true, armed.Delivered+1
+			}
+		}
+		if p.Fault.StreamOnly {
+			armed.Needs = protocol.CanStream
+		}
+		all = append(all, armed)
+	}
+	return all
+}

@@ -1,0 +1,96 @@
+package rig
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/turndrill/turndrill/fakes/wire"
+	"github.com/turndrill/turndrill/internal/timeline"
+)
+
+// chunkChars is longer than a marker, so that any part of a reply can be traced.
+const chunkChars = 18
+
+func say(text string) wire.Reply {
+	return wire.Reply{Parts: []wire.Part{{Kind: wire.Text, Text: text}}, ChunkChars: chunkChars}
+}
+
+// reply builds the model's reply for one step.
+func (c *conversation) reply(request *timeline.Request, step int, seen map[string]bool) wire.Reply {
+	script := c.script
+	reply := wire.Reply{ChunkChars: chunkChars, Interleave: script.Interleave, NoCallIDs: script.CallIDs == AbsentIDs}
+	add := func(part wire.Part) { reply.Parts = append(reply.Parts, part) }
+	think := func(place int) {
+		marker := c.mark(timeline.MarkThought)
+		add(wire.Part{Kind: wire.Reasoning, Text: fmt.Sprintf("%s Thought %d: which record, 何を?", marker, place+1)})
+	}
+	if slices.Contains(script.CompactAt, step+1) {
+		summary := c.summary(seen)
+		c.compacted += summary
+		add(wire.Part{Kind: wire.Compaction, Text: summary})
+	}
+	switch script.Reasoning {
+	case Signed, Interleaved:
+		think(0)
+	case Hidden:
+		add(wire.Part{Kind: wire.Reasoning})
+	case Redacted:
+		add(wire.Part{Kind: wire.Reasoning, Redacted: true})
+		think(0)
+	}
+	switch {
+	case len(request.Calls) == 0:
+		text := answerText(request, script.AnswerChunks, script.ChunkChars)
+		if script.Awkward && script.AnswerChunks == 0 {
+			text += awkwardText
+		}
+		if script.AnswerChunks > 0 {
+			reply.ChunkChars = utf8.RuneCountInString(text) / script.AnswerChunks
+		}
+		add(wire.Part{Kind: wire.Text, Text: text})
+	case !script.Quiet && script.Reasoning != Interleaved:
+		text := fmt.Sprintf("%s Checking the records, step %d… 少々お待ちください。", request.Marker, step+1)
+		add(wire.Part{Kind: wire.Text, Text: text})
+	}
+	for place, call := range request.Calls {
+		if script.Reasoning == Interleaved && place > 0 {
+			think(place)
+		}
+		add(wire.Part{Kind: wire.Call, Name: call.Name, Arguments: call.Arguments, ID: c.callID(script.CallIDs, place)})
+	}
+	if step < len(script.Readings) {
+		reply.Usage = &wire.Usage{Input: script.Readings[step]}
+		if script.Cached {
+			// Both shares are large, so that leaving out either one changes the decision.
+			reply.Usage.CacheRead = reply.Usage.Input * 6 / 10
+			reply.Usage.CacheWrite = reply.Usage.Input * 38 / 100
+		}
+	}
+	return reply
+}
+
+// answerText is padded to a whole number of chunks when their number is given.
+func answerText(request *timeline.Request, chunks, leastChars int) string {
+	text := fmt.Sprintf("%s The %s says: Grüße from 東京 🙂, the tide tables agree.", request.Marker, request.Provider)
+	if chunks == 0 {
+		return text
+	}
+	length := utf8.RuneCountInString(text)
+	size := max(chunkChars, leastChars, (length+chunks-1)/chunks)
+	return text + strings.Repeat("~", size*chunks-length)
+}
+
+// callID is empty where the fake should issue its dialect's usual id.
+func (c *conversation) callID(form IDForm, place int) string {
+	switch form {
+	case LongIDs:
+		c.longIDs++
+		return fmt.Sprintf("call_%s_%s%03d", c.record.Tag, strings.Repeat("x", 28), c.longIDs)
+	case PunctuatedIDs:
+		return fmt.Sprintf("functions%ctool:%d:%d", ".:"[place%2], c.requests, place/2)
+	default:
+		return ""
+	}
+}

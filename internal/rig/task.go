@@ -1,0 +1,93 @@
+package rig
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/turndrill/turndrill/internal/timeline"
+	"github.com/turndrill/turndrill/runtime/protocol"
+)
+
+// newTask scripts a task of so many tool steps and an answer.
+func (c *conversation) newTask(number, steps int) *timeline.Task {
+	script := c.script
+	task := &timeline.Task{Number: number, OddIDs: script.CallIDs != "", Steps: make([][]*timeline.Call, steps+1)}
+	for step := range steps {
+		for place := range max(script.Parallel, 1) {
+			c.calls++
+			call := &timeline.Call{ID: fmt.Sprint(c.calls), Marker: c.record.Tag.Mark(timeline.MarkCall, c.calls)}
+			call.Name, call.Arguments = toolUse(c.calls, call.Marker)
+			if script.Awkward && c.nullable {
+				call.Arguments = strings.TrimSuffix(call.Arguments, "}") + `,"remark":"data: [DONE]\n\\n ﬁ²","due":null}`
+			}
+			if script.NoArguments && step == 0 && place == 0 {
+				call.Name, call.Arguments = clockTool, ""
+			}
+			call.Result = toolResult(call.Marker, script.ResultTokens, script.ToolErrors && place == 0)
+			if script.Awkward {
+				call.Result.Content += awkwardText
+			}
+			if script.EmptyResults && place == 0 {
+				call.Result = protocol.ToolResult{}
+			}
+			task.Steps[step] = append(task.Steps[step], call)
+		}
+	}
+	return task
+}
+
+// awkwardText looks like a stream's framing in places. Wherever it is cut into chunks, one holds
+// a whole [DONE] and one only white space. Some of it changes under Unicode normalisation.
+var awkwardText = "\n\n" + strings.Repeat("data: [DONE]\n\n", 3) +
+	"event: error\r\n\t\\n \u2028 \u0085 ﬁ² e\u0301 {x} $& %s" + strings.Repeat(" ", 2*chunkChars) + "end."
+
+const clockTool = "clock"
+
+// hostedTools are the tools that the subject is given. With nullable they get a parameter that may be null. That is not
+// the default, since not every runtime can translate such a schema.
+func hostedTools(tag timeline.Tag, nullable bool) []protocol.Tool {
+	extra := ""
+	if nullable {
+		extra = `,"remark":{"type":"string"},"due":{"type":["string","null"]}`
+	}
+	return []protocol.Tool{
+		{
+			Name: "lookup", Description: tag.Mark(timeline.MarkSetting, 3) + " Look a topic up in the records.",
+			Parameters: json.RawMessage(`{"type":"object","properties":{"topic":{"type":"string"},"limit":{"type":"number"},` +
+				`"exact":{"type":"boolean"},"language":{"type":"string"},"tags":{"type":"array","items":{"type":"string"}},` +
+				`"depth":{"type":"integer"}` + extra + `},"required":["topic"]}`),
+		},
+		{
+			Name: "write_note", Description: "Add a note to the log book.",
+			Parameters: json.RawMessage(`{"type":"object","properties":{"body":{"type":"string"},"priority":{"type":"integer"},` +
+				`"pinned":{"type":"boolean"},"folder":{"type":"string"},` +
+				`"author":{"type":"object","properties":{"desk":{"type":"string"}}},"fee":{"type":"integer"}` +
+				extra + `},"required":["body"]}`),
+		},
+		{Name: clockTool, Description: "Tell the time.", Parameters: json.RawMessage(`{"type":"object","properties":{}}`)},
+	}
+}
+
+// toolUse alternates the tools. The arguments are built so that a runtime which patches up a cut call gets something
+// that passes the tool's schema: the one required property comes first and is long, and the last value is a number that
+// is still a number when it is cut.
+func toolUse(serial int, marker string) (name, arguments string) {
+	if serial%2 == 1 {
+		return "lookup", fmt.Sprintf(`{"topic":"alpha tides at 東京 🌊 for <east> & \"west\" piers %s",`+
+			`"limit":3.0,"exact":false,"language":"","tags":[],"depth":1250}`, marker)
+	}
+	return "write_note", fmt.Sprintf(`{"body":"Größe checked ✓\nberth 七 is free from noon until the evening %s",`+
+		`"priority":0,"pinned":true,"author":{"desk":"B"},"fee":1250}`, marker)
+}
+
+// toolResult has its marker at both ends, so that a clipped result still shows progress.
+func toolResult(marker string, tokens int, failed bool) protocol.ToolResult {
+	if failed {
+		return protocol.ToolResult{Content: marker + " the record is locked", IsError: true}
+	}
+	const filler, fillerTokens = "High water came at six, and the pier held. ", 11
+	return protocol.ToolResult{
+		Content: fmt.Sprintf("  %s 3 entries, “café” 港 ⚓\n%s%s\n", marker, strings.Repeat(filler, tokens/fillerTokens), marker),
+	}
+}
