@@ -34,6 +34,7 @@ LIBRARIES := $(patsubst %/package-lock.json,%/node_modules,$(wildcard examples/*
 lint-js: node_modules $(filter-out $(wildcard $(LIBRARIES)),$(LIBRARIES))
 	node_modules/.bin/eslint --max-warnings 0 .
 	node_modules/.bin/tsc
+	node_modules/.bin/prettier --check 'kits/node/src' 'examples/{ai-sdk*,langchain,mastra,node,strands}/**/*.mjs'
 
 node_modules: package-lock.json
 	npm ci --no-audit --no-fund --ignore-scripts
@@ -98,6 +99,7 @@ scoreboard: $(RUNTIMES:%=interop-%)
 docs:
 	go test ./cmd/turndrill -run TestReferences -update
 	go test ./reports ./runtime/protocol -update
+	go test ./kits -update
 
 # Needs wrk, and Node 22 or later.
 bench: bench/aimock/node_modules examples/ai-sdk/node_modules examples/langchain/node_modules

@@ -56,6 +56,7 @@ func commands() []command {
 		reportCommand(),
 		listCommand(),
 		explainCommand(),
+		initCommand(),
 		doctorCommand(),
 		adapterCommand(),
 		versionCommand(),

@@ -1,97 +1,99 @@
-// Command fantasy serves charm.land/fantasy's agent over turndrill's adapter protocol.
+// Command fantasy is an adapter for charm.land/fantasy's agent, used as its documentation shows.
 package main
 
 import (
 	"context"
 	"encoding/json"
-	"io"
-	"os"
-	"runtime/debug"
-	"sync"
+	"time"
 
-	"github.com/sourcegraph/jsonrpc2"
+	"charm.land/fantasy"
+	"charm.land/fantasy/providers/anthropic"
+	"charm.land/fantasy/providers/google"
+	"charm.land/fantasy/providers/openai"
+	"charm.land/fantasy/providers/openaicompat"
+
+	"github.com/turndrill/turndrill/kits/go/turndrill"
+	"github.com/turndrill/turndrill/runtime/protocol"
 )
 
-const library = "charm.land/fantasy"
-
 func main() {
-	stdio := struct {
-		io.ReadCloser
-		io.Writer
-	}{os.Stdin, os.Stdout}
-	handler := jsonrpc2.AsyncHandler(jsonrpc2.HandlerWithError(new(server).handle))
-	<-jsonrpc2.NewConn(context.Background(), jsonrpc2.NewPlainObjectStream(stdio), handler).DisconnectNotify()
+	capabilities := turndrill.Native(protocol.CanStream, protocol.CanRetry, protocol.CanCancel)
+	capabilities[protocol.CanSwitch] = protocol.Glue
+	turndrill.Serve(protocol.Declaration{
+		Name: "fantasy", Version: turndrill.Version("charm.land/fantasy"), Capabilities: capabilities, MaxSessions: 64,
+		Dialects: []protocol.Dialect{protocol.Anthropic, protocol.OpenAIChat, protocol.OpenAIResponses, protocol.Gemini},
+		Policy:   protocol.Policy{DropsFailedPrompts: true, FixedBackoffMS: 5000},                  // Stream gives no steps with an error
+		Models:   map[protocol.Dialect][]string{protocol.OpenAIResponses: {"gpt-5-mini", "gpt-5"}}, // it goes by name
+	}, func(s *turndrill.Session) (turndrill.Runtime, error) { return &session{Session: s}, nil })
 }
 
-type server struct{ sessions sync.Map }
-
-func (srv *server) handle(ctx context.Context, conn *jsonrpc2.Conn, req *jsonrpc2.Request) (any, error) {
-	var p params
-	if req.Params != nil {
-		if err := json.Unmarshal(*req.Params, &p); err != nil {
-			return nil, err
-		}
+func connect(p protocol.Provider) (fantasy.Provider, error) {
+	switch {
+	case p.Compatible:
+		return openaicompat.New(openaicompat.WithBaseURL(p.BaseURL), openaicompat.WithAPIKey(p.APIKey))
+	case p.Dialect == protocol.Anthropic:
+		return anthropic.New(anthropic.WithBaseURL(p.BaseURL), anthropic.WithAPIKey(p.APIKey))
+	case p.Dialect == protocol.Gemini:
+		return google.New(google.WithBaseURL(p.BaseURL), google.WithGeminiAPIKey(p.APIKey))
+	case p.Dialect == protocol.OpenAIResponses:
+		return openai.New(openai.WithBaseURL(p.BaseURL), openai.WithAPIKey(p.APIKey), openai.WithUseResponsesAPI())
 	}
-	done := struct{}{}
-	switch req.Method {
-	case "initialize":
-		return declare(), nil
-	case "session/new":
-		srv.sessions.Store(p.Session, &session{settings: p.settings, conn: conn})
-		return done, nil
-	}
-	found, _ := srv.sessions.Load(p.Session)
-	s, ok := found.(*session)
-	if !ok {
-		return nil, &jsonrpc2.Error{Code: jsonrpc2.CodeInvalidParams, Message: "no such session"}
-	}
-	switch req.Method {
-	case "session/prompt":
-		return s.prompt(ctx, p.Text)
-	case "session/configure":
-		return done, s.configure(p)
-	case "session/cancel":
-		s.cancel()
-		return done, nil
-	case "session/close":
-		s.cancel()
-		srv.sessions.Delete(p.Session)
-		return done, nil
-	}
-	return nil, &jsonrpc2.Error{Code: jsonrpc2.CodeMethodNotFound, Message: "method not found"}
+	return openai.New(openai.WithBaseURL(p.BaseURL), openai.WithAPIKey(p.APIKey))
 }
 
-func declare() declaration {
-	version := libraryVersion()
-	return declaration{
-		ProtocolVersion: 1,
-		Name:            "fantasy",
-		Version:         version,
-		Libraries:       map[string]string{library: version},
-		Dialects:        []string{"anthropic", "openai-chat", "openai-responses", "gemini"},
-		Capabilities: map[string]string{
-			"streaming": "native", "retry": "native", "cancel": "native", "options": "native", "switch": "glue",
-		},
-		// Agent.Stream returns no steps with an error.
-		Policy:      policy{AfterOutput: "discard", DropsFailedPrompts: true},
-		MaxSessions: 64,
-		// fantasy picks the Responses API, and what it sends of reasoning, by the model's name.
-		Models: map[string][]string{
-			"anthropic":        {"claude-sonnet-4-6", "claude-opus-4-6"},
-			"openai-chat":      {"gpt-5-mini", "gpt-5"},
-			"openai-responses": {"gpt-5-mini", "gpt-5"},
-			"gemini":           {"gemini-3-flash-preview", "gemini-3-pro-preview"},
-		},
-	}
+type session struct {
+	*turndrill.Session
+	history []fantasy.Message
 }
 
-func libraryVersion() string {
-	if info, ok := debug.ReadBuildInfo(); ok {
-		for _, module := range info.Deps {
-			if module.Path == library {
-				return module.Version
-			}
-		}
+func (s *session) Prompt(ctx context.Context, prompt protocol.Prompt) (outcome protocol.Outcome, err error) {
+	provider, err := connect(s.Settings.Providers[0])
+	if err != nil {
+		return outcome, err
 	}
-	return "unknown"
+	model, err := provider.LanguageModel(ctx, s.Settings.Providers[0].Model.ID)
+	if err != nil {
+		return outcome, err
+	}
+	options := []fantasy.AgentOption{fantasy.WithSystemPrompt(s.Settings.System)}
+	for _, spec := range s.Settings.Tools {
+		tool := fantasy.NewParallelAgentTool(spec.Name, spec.Description, s.run)
+		options = append(options, fantasy.WithTools(hosted{tool, spec}))
+	}
+	result, err := fantasy.NewAgent(model, options...).Stream(ctx, fantasy.AgentStreamCall{
+		Prompt: prompt.Text, Messages: s.history, MaxRetries: new(s.Settings.Retry.MaxAttempts - 1),
+		StopWhen:    []fantasy.StopCondition{fantasy.StepCountIs(s.Settings.MaxSteps)},
+		OnTextDelta: func(_, text string) error { s.Show(text); return nil },
+		OnRetry:     func(*fantasy.ProviderError, time.Duration) { s.Discard() },
+	})
+	if err != nil {
+		return outcome, err
+	}
+	last := result.Steps[len(result.Steps)-1] // result.Response is the last step that had text
+	if last.FinishReason != fantasy.FinishReasonStop {
+		reason := &protocol.Error{Message: "finish reason: " + string(last.FinishReason)}
+		return protocol.Outcome{Status: protocol.Incomplete, Error: reason}, nil
+	}
+	s.history = append(s.history, fantasy.NewUserMessage(prompt.Text))
+	for _, step := range result.Steps {
+		s.history = append(s.history, step.Messages...)
+	}
+	return protocol.Outcome{Status: protocol.Completed, Text: last.Content.Text()}, nil
+}
+
+func (s *session) run(ctx context.Context, input map[string]any, c fantasy.ToolCall) (fantasy.ToolResponse, error) {
+	result, err := s.CallTool(ctx, c.Name, input, c.ID)
+	return fantasy.ToolResponse{Type: "text", Content: result.Content, IsError: result.IsError}, err
+}
+
+// hosted gives a tool the harness's schema, in place of the one that fantasy reads from a Go type.
+type hosted struct {
+	fantasy.AgentTool
+	spec protocol.Tool
+}
+
+func (t hosted) Info() fantasy.ToolInfo {
+	info := t.AgentTool.Info()
+	_ = json.Unmarshal(t.spec.Parameters, &struct{ Properties, Required any }{&info.Parameters, &info.Required})
+	return info
 }

@@ -1,0 +1,81 @@
+// A Mastra agent with its model fallbacks, memory and token limiter, used as its documentation shows.
+import { native, serve, versions } from "turndrill";
+import { createAnthropic } from "@ai-sdk/anthropic";
+import { createGoogleGenerativeAI } from "@ai-sdk/google";
+import { createOpenAI } from "@ai-sdk/openai";
+import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
+import { Agent } from "@mastra/core/agent";
+import { StreamErrorRetryProcessor, TokenLimiterProcessor } from "@mastra/core/processors";
+import { InMemoryStore } from "@mastra/core/storage";
+import { createTool } from "@mastra/core/tools";
+import { Memory } from "@mastra/memory";
+
+process.env.MASTRA_TELEMETRY_DISABLED = "true";
+
+/** @param {import("turndrill").Provider} provider */
+function connect({ name, dialect, compatible, base_url: baseURL, api_key: apiKey, model: { id } }) {
+  if (compatible) return createOpenAICompatible({ name, baseURL, apiKey, includeUsage: true })(id);
+  if (dialect === "anthropic") return createAnthropic({ baseURL: `${baseURL}/v1`, apiKey })(id);
+  if (dialect === "gemini") return createGoogleGenerativeAI({ baseURL: `${baseURL}/v1beta`, apiKey })(id);
+  return createOpenAI({ baseURL, apiKey })[dialect === "openai-chat" ? "chat" : "responses"](id);
+}
+
+/** @type {import("turndrill").Open} */
+function open(session) {
+  const { system, retry, max_steps } = session.settings;
+  /** @param {import("turndrill").Tool} spec */
+  const hosted = ({ name, description, parameters }) =>
+    createTool({
+      id: name,
+      description,
+      inputSchema: parameters,
+      execute: (input, call) => session.callTool(name, input, call.agent?.toolCallId, call.abortSignal),
+    });
+  const tools = Object.fromEntries(session.settings.tools.map((spec) => [spec.name, hosted(spec)]));
+  const memory = new Memory({ storage: new InMemoryStore(), options: { lastMessages: Number.MAX_SAFE_INTEGER } });
+
+  return {
+    async prompt({ text, signal }) {
+      const { providers } = session.settings;
+      const agent = new Agent({
+        id: "agent",
+        name: "agent",
+        instructions: system,
+        model: providers.map((provider) => ({ model: connect(provider), maxRetries: 0 })), // the processor retries
+        tools,
+        memory,
+        inputProcessors: [new TokenLimiterProcessor(session.trigger())],
+        errorProcessors: [
+          new StreamErrorRetryProcessor({ maxRetries: retry.max_attempts - 1, delayMs: retry.backoff_ms }),
+        ],
+      });
+      const thread = { thread: "only", resource: "user" };
+      const result = await agent.stream(text, { memory: thread, maxSteps: max_steps, abortSignal: signal });
+      for await (const chunk of result.fullStream) {
+        if (chunk.type === "text-delta") session.show(chunk.payload.text);
+      }
+      if (result.error) throw result.error;
+      const [reason, steps] = await Promise.all([result.finishReason, result.steps]);
+      if (reason === "aborted") return { status: "cancelled" };
+      const model = steps.at(-1)?.response.modelId;
+      const answer = { text: steps.at(-1)?.text, provider: providers.find((p) => p.model.id === model)?.name, model };
+      if (reason === "stop") return { status: "completed", ...answer };
+      return {
+        status: "incomplete",
+        ...answer,
+        error: { message: result.tripwire?.reason ?? `finish reason: ${reason}` },
+      };
+    },
+  };
+}
+
+/** @type {import("turndrill").Declaration} */
+const declaration = {
+  name: "mastra",
+  ...versions("@mastra/core", import.meta.url),
+  dialects: ["anthropic", "openai-chat", "openai-responses", "gemini"],
+  capabilities: { ...native("streaming", "fallback", "retry", "cancel", "compaction"), switch: "glue" },
+  policy: { no_fallback_on: ["refusal", "empty", "limit"], keeps_partial_text: true }, // only an error falls back
+  max_sessions: 32,
+};
+serve(declaration, open);
