@@ -1,6 +1,11 @@
 package reports
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+
+	"github.com/turndrill/turndrill/runtime/protocol"
+)
 
 // White text on each of these has a contrast of at least 4.5 to 1.
 const (
@@ -18,24 +23,51 @@ func (r *Report) badgeMessage() (message, color string) {
 		return "error", badgeRed
 	case r.Incomplete:
 		return "incomplete", badgeRed
-	case failing > 0:
+	case failing > r.tolerated():
 		return fmt.Sprintf("%d of %d failing", failing+t[KnownFailing], t.ran()), badgeRed
 	case t.ran() == 0:
 		return "nothing judged", badgeGrey
 	case r.ExitCode() != 0:
 		return "gate failed", badgeRed
+	case failing > 0:
+		return plural(failing+t[KnownFailing], "failure") + r.badgeSafe(), badgeAmber
 	case t[KnownFailing] > 0:
-		return plural(t[KnownFailing], "known failure"), badgeAmber
+		return plural(t[KnownFailing], "known failure") + r.badgeSafe(), badgeAmber
 	case len(r.certified()) > 0:
 		return plural(len(r.certified()), "profile") + " certified", badgeGreen
 	}
 	return fmt.Sprintf("%d passed", t[Pass]), badgeGrey
 }
 
+func (r *Report) badgeSafe() string {
+	if safe := r.profilesWhere(func(p Profile) bool { return p.Safe }); len(safe) > 0 {
+		return ", " + plural(len(safe), "profile") + " safe"
+	}
+	return ""
+}
+
+// badgeScope names the dialects that ran and the glue, in our words and never the subject's.
+func (r *Report) badgeScope() (text string) {
+	dialects := slices.DeleteFunc(dialectsRun(r.Cases), func(name string) bool {
+		return !slices.Contains(protocol.Dialects(), protocol.Dialect(name))
+	})
+	if len(dialects) > 0 {
+		text += " | " + dialectList(dialects)
+	}
+	glue := slices.DeleteFunc(r.Subject.supported(protocol.Glue), func(c protocol.Capability) bool {
+		return !slices.Contains(protocol.Capabilities(), c)
+	})
+	if len(glue) > 0 {
+		text += " | glue: " + joined(glue)
+	}
+	return text
+}
+
 func (r *Report) badge() []byte {
 	// textLength fits the text to these widths, whatever font the viewer has.
 	const labelWidth, padding, charWidth = 58, 6, 6
 	message, color := r.badgeMessage()
+	message += r.badgeScope()
 	textWidth := charWidth * len(message)
 	return fmt.Appendf(nil, `<svg xmlns="http://www.w3.org/2000/svg" width="%[1]d" height="20" role="img" aria-label="turndrill: %[2]s">
   <title>turndrill: %[2]s</title>

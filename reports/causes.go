@@ -7,11 +7,6 @@ import (
 	"strings"
 )
 
-var severities = []Severity{Critical, Unrated, Major, Minor}
-
-// rank is 0 for the worst. A severity of some later release comes before that, to be safe.
-func (s Severity) rank() int { return slices.Index(severities, s) }
-
 // Causes groups the findings of the cases by kind: the worst severity first, and within one
 // severity the kind with the most cases. Consequences are left out. Every output takes its list
 // of findings from here, so that no two disagree.
@@ -49,7 +44,7 @@ func groupCauses(cases []Case) []causeGroup {
 		groups = append(groups, newCauseGroup(sightings))
 	}
 	slices.SortFunc(groups, func(a, b causeGroup) int {
-		return cmp.Or(a.Severity.rank()-b.Severity.rank(), len(b.Cases)-len(a.Cases),
+		return cmp.Or(a.Severity.Compare(b.Severity), len(b.Cases)-len(a.Cases),
 			strings.Compare(a.Kind, b.Kind), strings.Compare(a.Requirement, b.Requirement))
 	})
 	return groups
@@ -63,7 +58,7 @@ func newCauseGroup(sightings []sighting) causeGroup {
 	for _, s := range sightings {
 		g.Cases = append(g.Cases, s.ID)
 		broken[s.finding.Requirement]++
-		if s.finding.Severity.rank() < g.Severity.rank() {
+		if s.finding.Severity.Compare(g.Severity) < 0 {
 			g.Severity = s.finding.Severity
 		}
 	}
@@ -105,8 +100,24 @@ func (c Case) causes() []Finding {
 		return causes
 	case len(c.Findings) > 0:
 		return []Finding{c.Findings[0].classified()}
-	case c.unexcused() == Fail:
+	case c.Unexcused() == Fail:
 		return []Finding{Finding{Requirement: c.requirement(), Harm: c.Message}.classified()}
 	}
 	return nil
+}
+
+// Defects are the findings that a gate judges the case by: its causes, and any consequence that is
+// worse than all of them. A small fault that is known must not excuse a great harm that is new.
+func (c Case) Defects() []Finding {
+	causes := c.causes()
+	if len(causes) == 0 {
+		return nil
+	}
+	worst := slices.MinFunc(causes, func(a, b Finding) int { return a.Severity.Compare(b.Severity) })
+	for _, f := range c.Findings {
+		if f = f.classified(); f.Severity.Compare(worst.Severity) < 0 {
+			causes = append(causes, f)
+		}
+	}
+	return causes
 }

@@ -1,14 +1,13 @@
 package reports
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
-	"github.com/natefinch/atomic"
+	"github.com/turndrill/turndrill/internal/userfile"
 )
 
 // outputs starts with report.json, from which the others can be rebuilt.
@@ -21,6 +20,33 @@ var outputs = []struct {
 	{"summary.md", func(r *Report) ([]byte, error) { return r.markdown(), nil }},
 	{"badge.svg", func(r *Report) ([]byte, error) { return r.badge(), nil }},
 	{"report.html", (*Report).html},
+}
+
+// ClearDir removes the files that an earlier run wrote to dir, so that its verdict cannot be taken
+// for that of a run which then fails to start, is killed or cannot write. It spares the given inputs.
+func ClearDir(dir string, inputs []string) error {
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return nil // PrepareDir says what is wrong with it.
+	}
+	var failures []error
+	for _, output := range outputs {
+		path := filepath.Join(dir, output.name)
+		info, err := os.Stat(path)
+		isInput := func(input string) bool {
+			other, err := os.Stat(input)
+			return err == nil && os.SameFile(info, other)
+		}
+		if err == nil && !info.IsDir() && !slices.ContainsFunc(inputs, isInput) {
+			failures = append(failures, os.Remove(path))
+		}
+	}
+	if info, err := os.Stat(filepath.Join(dir, trafficDir)); err == nil && info.IsDir() {
+		failures = append(failures, new(Report).writeTraffic(filepath.Join(dir, trafficDir)))
+	}
+	if err := errors.Join(failures...); err != nil {
+		return fmt.Errorf("cannot remove the earlier reports from %s: %w", dir, err)
+	}
+	return nil
 }
 
 // PrepareDir creates dir and proves that a report can be written there, so that no run is wasted.
@@ -62,21 +88,9 @@ func (r *Report) WriteDir(dir string) error {
 	for _, output := range outputs {
 		data, err := output.render(r)
 		if err == nil {
-			err = writeFile(filepath.Join(dir, output.name), data)
+			err = userfile.Write(filepath.Join(dir, output.name), data)
 		}
 		failures = append(failures, err)
 	}
 	return errors.Join(append(failures, r.writeTraffic(filepath.Join(dir, trafficDir)))...)
-}
-
-func writeFile(path string, data []byte) error {
-	_, before := os.Stat(path)
-	if err := atomic.WriteFile(path, bytes.NewReader(data)); err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, err)
-	}
-	if errors.Is(before, fs.ErrNotExist) {
-		// A new file starts out private, and CI often uploads it as another user.
-		return os.Chmod(path, 0o644)
-	}
-	return nil
 }

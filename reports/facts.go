@@ -5,33 +5,13 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/turndrill/turndrill/internal/inert"
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
 
 // fact is one labelled value about a run.
 type fact struct{ Name, Value string }
-
-// identity lists what makes two runs comparable, always with the same names in the same order.
-func (r *Report) identity() []fact {
-	s := r.Subject
-	return []fact{
-		{"command", r.Command},
-		{"suite version", r.Suite.Version},
-		{"suite digest", r.Suite.Digest},
-		{"subject", s.title()},
-		{"subject command", inert.Command(s.Command)},
-		{"subject libraries", strings.Join(pairs(s.Libraries), ", ")},
-		{"subject dialects", joined(slices.Sorted(slices.Values(s.Dialects)))},
-		{"subject capabilities", strings.Join(pairs(s.Capabilities), ", ")},
-		{"subject policy", fmt.Sprintf("%+v", s.Policy)},
-		{"subject models", strings.Join(pairs(s.Models), ", ")},
-		{"seed", strconv.FormatUint(r.Seed, 10)},
-	}
-}
 
 func (s Subject) title() string {
 	return strings.TrimSpace(cmp.Or(s.Name, "unnamed subject") + " " + s.Version)
@@ -70,6 +50,7 @@ func (r *Report) circumstances() string {
 	}
 	add(r.Filtered, "filtered")
 	add(r.Baselined, "with a baseline")
+	add(r.FailOn != "" && r.FailOn != Minor, "failing on "+string(r.FailOn))
 	add(r.Incomplete, "incomplete")
 	return strings.Join(parts, ", ")
 }

@@ -23,6 +23,8 @@ func TestFormat1LosesNothing(t *testing.T) {
 	var before, after any
 	must(t, json.Unmarshal([]byte(fileText(t, format1)), &before))
 	must(t, json.Unmarshal([]byte(fileText(t, written(t, r), "report.json")), &after))
+	// Profiles are worked out from the cases on every read.
+	delete(before.(map[string]any), "profiles")
 	equal(t, before, withoutAdditions(after, before))
 	equal(t, 2, r.ExitCode())
 }
@@ -52,6 +54,14 @@ func TestReadTakesAByteOrderMarkAndUnknownFields(t *testing.T) {
 	r, err := reports.Read(tempFile(t, "r.json", "\ufeff{\"format\": 1, \"later\": {},\r\n"+`"cases": [{"id": "a", "verdict": "pass"}]}`))
 	must(t, err)
 	equal(t, []reports.Case{{ID: "a", Verdict: reports.Pass}}, r.Cases)
+}
+
+func TestReadWorksOutCertificatesFromTheCases(t *testing.T) {
+	r, err := reports.Read(tempFile(t, "r.json", `{"format": 1, "command": "certify",
+		"profiles": [{"name": "core", "certified": true}, {"name": "valve", "certified": true}],
+		"cases": [{"id": "a", "profile": "core", "verdict": "pass"}, {"id": "b", "profile": "core", "verdict": "known_failing"}]}`))
+	must(t, err)
+	equal(t, []reports.Profile{{Name: "core", Dialects: []string{}, Reason: "1 known failing"}}, r.Profiles)
 }
 
 func TestReadRefuses(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"github.com/turndrill/turndrill/internal/gating"
 	"github.com/turndrill/turndrill/reports"
 	"github.com/turndrill/turndrill/reports/internal/sample"
 )
@@ -21,14 +22,15 @@ func caseText(c reports.Case) string {
 
 func onGitHub(t *testing.T, r *reports.Report, stepSummary string) string {
 	var out strings.Builder
-	env := map[string]string{"GITHUB_ACTIONS": "true", "GITHUB_STEP_SUMMARY": stepSummary}
+	env := map[string]string{"GITHUB_ACTIONS": "true", "GITHUB_STEP_SUMMARY": stepSummary, "GITHUB_WORKSPACE": ".."}
 	must(t, r.WriteGitHub(&out, func(name string) string { return env[name] }))
 	return out.String()
 }
 
 func TestFailureLayout(t *testing.T) {
 	equal(t, `FAIL  core/cut-arguments/anthropic  CORE-5
-  lookup ran with {"topic":"al"}, but the provider never finished that call.
+  1. critical unfinished-call-ran CORE-5
+    lookup ran with {"topic":"al"}, but the provider never finished that call.
 
     0 ms  user     prompt "find alpha"
     9 ms  primary  request 1: 200, 3 of 7 frames
@@ -53,6 +55,7 @@ func TestGoldenFormats(t *testing.T) {
 
 func TestLongTimelineKeepsItsEndsAndTheHarm(t *testing.T) {
 	c := reports.Case{ID: "a", Verdict: reports.Fail, Stderr: strings.Repeat("noise\n", 500) + "last words"}
+	c.Findings = []reports.Finding{{Harm: "harm"}}
 	for i := range 500 {
 		c.Timeline = append(c.Timeline, reports.Entry{AtMS: int64(i), Lane: reports.LaneTool, Text: fmt.Sprintf("step %d.", i), Here: i == 250})
 	}
@@ -70,7 +73,7 @@ func TestColourChangesNoText(t *testing.T) {
 	var painted strings.Builder
 	r.WriteSummary(&painted, true)
 	r.Cases[0].WriteText(&painted, true)
-	contains(t, painted.String(), "\x1b[32mcertified\x1b[0m")
+	contains(t, painted.String(), "\x1b[32mcertified (glue: fallback)\x1b[0m")
 	equal(t, summary(r)+caseText(r.Cases[0]), ownColor.ReplaceAllString(painted.String(), ""))
 }
 
@@ -84,7 +87,7 @@ func TestHostileTextStaysText(t *testing.T) {
 	for _, c := range r.Cases {
 		c.WriteText(&terminal, true)
 	}
-	reports.Diff(&terminal, sample.Full(), r)
+	gating.Diff(&terminal, sample.Full(), r)
 	annotations := onGitHub(t, r, "")
 	outputs := map[string]string{
 		"terminal":    ownColor.ReplaceAllString(terminal.String(), ""),
@@ -113,18 +116,25 @@ func TestHostileTextStaysText(t *testing.T) {
 		}
 	}
 	contains(t, outputs["terminal"], `\x1b[2J`, `\u202e`, `\::add-mask::g`)
-	contains(t, annotations, "100%250A", ",file=")
+	contains(t, annotations, "100%250A")
 }
 
 func TestGitHub(t *testing.T) {
 	r := sample.Large(200)
-	r.Cases[0].Custom = true
+	for i := range r.Cases {
+		if findings := r.Cases[i].Findings; i > 10 && findings != nil {
+			findings[0].Kind, findings[0].Severity = fmt.Sprint("kind-", i), reports.Major
+		}
+	}
+	r.Cases[0].Custom, r.Cases[0].Source = true, format1
+	r.Cases[100].Custom, r.Cases[100].Source = true, tempFile(t, "elsewhere.feature", "")
 	step := tempFile(t, "step.md", "earlier\n")
 	lines := strings.Split(strings.TrimSpace(onGitHub(t, r, step)), "\n")
 	equal(t, 10, len(lines))
-	contains(t, lines[0], "::error title=fail core/case-00000/anthropic CORE-5,file=features/core/cut.feature,line=7::lookup ran", "%0Arerun: turndrill")
-	contains(t, lines[1], "CORE-5::lookup")
-	contains(t, lines[9], "11 more")
+	contains(t, lines[0], "::error title=critical unfinished-call-ran%3A A tool call",
+		",file=reports/"+format1+",line=7::lookup ran", "2 cases on anthropic", "%0Arerun: turndrill")
+	contains(t, lines[1], "title=major kind-100%3A A tool call that was never finished ran::lookup")
+	contains(t, lines[9], "10 more")
 	equal(t, "earlier\n"+fileText(t, written(t, r), "summary.md")+"\n", fileText(t, step))
 
 	var elsewhere strings.Builder

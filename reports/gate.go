@@ -1,36 +1,31 @@
 package reports
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
 	"strings"
 )
 
-// Require adds a Problem for each of the profiles that did not run, or that has a case which the
-// subject does not support. One shard of several may hold none of a profile's cases, so there
-// the first check is left to the merged report.
-func (r *Report) Require(profiles []string) {
-	byProfile := r.casesByProfile()
-	for _, name := range profiles {
-		switch t, missing := countApplicable(byProfile[name]), undeclared(byProfile[name]); {
-		case len(missing) > 0:
-			// One Problem a capability, so that the shards' Problems add up to those of a whole run.
-			for _, capability := range missing {
-				r.addProblems(fmt.Sprintf("profile %q is required, but the subject does not declare %s, which its cases need", name, capability))
-			}
-		case t[Unsupported] > 0:
-			r.addProblems(fmt.Sprintf("profile %q is required, but the subject does not declare all that its cases need", name))
-		case t.ran() == 0 && !r.oneShardOfSeveral():
-			r.addProblems(fmt.Sprintf("profile %q is required, but none of its cases ran", name))
-		}
+// FailsGate reports whether the case is enough to fail a gate that fails on findings of at least
+// the given severity. The empty severity means any finding.
+func (c Case) FailsGate(failOn Severity) bool {
+	if c.Verdict != Fail {
+		return c.Verdict.failsGate()
 	}
+	fresh := slices.DeleteFunc(c.Defects(), func(f Finding) bool { return f.Known })
+	return len(fresh) == 0 || slices.ContainsFunc(fresh, func(f Finding) bool { return f.reaches(failOn) })
 }
 
-// addProblems keeps Problems a sorted set, so that merged shards list what a whole run would.
-func (r *Report) addProblems(problems ...string) {
-	r.Problems = append(r.Problems, problems...)
-	slices.Sort(r.Problems)
-	r.Problems = slices.Compact(r.Problems)
+func (f Finding) reaches(failOn Severity) bool { return f.Severity.Compare(cmp.Or(failOn, Minor)) <= 0 }
+
+// tolerated counts the failed cases that FailOn lets through.
+func (r *Report) tolerated() (n int) {
+	for _, c := range r.Cases {
+		if c.Verdict == Fail && !c.FailsGate(r.FailOn) {
+			n++
+		}
+	}
+	return n
 }
 
 // ExitCode is 2 if a case could not be run, 1 if the gate failed for another reason, and else 0.
@@ -39,7 +34,7 @@ func (r *Report) ExitCode() int {
 	switch t := count(r.Cases); {
 	case t[Error] > 0 || t.unjudged() > 0:
 		return 2
-	case t[Fail] > 0 || t[Inconclusive] > 0 || len(r.Problems) > 0 || len(r.runFaults()) > 0:
+	case t[Fail] > r.tolerated() || t[Inconclusive] > 0 || len(r.Problems) > 0 || len(r.runFaults()) > 0:
 		return 1
 	}
 	return 0
@@ -67,21 +62,26 @@ func (r *Report) gate() string {
 }
 
 func (r *Report) gateOutcome() (outcome string, reasons []string) {
-	t := count(r.Cases)
+	t, tolerated := count(r.Cases), r.tolerated()
 	note := func(n int, noun, what string) {
 		if n > 0 {
 			reasons = append(reasons, plural(n, noun)+what)
 		}
 	}
 	if r.ExitCode() == 0 {
-		note(t[KnownFailing], "known failure", ", none new")
+		if tolerated == 0 {
+			note(t[KnownFailing], "known failure", ", none new")
+		} else {
+			note(t[KnownFailing], "known failure", "")
+			note(tolerated, "failure", " below --fail-on "+string(r.FailOn))
+		}
 		return "Gate passed", reasons
 	}
 	note(t[Error]+t.unjudged(), "case", " could not be run")
 	if r.Baselined {
-		note(t[Fail], "failure", " not in the baseline")
+		note(t[Fail]-tolerated, "failure", " not in the baseline")
 	} else {
-		note(t[Fail], "case", " failed")
+		note(t[Fail]-tolerated, "case", " failed")
 	}
 	note(t[Inconclusive], "inconclusive case", "")
 	note(len(r.Problems), "problem", "")

@@ -8,6 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/turndrill/turndrill/reports"
+	"github.com/turndrill/turndrill/runtime/protocol"
 )
 
 func TestCasesDecideTheCertificate(t *testing.T) {
@@ -25,7 +26,7 @@ func TestCasesDecideTheCertificate(t *testing.T) {
 	} {
 		t.Run(cases, func(t *testing.T) {
 			equal(t, []reports.Profile{{Name: "core", Certified: reason == "", Reason: reason}},
-				run(strings.Fields(cases)...).Profiles, cmpopts.IgnoreFields(reports.Profile{}, "Dialects"))
+				run(strings.Fields(cases)...).Profiles, cmpopts.IgnoreFields(reports.Profile{}, "Dialects", "Safe"))
 		})
 	}
 }
@@ -43,7 +44,9 @@ func TestOnlyAWholeCertifyRunCertifies(t *testing.T) {
 		r := run("core/a/y=pass", "core/b/x=pass", "core/b/z=exempt")
 		change(r)
 		r.Certify()
-		equal(t, []reports.Profile{{Name: "core", Certified: reason == "", Dialects: []string{"x", "y"}, Reason: reason}}, r.Profiles)
+		equal(t, []reports.Profile{{Name: "core", Certified: reason == "", Dialects: []string{"x", "y"}, Reason: reason}}, r.Profiles,
+			cmpopts.IgnoreFields(reports.Profile{}, "Safe"))
+		equal(t, reason == "" || r.Baselined, r.Profiles[0].Safe)
 	}
 }
 
@@ -55,36 +58,60 @@ func TestProfileOrder(t *testing.T) {
 	equal(t, []string{"core", "fallback", "context", "resume", "alpha", "zoo"}, names)
 }
 
-func TestRequire(t *testing.T) {
-	r := run("core/a/x=fail", "core/a/y=exempt", "valve/a/x=pass", "valve/b/x=unsupported", "replay/a/x=exempt")
-	r.Require([]string{"core", "valve", "valve", "replay", "resume"})
-	want := []string{
-		`profile "replay" is required, but none of its cases ran`,
-		`profile "resume" is required, but none of its cases ran`,
-		`profile "valve" is required, but the subject does not declare all that its cases need`,
-	}
-	equal(t, want, r.Problems)
-
-	r.Problems, r.Shard = nil, &reports.Shard{Index: 1, Count: 2}
-	r.Require([]string{"core", "valve", "replay", "resume"})
-	equal(t, want[2:], r.Problems)
-}
-
-func TestMissingCapabilitiesAreNamed(t *testing.T) {
-	r := run("context/a/x=unsupported", "context/b/x=unsupported", "context/c/x=unsupported", "context/d/y=exempt", "context/e/x=pass")
-	for i, missing := range []string{"switch", "cancel", "switch", "the y dialect"} {
-		r.Cases[i].Message = "the subject does not declare " + missing
+// recovery has a base case, one for each of two extensions, and a subject with the given capabilities.
+func recovery(capabilities map[protocol.Capability]protocol.Support, cases ...string) *reports.Report {
+	r := run(cases...)
+	r.Subject.ProtocolVersion, r.Subject.Capabilities = 1, capabilities
+	for i, c := range r.Cases {
+		r.Cases[i].Needs = []protocol.Capability{protocol.CanRetry, protocol.Capability(strings.Split(c.ID, "/")[1])}
 	}
 	r.Certify()
-	r.Require([]string{"context"})
-	equal(t, "3 unsupported (needs cancel, switch)", r.Profiles[0].Reason)
-	equal(t, []string{
-		`profile "context" is required, but the subject does not declare cancel, which its cases need`,
-		`profile "context" is required, but the subject does not declare switch, which its cases need`,
-	}, r.Problems)
+	return r
+}
+
+func TestACertificateCoversTheBaseAndTheDeclaredExtensions(t *testing.T) {
+	declared := map[protocol.Capability]protocol.Support{protocol.CanRetry: protocol.Native, protocol.CanCancel: protocol.Glue}
+	const base, undeclared = "recovery/retry/gemini=pass", "recovery/fallback/gemini=unsupported"
+	r := recovery(declared, base, undeclared, "recovery/cancel/gemini=pass")
+	cancel := []protocol.Capability{protocol.CanCancel}
+	equal(t, []reports.Profile{{
+		Name: "recovery", Certified: true, Safe: true, Dialects: []string{"gemini"},
+		Extensions: cancel, Glue: cancel, Undeclared: []protocol.Capability{protocol.CanFallback},
+	}}, r.Profiles)
+	dir := written(t, r)
+	contains(t, fileText(t, dir, "badge.svg"), "1 profile certified | gemini | glue: cancel")
+	for _, text := range []string{summary(r), fileText(t, dir, "summary.md")} {
+		contains(t, text, "certified +cancel (glue: cancel)", "dialects: gemini; glue added by the adapter: cancel")
+	}
+	equal(t, "1 fail", recovery(declared, base, undeclared, "recovery/cancel/gemini=fail").Profiles[0].Reason)
+	equal(t, "1 unsupported", recovery(declared, base, "recovery/cancel/gemini=unsupported").Profiles[0].Reason)
+	equal(t, "not declared by the subject (needs retry)", recovery(nil, base).Profiles[0].Reason)
+}
+
+func TestSafe(t *testing.T) {
+	with := func(verdict reports.Verdict, findings ...reports.Finding) bool {
+		r := run("core/a/x=pass", "core/b/x="+string(verdict))
+		r.Cases[1].Findings, r.Baselined = findings, true
+		r.Certify()
+		return r.Profiles[0].Safe
+	}
+	major := reports.Finding{Kind: "a", Severity: reports.Major}
+	equal(t, true, with(reports.Fail, major))
+	equal(t, true, with(reports.KnownFailing, major))
+	equal(t, false, with(reports.KnownFailing, reports.Finding{Kind: "b", Severity: reports.Critical}))
+	equal(t, false, with(reports.Fail, major, reports.Finding{Kind: "b", Severity: reports.Critical, FollowsFrom: "a"}))
+	equal(t, false, with(reports.Fail, reports.Finding{Requirement: "CORE-1"}))
+	for _, verdict := range []reports.Verdict{reports.Fail, reports.Inconclusive, reports.Error, reports.Unsupported} {
+		equal(t, false, with(verdict))
+	}
 }
 
 func TestEveryFormatAgreesWithTheExitCode(t *testing.T) {
+	failOn := func(severity reports.Severity) func(*reports.Report) {
+		return func(r *reports.Report) {
+			r.FailOn, r.Cases[0].Findings = severity, []reports.Finding{{Kind: "waste", Severity: reports.Minor}}
+		}
+	}
 	for _, test := range []struct {
 		cases       string
 		change      func(*reports.Report)
@@ -95,6 +122,9 @@ func TestEveryFormatAgreesWithTheExitCode(t *testing.T) {
 		{"core/a=pass", func(r *reports.Report) { r.Command = "drill" }, 0, "Gate passed.", "1 passed"},
 		{"core/a=known_failing", nil, 0, "Gate passed: 1 known failure, none new.", "1 known failure"},
 		{"core/a=pass custom/b=fail", nil, 1, "Gate failed: 1 case failed.", "1 of 2 failing"},
+		{"core/a=fail", failOn(reports.Major), 0, "Gate passed: 1 failure below --fail-on major.", "1 failure, 1 profile safe"},
+		{"core/a=fail", failOn(reports.Minor), 1, "Gate failed: 1 case failed.", "1 of 1 failing"},
+		{"core/a=fail core/b=inconclusive", failOn(reports.Major), 1, "Gate failed: 1 inconclusive case.", "2 of 2 failing"},
 		{"core/a=inconclusive", nil, 1, "Gate failed: 1 inconclusive case.", "1 of 1 failing"},
 		{"core/a=fail core/b=error", nil, 2, "1 case could not be run; 1 case failed", "error"},
 		{"core/a=pass core/b=", nil, 2, "1 case could not be run", "error"},
@@ -121,47 +151,4 @@ func TestEveryFormatAgreesWithTheExitCode(t *testing.T) {
 			equal(t, test.code != 0, onGitHub(t, r, filepath.Join(dir, "step.md")) != "")
 		})
 	}
-}
-
-func TestDiff(t *testing.T) {
-	for _, test := range []struct{ before, after, heading string }{
-		{"pass", "pass", "No verdict changed."},
-		{"pass", "fail", "Worse:"},
-		{"pass", "known_failing", "Worse:"},
-		{"pass", "unsupported", "Worse:"},
-		{"pass", "absent", "Worse:"},
-		{"fail", "error", "Worse:"},
-		{"unsupported", "inconclusive", "Worse:"},
-		{"absent", "fail", "Worse:"},
-		{"fail", "pass", "Better:"},
-		{"known_failing", "fail", "Changed:"},
-		{"error", "fail", "Changed:"},
-		{"fail", "unsupported", "Changed:"},
-		{"absent", "pass", "Changed:"},
-	} {
-		with := func(verdict string) *reports.Report {
-			if verdict == "absent" {
-				return run("core/other=fail")
-			}
-			return run("core/other=fail", "core/a="+verdict)
-		}
-		var out strings.Builder
-		worse := reports.Diff(&out, with(test.before), with(test.after))
-		if worse != (test.heading == "Worse:") || !strings.HasPrefix(out.String(), test.heading) {
-			t.Errorf("%v: worse is %v, with:\n%s", test, worse, &out)
-		}
-	}
-}
-
-func TestDiffAcrossSuites(t *testing.T) {
-	before, after := run("core/a=pass", "core/b=pass"), run("core/a=pass")
-	after.Suite.Digest = "new"
-	var out strings.Builder
-	equal(t, false, reports.Diff(&out, before, after))
-	contains(t, out.String(), `suite digest: "" -> "new"`, "core/b: pass -> absent")
-
-	after.Filtered = true
-	after.Certify()
-	equal(t, true, reports.Diff(&out, before, after))
-	contains(t, out.String(), "profile core: no longer certified")
 }

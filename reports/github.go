@@ -26,7 +26,7 @@ func (r *Report) WriteGitHub(stdout io.Writer, getenv func(string) string) error
 	if getenv("GITHUB_ACTIONS") != "true" {
 		return nil
 	}
-	_, err := io.WriteString(stdout, strings.Join(r.annotations(), ""))
+	_, err := io.WriteString(stdout, strings.Join(r.annotations(getenv("GITHUB_WORKSPACE")), ""))
 	if path := getenv("GITHUB_STEP_SUMMARY"); path != "" {
 		err = errors.Join(err, appendFile(path, append(r.markdown(), '\n')))
 	}
@@ -42,31 +42,65 @@ func appendFile(path string, data []byte) error {
 	return errors.Join(err, file.Close())
 }
 
-func (r *Report) annotations() []string {
-	var lines []string
-	for _, c := range worstFirst(r.Cases) {
-		if !c.Verdict.failsGate() {
-			continue
+// annotations has one for each cause that fails the gate, worst first. A team's own scenarios get
+// one each as far as there is room, since those are shown beside the scenario's text.
+func (r *Report) annotations(workspace string) []string {
+	var lines, further []string
+	for _, g := range r.causesWhere(func(s sighting) bool { return s.FailsGate(r.FailOn) && !s.known() }) {
+		title, example := fmt.Sprintf("%s %s: %s", g.Severity, g.Kind, g.Title), g.example()
+		lines = append(lines, example.annotation(workspace, title, g.spread(), example.finding.Harm))
+		places := []string{"", example.place(workspace)}
+		for _, s := range g.sightings {
+			if place := s.place(workspace); !slices.Contains(places, place) {
+				places = append(places, place)
+				further = append(further, s.annotation(workspace, title, g.spread(), s.finding.Harm))
+			}
 		}
-		properties := property("title", strings.TrimSpace(c.Verdict.label()+" "+c.ID+" "+c.requirement()))
-		// Only a team's own features are files in its repository.
-		if c.Custom && c.Source != "" {
-			properties += "," + property("file", filepath.ToSlash(c.Source)) + fmt.Sprintf(",line=%d", max(c.Line, 1))
-		}
-		message := []string{inert.Clip(c.harm(), maxLineChars)}
-		if len(c.Rerun) > 0 {
-			message = append(message, "rerun: "+inert.Command(c.Rerun))
-		}
-		lines = append(lines, annotation(properties, message...))
+	}
+	for _, cases := range r.unjudgedGroups() {
+		c := cases[0]
+		lines = append(lines, c.annotation(workspace, c.Verdict.label()+" "+c.ID, spread(cases), c.Message))
 	}
 	for _, problem := range slices.Concat(r.runFaults(), r.Problems) {
 		lines = append(lines, annotation("title=turndrill", problem))
+	}
+	lines = append(lines, further...)
+	if len(lines) == 0 && r.ExitCode() != 0 {
+		return []string{annotation("title=turndrill", r.gate())}
 	}
 	if len(lines) > maxAnnotations {
 		rest := fmt.Sprintf("%d more; see the step summary. %s", len(lines)-maxAnnotations+1, r.gate())
 		lines = append(lines[:maxAnnotations-1], annotation("title=turndrill", rest))
 	}
 	return lines
+}
+
+func (c Case) annotation(workspace, title, spread, harm string) string {
+	message := []string{inert.Clip(harm, maxLineChars), spread + ", such as " + c.ID}
+	if len(c.Rerun) > 0 {
+		message = append(message, "rerun: "+inert.Command(c.Rerun))
+	}
+	return annotation(property("title", title)+c.place(workspace), message...)
+}
+
+// place gives the properties that tie an annotation to the case's text. GitHub wants the path from
+// the top of the repository, so a case that is built in or written elsewhere has none.
+func (c Case) place(workspace string) string {
+	if !c.Custom || c.Source == "" {
+		return ""
+	}
+	path, err := filepath.Rel(realPath(workspace), realPath(c.Source))
+	if err != nil || !filepath.IsLocal(path) {
+		return ""
+	}
+	return "," + property("file", filepath.ToSlash(path)) + fmt.Sprintf(",line=%d", max(c.Line, 1))
+}
+
+// realPath is the absolute path with no links in it, or "" if there is no such file.
+func realPath(path string) string {
+	path, _ = filepath.Abs(path)
+	path, _ = filepath.EvalSymlinks(path)
+	return path
 }
 
 func property(name, value string) string {

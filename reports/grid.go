@@ -85,15 +85,28 @@ func (r *Report) grid() grid {
 
 func (r *Report) status(profile string) (certified bool, status string) {
 	i := slices.IndexFunc(r.Profiles, func(p Profile) bool { return p.Name == profile })
-	switch {
-	case i < 0:
+	if i < 0 {
 		return false, "not part of a certificate"
-	case r.Profiles[i].Certified:
-		return true, "certified"
-	case r.Profiles[i].Reason == "":
-		return false, "not certified"
 	}
-	return false, "not certified: " + r.Profiles[i].Reason
+	p := r.Profiles[i]
+	switch {
+	case p.Certified:
+		return true, "certified" + p.coverage()
+	case p.Safe:
+		return false, "safe" + p.coverage() + ", not certified: " + p.Reason
+	}
+	return false, "not certified: " + p.Reason
+}
+
+// coverage lists the extensions as --require writes them, and then the glue.
+func (p Profile) coverage() (text string) {
+	for _, extension := range p.Extensions {
+		text += " +" + string(extension)
+	}
+	if len(p.Glue) > 0 {
+		text += " (glue: " + joined(p.Glue) + ")"
+	}
+	return text
 }
 
 func (g grid) empty() bool { return len(g.Rows) == 0 || len(g.Dialects) == 0 && !g.Certifies }

@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/turndrill/turndrill/reports"
+	"github.com/turndrill/turndrill/runtime/protocol"
 )
 
 var update = flag.Bool("update", false, "rewrite report.schema.json and testdata/golden")
@@ -18,6 +19,10 @@ var update = flag.Bool("update", false, "rewrite report.schema.json and testdata
 // The verdict "exempt" is an exempt unsupported case, and "flaky" one that failed in some repeats.
 func run(cases ...string) *reports.Report {
 	r := &reports.Report{Format: reports.Format, Command: "certify"}
+	r.Subject.Capabilities = map[protocol.Capability]protocol.Support{}
+	for _, capability := range protocol.Capabilities() {
+		r.Subject.Capabilities[capability] = protocol.Native
+	}
 	for _, spec := range cases {
 		id, verdict, _ := strings.Cut(spec, "=")
 		parts := strings.Split(id, "/")

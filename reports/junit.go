@@ -57,6 +57,11 @@ func (r *Report) junit() ([]byte, error) {
 		run.Suites = append(run.Suites, suite)
 	}
 	names, cases := r.groups()
+	byCause := r.compareByCause()
+	for _, name := range names {
+		slices.SortStableFunc(cases[name], byCause)
+	}
+	slices.SortStableFunc(names, func(a, b string) int { return byCause(cases[a][0], cases[b][0]) })
 	for _, name := range names {
 		add(name, cases[name])
 	}
@@ -71,6 +76,29 @@ func (r *Report) junit() ([]byte, error) {
 	return slices.Concat([]byte(xml.Header), data, []byte("\n")), err
 }
 
+// compareByCause puts cases in the order of the summary: new causes, cases with no judgement, and the rest.
+func (r *Report) compareByCause() func(a, b Case) int {
+	var ids []string
+	for _, g := range r.newCauses() {
+		ids = append(ids, g.Cases...)
+	}
+	for _, c := range slices.Concat(r.unjudgedGroups()...) {
+		ids = append(ids, c.ID)
+	}
+	// Places count up to zero, which is the place of a case that is not listed.
+	place := map[string]int{}
+	for i, id := range slices.Backward(ids) {
+		place[id] = i - len(ids)
+	}
+	return func(a, b Case) int { return place[a.ID] - place[b.ID] }
+}
+
+// leadingCause is the first that no baseline excuses, or else the first. The case must have one.
+func (c Case) leadingCause() Finding {
+	causes := c.causes()
+	return causes[max(0, slices.IndexFunc(causes, func(f Finding) bool { return !f.Known }))]
+}
+
 func (r *Report) junitSuite(name string, cases []Case) junitSuite {
 	suite := junitSuite{Timestamp: r.Started.UTC().Format("2006-01-02T15:04:05")}
 	suite.Name, suite.Tests = "turndrill."+inert.Line(name), len(cases)
@@ -79,12 +107,21 @@ func (r *Report) junitSuite(name string, cases []Case) junitSuite {
 		ms += c.DurationMS
 		test := junitCase{Name: inert.Line(c.ID), Class: suite.Name, Time: seconds(c.DurationMS)}
 		message := inert.Line(inert.Clip(cmp.Or(c.harm(), c.Verdict.label()), maxLineChars))
-		switch c.Verdict {
-		case Pass:
-		case Unsupported, KnownFailing:
+		if len(c.Findings) > 0 && len(c.causes()) > 0 {
+			f := c.leadingCause()
+			message = inert.Line(inert.Clip(fmt.Sprintf("%s %s: %s", f.Severity, f.Kind, f.Harm), maxLineChars))
+		}
+		switch {
+		case c.Verdict == Pass:
+		case !c.FailsGate(r.FailOn):
+			reason := c.Verdict.label() + ": " + message
+			if c.Verdict == Fail {
+				reason = fmt.Sprintf("below --fail-on %s: %s", r.FailOn, message)
+			}
 			suite.Skipped++
-			test.Skipped = &junitOutcome{Message: c.Verdict.label() + ": " + message}
-		case Fail, Inconclusive:
+			// Most readers take the reason from the attribute, and GitLab takes it from the text.
+			test.Skipped = &junitOutcome{Message: reason, Text: reason}
+		case c.Verdict.excusable():
 			suite.Failures++
 			test.Failure = &junitOutcome{Type: c.Verdict, Message: message, Text: c.text()}
 		default:

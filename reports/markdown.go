@@ -14,25 +14,23 @@ const maxMarkdownRows = 100
 
 func (r *Report) markdown() []byte {
 	out := &bytes.Buffer{}
-	fmt.Fprintf(out, "## turndrill: %s\n\n**%s** %s.\n\n%s\n", markdownText(r.Subject.heading()), r.gate(), r.totals(), markdownText(r.circumstances()))
-	markdownGrid(out, r.grid())
+	fmt.Fprintf(out, "## turndrill: %s\n\n**%s** %s.\n\n%s; %s\n", markdownText(r.Subject.heading()),
+		r.gate(), r.totals(), markdownText(r.circumstances()), markdownText(r.scope()))
+	if causes := r.newCauses(); len(causes) > 0 {
+		fmt.Fprintf(out, "\n### Findings: %s\n", markdownText(severityCounts(causes)))
+		markdownCauses(out, causes)
+	}
+	if groups := r.unjudgedGroups(); len(groups) > 0 {
+		out.WriteString("\n### Not judged\n")
+		markdownTable(out, []string{"Verdict", "Cases", "Example", "Reason"}, groups, func(cases []Case) []string {
+			return []string{cases[0].Verdict.label(), spread(cases), cases[0].ID, cases[0].Message}
+		})
+	}
 	markdownList(out, "Problems", r.Problems)
-
-	var failed, known []Case
-	for _, c := range worstFirst(r.Cases) {
-		if c.Verdict.failsGate() {
-			failed = append(failed, c)
-		} else if c.Verdict == KnownFailing {
-			known = append(known, c)
-		}
-	}
-	if len(failed) > 0 {
-		out.WriteString("\n### Failures\n")
-		markdownCases(out, failed)
-	}
-	if len(known) > 0 {
-		fmt.Fprintf(out, "\n<details><summary>%s</summary>\n", plural(len(known), "known failure"))
-		markdownCases(out, known)
+	markdownGrid(out, r.grid())
+	if causes := r.causesWhere(sighting.known); len(causes) > 0 {
+		fmt.Fprintf(out, "\n<details><summary>%s</summary>\n", plural(len(causes), "known finding"))
+		markdownCauses(out, causes)
 		out.WriteString("\n</details>\n")
 	}
 	markdownList(out, "Notes", r.notes())
@@ -82,14 +80,30 @@ func strongIf(strong bool, text string) string {
 	return text
 }
 
-func markdownCases(out *bytes.Buffer, cases []Case) {
-	markdownHeader(out, "Verdict", "Case", "Requirement", "Harm")
-	for i, c := range cases {
+func markdownCauses(out *bytes.Buffer, causes []causeGroup) {
+	header := []string{"Severity", "Finding", "Kind", "Requirement", "Cases", "Example"}
+	markdownTable(out, header, causes, func(g causeGroup) []string {
+		example := g.example()
+		return []string{
+			string(g.Severity), g.Title, g.Kind, g.Requirement, g.spread(),
+			example.ID + ": " + inert.Clip(example.finding.Harm, maxExampleChars),
+		}
+	})
+}
+
+// markdownTable has a row for each item. Its cells are plain text.
+func markdownTable[T any](out *bytes.Buffer, header []string, items []T, row func(T) []string) {
+	markdownHeader(out, header...)
+	for i, item := range items {
 		if i == maxMarkdownRows {
-			fmt.Fprintf(out, "\n… and %s, listed in report.html.\n", plural(len(cases)-i, "other"))
+			fmt.Fprintf(out, "\n… and %s, listed in report.html.\n", plural(len(items)-i, "other"))
 			return
 		}
-		markdownRow(out, markdownText(c.Verdict.label()), markdownText(c.ID), markdownText(c.requirement()), markdownText(c.harm()))
+		cells := row(item)
+		for j, cell := range cells {
+			cells[j] = markdownText(cell)
+		}
+		markdownRow(out, cells...)
 	}
 }
 

@@ -1,9 +1,10 @@
-// Package reports holds the result of a run, and reads, gates, merges and renders it.
+// Package reports holds the result of a run, and reads and renders it.
 package reports
 
 import (
 	"time"
 
+	"github.com/turndrill/turndrill/internal/spec"
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
 
@@ -20,6 +21,10 @@ type Report struct {
 	Seed       uint64    `json:"seed"`
 	Started    time.Time `json:"started"`
 	DurationMS int64     `json:"duration_ms"`
+	// TimeoutScale is the factor on the harness's time limits.
+	TimeoutScale float64 `json:"timeout_scale,omitempty"`
+	// FailOn is the least severity that fails the gate. If it is absent, any finding does.
+	FailOn Severity `json:"fail_on,omitempty"`
 	// Filtered means that only some of a profile's cases were selected.
 	Filtered bool `json:"filtered,omitempty"`
 	// Baselined means that a baseline was applied.
@@ -57,14 +62,29 @@ type Shard struct {
 	Count int `json:"count"`
 	// Selection is a digest of the ids selected before sharding.
 	Selection string `json:"selection"`
+	// Run is the id of the run of CI. If there is none, Files is a digest of the files on the subject's command line.
+	Run   string `json:"run,omitempty"`
+	Files string `json:"files,omitempty"`
+	// Unmet are problems about cases that were asked for and did not run here. They stand if every shard has them.
+	Unmet []string `json:"unmet,omitempty"`
+	// Demands are the grades that --require asked for, which only the merge can judge.
+	Demands []string `json:"demands,omitempty"`
 }
 
 // Profile sums up the cases of one profile.
 type Profile struct {
 	Name      string `json:"name"`
 	Certified bool   `json:"certified"`
+	// Safe means that all its cases were judged, and that none has a critical finding.
+	Safe bool `json:"safe,omitempty"`
 	// Dialects are those on which its cases ran.
 	Dialects []string `json:"dialects"`
+	// Extensions are the capabilities beyond the profile's base whose cases ran.
+	Extensions []protocol.Capability `json:"extensions,omitempty"`
+	// Undeclared are the capabilities that some of its cases need and the subject lacks.
+	Undeclared []protocol.Capability `json:"undeclared,omitempty"`
+	// Glue are the capabilities that its cases used and that the adapter provides, not the library.
+	Glue []protocol.Capability `json:"glue,omitempty"`
 	// Reason says why it is not certified.
 	Reason string `json:"reason,omitempty"`
 }
@@ -129,15 +149,15 @@ type Repeats struct {
 }
 
 // Severity says how much harm a kind of finding does.
-type Severity string
+type Severity = spec.Severity
 
 // The severities, worst first. Unrated is for findings of reports that were written before there
 // were severities. Any of them may be critical, so a gate treats them all as that.
 const (
-	Critical Severity = "critical"
+	Critical          = spec.Critical
 	Unrated  Severity = "unrated"
-	Major    Severity = "major"
-	Minor    Severity = "minor"
+	Major             = spec.Major
+	Minor             = spec.Minor
 )
 
 // Unclassified is the kind of a finding from a report that was written before there were kinds.
@@ -155,6 +175,8 @@ type Finding struct {
 	Diff        string `json:"diff,omitempty"`
 	// FollowsFrom is the kind of the finding that caused this one. Such a consequence is not counted as a defect.
 	FollowsFrom string `json:"follows_from,omitempty"`
+	// Known means that a baseline lists this kind for this case.
+	Known bool `json:"known,omitempty"`
 	// Entry is the entry of the case's timeline at which it happened, counting from 1.
 	Entry int `json:"entry,omitempty"`
 }

@@ -14,12 +14,14 @@ import (
 
 	"github.com/turndrill/turndrill/internal/inert"
 	"github.com/turndrill/turndrill/internal/nearest"
+	"github.com/turndrill/turndrill/internal/spec"
 )
 
 // maxReportBytes leaves room for the traffic of hundreds of failed cases with full context windows.
 const maxReportBytes = 512 << 20
 
 // Read loads a report.json of at most 512 MB. It ignores fields that it does not know.
+// Certificates and causes are worked out from the cases, whatever the file claims.
 func Read(path string) (*Report, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -80,10 +82,17 @@ func decode(data []byte) (*Report, error) {
 		if c.Excused != "" && !c.Excused.excusable() {
 			return nil, fmt.Errorf("case %q: a baseline cannot excuse the verdict %q", c.ID, c.Excused)
 		}
+		for j, f := range c.Findings {
+			c.Findings[j] = f.classified()
+		}
 	}
-	if s := report.Shard; s != nil && !s.valid() {
+	if s := report.Shard; s != nil && (s.Index < 1 || s.Index > s.Count) {
 		return nil, fmt.Errorf("there is no shard %d/%d", s.Index, s.Count)
 	}
+	if report.FailOn != "" && !slices.Contains(spec.Severities(), report.FailOn) {
+		return nil, nearest.Unknown("fail_on", string(report.FailOn), spec.Severities())
+	}
+	report.Certify()
 	return &report, nil
 }
 

@@ -89,7 +89,7 @@ func TestOutputMatchesTheSchema(t *testing.T) {
 		must(t, json.Unmarshal([]byte(text), &document))
 		return resolved.Validate(document)
 	}
-	for _, r := range []*reports.Report{sample.Full(), sample.Poisoned(), shards(3)[0], {}} {
+	for _, r := range []*reports.Report{sample.Full(), sample.Poisoned(), {Shard: &reports.Shard{Index: 1, Count: 3}}, {}} {
 		must(t, validate(fileText(t, written(t, r), "report.json")))
 	}
 	fixture := fileText(t, filepath.FromSlash(format1))

@@ -2,20 +2,23 @@ package reports
 
 import (
 	"io"
+	"maps"
 	"strings"
 
 	"github.com/turndrill/turndrill/internal/inert"
-	"github.com/turndrill/turndrill/runtime/protocol"
 )
 
 // maxListed is how many notes or problems a summary spells out.
-const maxListed = 25
+const maxListed = 10
 
-// WriteSummary prints the end of a run: the subject, what passed where, and whether the gate held.
-func (r *Report) WriteSummary(w io.Writer, color bool) {
+// WriteSummary prints the end of a run: the subject, the causes of its failures, what passed where,
+// and whether the gate held. justExcused are the ids of cases that have just entered the baseline.
+func (r *Report) WriteSummary(w io.Writer, color bool, justExcused ...string) {
 	t := &terminal{color: color}
 	t.line(span{inert.Clip(r.Subject.heading(), maxLineChars), bold})
 	t.line(span{r.circumstances(), dim})
+	t.line(span{inert.Clip(r.scope(), maxLineChars), dim})
+	t.causes(r, justExcused)
 	t.grid(r.grid())
 	t.list(span{"note: ", dim}, r.notes())
 	t.list(span{"problem: ", red}, r.Problems)
@@ -29,13 +32,23 @@ func (r *Report) WriteSummary(w io.Writer, color bool) {
 	t.flush(w)
 }
 
-// notes adds what the reader must know of the subject to the run's own notes.
+// notes adds to the run's own notes what could not be looked for in any case.
 func (r *Report) notes() []string {
-	notes := copyOf(r.Notes)
-	if glue := r.Subject.supported(protocol.Glue); len(glue) > 0 {
-		notes = append(notes, "Provided by the adapter, not the library: "+joined(glue)+".")
+	ran, blind := 0, map[string]int{}
+	for _, c := range r.Cases {
+		if verdict := c.Unexcused(); verdict == Pass || verdict == Fail {
+			ran++
+			for _, kind := range c.NotJudged {
+				blind[kind]++
+			}
+		}
 	}
-	return notes
+	maps.DeleteFunc(blind, func(_ string, cases int) bool { return cases < ran })
+	if len(blind) == 0 {
+		return r.Notes
+	}
+	return append(copyOf(r.Notes), plural(len(blind), "kind")+
+		" of finding could not be judged, since this subject does not show the evidence. See not_judged in report.json.")
 }
 
 func (t *terminal) grid(g grid) {

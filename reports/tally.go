@@ -13,18 +13,22 @@ var verdicts = []Verdict{Error, Fail, Inconclusive, KnownFailing, Pass, Unsuppor
 
 func (v Verdict) rank() int       { return slices.Index(verdicts, v) }
 func (v Verdict) excusable() bool { return v == Fail || v == Inconclusive }
-func (v Verdict) failing() bool   { return v.excusable() || v == KnownFailing }
 func (v Verdict) label() string   { return strings.ReplaceAll(string(v), "_", " ") }
 
 // failsGate is true of a case that never got a verdict too.
 func (v Verdict) failsGate() bool { return v != Pass && v != Unsupported && v != KnownFailing }
 
-// unexcused is the verdict that the case would have with no baseline.
-func (c Case) unexcused() Verdict {
+// Unexcused is the verdict that the case would have with no baseline.
+func (c Case) Unexcused() Verdict {
 	if c.Verdict == KnownFailing {
 		return cmp.Or(c.Excused, Fail)
 	}
 	return c.Verdict
+}
+
+// Flaky reports whether the case both passed and failed in this run.
+func (c Case) Flaky() bool {
+	return c.Repeats != nil && 0 < c.Repeats.Failed && c.Repeats.Failed < c.Repeats.Runs
 }
 
 // harm is the one sentence that stands for the case.

@@ -1,8 +1,10 @@
 package reports
 
 import (
+	"cmp"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,12 +29,14 @@ const (
 func (c Case) WriteText(w io.Writer, color bool) {
 	t := &terminal{color: color}
 	t.line(span{strings.ToUpper(c.Verdict.label()), bold + ";" + c.Verdict.style()}, plain("  "), span{c.ID, bold}, plain("  "+c.requirement()))
-	t.block("  ", inert.Lines(c.harm()), nil)
+	if len(c.Findings) == 0 || c.Findings[0].Harm != c.harm() {
+		t.block("  ", inert.Lines(c.harm()), nil)
+	}
+	t.findings(c.Findings)
 	if c.Repeats != nil && c.Repeats.Failed > 0 {
 		t.line(plain(fmt.Sprintf("  Failed in %d of %s.", c.Repeats.Failed, plural(c.Repeats.Runs, "run"))))
 	}
-	t.findings(c.Findings)
-	t.timeline(c.Timeline)
+	t.timeline(c.Timeline, c.marks())
 	if lines := inert.Lines(c.Stderr); len(lines) > 0 {
 		title := "  stderr:"
 		if len(lines) > maxStderrLines {
@@ -41,6 +45,9 @@ func (c Case) WriteText(w io.Writer, color bool) {
 		t.line()
 		t.line(span{title, dim})
 		t.block("    ", lines, nil)
+	} else if c.SharedStderr != "" {
+		t.line()
+		t.line(span{"  The subject wrote to stderr while it ran several cases. Rerun this one alone to see its part.", dim})
 	}
 	if len(c.Rerun) > 0 {
 		t.line()
@@ -69,12 +76,13 @@ func (t *terminal) block(indent string, lines []string, styleOf func(string) sty
 	}
 }
 
+// diffStyle is for a diff from what was expected to what was observed, so the + lines are the wrong ones.
 func diffStyle(line string) style {
 	switch {
 	case strings.HasPrefix(line, "-"):
-		return red
-	case strings.HasPrefix(line, "+"):
 		return green
+	case strings.HasPrefix(line, "+"):
+		return red
 	}
 	return ""
 }
@@ -85,17 +93,44 @@ func (t *terminal) findings(findings []Finding) {
 			t.line(span{"  … " + plural(len(findings)-i, "more finding"), dim})
 			return
 		}
-		if i > 0 {
-			if i == 1 || findings[i-1].Diff != "" {
-				t.line()
-			}
-			t.line(span{strings.TrimRight("  also "+f.Requirement, " ") + ": ", bold}, plain(inert.Clip(f.Harm, maxLineChars)))
+		if i > 0 && findings[i-1].Diff != "" {
+			t.line()
 		}
+		t.line(span{"  " + f.label(i), bold})
+		t.block("    ", inert.Lines(f.Harm), nil)
 		if lines := inert.Lines(inert.Spaces(f.Diff)); len(lines) > 0 {
 			t.line()
-			t.block("    ", lines, diffStyle)
+			t.block("      ", lines, diffStyle)
 		}
 	}
+}
+
+// label heads the finding at the given index.
+func (f Finding) label(index int) string {
+	f = f.classified()
+	label := strings.TrimSpace(fmt.Sprintf("%d. %s %s %s", index+1, f.Severity, f.Kind, f.Requirement))
+	if f.FollowsFrom != "" {
+		label += ", a consequence of " + f.FollowsFrom
+	}
+	if f.Known {
+		label += ", in the baseline"
+	}
+	return label
+}
+
+// marks gives the words to put beside each entry of the timeline at which a finding happened.
+func (c Case) marks() map[int]string {
+	marks := map[int]string{}
+	for i := range c.Findings[:min(len(c.Findings), maxFindings)] {
+		switch at := c.harmAt(i); {
+		case at < 0:
+		case len(c.Findings) == 1:
+			marks[at] = "here"
+		default:
+			marks[at] = cmp.Or(marks[at], "here:") + " " + strconv.Itoa(i+1)
+		}
+	}
+	return marks
 }
 
 // party is the name shown beside an entry.
@@ -106,7 +141,7 @@ func (e Entry) party() string {
 	return string(e.Lane)
 }
 
-func (t *terminal) timeline(entries []Entry) {
+func (t *terminal) timeline(entries []Entry, marks map[int]string) {
 	if len(entries) == 0 {
 		return
 	}
@@ -115,24 +150,34 @@ func (t *terminal) timeline(entries []Entry) {
 		timeWidth = max(timeWidth, len(strconv.FormatInt(e.AtMS, 10)))
 		partyWidth = max(partyWidth, width(e.party()))
 	}
-	here := slices.IndexFunc(entries, func(e Entry) bool { return e.Here })
+	here := -1
+	if len(marks) > 0 {
+		here = slices.Min(slices.Collect(maps.Keys(marks)))
+	}
 	t.line()
 	for i := 0; i < len(entries); i++ {
 		hidden := 0
-		for !entryShown(i+hidden, here, len(entries)) {
+		for marks[i+hidden] == "" && !entryShown(i+hidden, here, len(entries)) {
 			hidden++
 		}
-		if hidden > 1 {
-			t.line(span{fmt.Sprintf("  %*s     %d entries left out", timeWidth, "…", hidden), dim})
-			i += hidden
+		if hidden == 1 {
+			hidden = 0
 		}
+		leftOut := hidden
+		for _, e := range entries[i : i+hidden+1] {
+			leftOut += e.Skipped
+		}
+		if leftOut > 0 {
+			t.line(span{fmt.Sprintf("  %*s     %d entries left out", timeWidth, "…", leftOut), dim})
+		}
+		i += hidden
 		e := entries[i]
 		party, mark := plain(pad(e.party(), partyWidth)), span{}
 		if e.Lane == LaneFault {
 			party.style = yellow
 		}
-		if e.Here {
-			mark = span{"   <-- here", bold + ";" + red}
+		if marks[i] != "" {
+			mark = span{"   <-- " + marks[i], bold + ";" + red}
 		}
 		t.line(span{fmt.Sprintf("  %*d ms  ", timeWidth, e.AtMS), dim}, party, plain("  "+inert.Clip(e.Text, maxLineChars)), mark)
 	}

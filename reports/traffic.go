@@ -3,6 +3,7 @@ package reports
 import (
 	"bytes"
 	"cmp"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -15,6 +16,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/turndrill/turndrill/internal/inert"
+	"github.com/turndrill/turndrill/internal/userfile"
 )
 
 const trafficDir = "traffic"
@@ -37,7 +39,7 @@ func trafficName(id string) string {
 		return strings.ReplaceAll(id, "/", "_") + ".txt"
 	}
 	name := unsafeInName.ReplaceAllString(strings.ToLower(id), "_")
-	return fmt.Sprintf("case_%.*s.%.12s.txt", maxNameBytes-20, name, digest(id))
+	return fmt.Sprintf("case_%.*s.%.6x.txt", maxNameBytes-20, name, sha256.Sum256([]byte(id)))
 }
 
 // trafficHeader marks a file as ours. It holds the name, so that a copy the user made is not.
@@ -53,7 +55,7 @@ func (r *Report) writeTraffic(dir string) error {
 			return err
 		}
 		name := trafficName(c.ID)
-		if err := writeFile(filepath.Join(dir, name), c.trafficText()); err != nil {
+		if err := userfile.Write(filepath.Join(dir, name), c.trafficText()); err != nil {
 			return err
 		}
 		written[name] = true

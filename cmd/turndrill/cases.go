@@ -3,10 +3,13 @@ package main
 import (
 	"context"
 	"fmt"
+	"os"
 	"slices"
+	"strconv"
 
 	"github.com/spf13/pflag"
 
+	"github.com/turndrill/turndrill/internal/gating"
 	"github.com/turndrill/turndrill/internal/suite"
 	"github.com/turndrill/turndrill/internal/trial"
 	"github.com/turndrill/turndrill/reports"
@@ -40,6 +43,8 @@ type casePlan struct {
 	allIDs          []string
 	filtered        bool
 	notes           []string
+	// asked is what the command line selects by name. Each part of it must run.
+	asked suite.Selection
 	// rerun gives the arguments that run one case again, up to the subject's.
 	rerun func(reports.Case) []string
 	// specsFor, if set, gives the specs once the subject has declared itself.
@@ -54,11 +59,12 @@ func (r *caseRunner) run(ctx context.Context, plan casePlan, command []string) (
 	}
 	var shard *reports.Shard
 	if r.shard != "" {
-		parsed, err := reports.ParseShard(r.shard)
+		parsed, err := gating.ParseShard(r.shard)
 		if err != nil {
 			return 0, err
 		}
 		shard = &parsed
+		gating.Identify(shard, os.Getenv, command)
 	}
 	if err := r.prepare(plan.allIDs); err != nil {
 		return 0, err
@@ -71,7 +77,7 @@ func (r *caseRunner) run(ctx context.Context, plan casePlan, command []string) (
 		plan.specs = plan.specsFor(subject.Declared())
 	}
 	if shard != nil {
-		picked := shard.Pick(suite.IDs(plan.specs))
+		picked := gating.Pick(shard, suite.IDs(plan.specs))
 		plan.specs = slices.DeleteFunc(plan.specs, func(spec trial.Spec) bool { return !slices.Contains(picked, spec.Case.ID) })
 	}
 	bar, done, short := newProgress(), 0, 0
@@ -89,7 +95,11 @@ func (r *caseRunner) run(ctx context.Context, plan casePlan, command []string) (
 	subject.conclude(ctx)
 	bar.clear()
 	for i := range cases {
-		cases[i].Rerun = subject.rerun(plan.rerun(cases[i])...)
+		args := plan.rerun(cases[i])
+		if cases[i].Flaky() {
+			args = append(args, "--repeat", strconv.Itoa(r.repeat))
+		}
+		cases[i].Rerun = subject.rerun(args...)
 		if plan.annotate != nil {
 			plan.annotate(&cases[i], subject.Harness)
 		}
@@ -97,5 +107,18 @@ func (r *caseRunner) run(ctx context.Context, plan casePlan, command []string) (
 	report := subject.report(plan.command, plan.digest)
 	report.Cases, report.Notes, report.Shard = cases, plan.notes, shard
 	report.Filtered, report.Incomplete = plan.filtered, len(cases) < len(plan.specs)
+	requireAsked(report, plan.asked)
 	return r.finish(report, r.verbose)
+}
+
+// requireAsked fails the gate for each part of the selection of which no case ran.
+func requireAsked(report *reports.Report, asked suite.Selection) {
+	for _, part := range asked.Parts() {
+		if part.Flag == "--dialect" && !slices.Contains(report.Subject.Dialects, protocol.Dialect(part.Value)) {
+			gating.AddProblems(report, fmt.Sprintf("%s was asked for, but the subject does not declare it", part))
+			continue
+		}
+		gating.RequireRun(report, gating.Matching(report.Cases, part.Matches), fmt.Sprintf(
+			"%s was asked for, but none of its cases ran: the subject does not support them, or another flag leaves them out", part))
+	}
 }

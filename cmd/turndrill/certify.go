@@ -3,12 +3,12 @@ package main
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/spf13/pflag"
 
-	"github.com/turndrill/turndrill/internal/nearest"
+	"github.com/turndrill/turndrill/internal/glob"
 	"github.com/turndrill/turndrill/internal/steps"
 	"github.com/turndrill/turndrill/internal/suite"
 	"github.com/turndrill/turndrill/reports"
@@ -33,7 +33,7 @@ func certifyCommand() command {
 				if err := args.noWords(); err != nil {
 					return 0, err
 				}
-				plan, err := choice.plan(runner.require)
+				plan, err := choice.plan()
 				if err != nil {
 					return 0, err
 				}
@@ -46,10 +46,12 @@ func certifyCommand() command {
 // featureChoice picks cases from the features.
 type featureChoice struct {
 	suite.Selection
-	dir string
+	dir   string
+	flags *pflag.FlagSet
 }
 
 func (f *featureChoice) define(flags *pflag.FlagSet) {
+	f.flags = flags
 	flags.StringArrayVar(&f.Profiles, "profile", nil, "only the profile `P` (repeatable)")
 	flags.StringArrayVar(&f.Globs, "run", nil, "only cases whose id matches `GLOB` (repeatable)")
 	flags.StringArrayVar(&f.Dialects, "dialect", nil, "only the dialect `D` (repeatable)")
@@ -57,18 +59,16 @@ func (f *featureChoice) define(flags *pflag.FlagSet) {
 	flags.StringVar(&f.dir, "features", "", "your own features in `DIR`, in place of the built-in ones or beside those of --profile")
 }
 
-func (f *featureChoice) plan(required []string) (casePlan, error) {
+func (f *featureChoice) plan() (casePlan, error) {
 	all, err := steps.Builtin()
 	if err != nil {
 		return casePlan{}, err
 	}
-	for _, profile := range required {
-		if profiles := suite.Profiles(all.Specs); !slices.Contains(profiles, profile) {
-			return casePlan{}, nearest.Unknown("profile", profile, profiles)
-		}
-	}
 	selection := f.Selection
-	if f.dir != "" {
+	if f.flags.Changed("features") {
+		if f.dir == "" {
+			return casePlan{}, errors.New("--features needs a folder, and was given an empty name")
+		}
 		custom, err := steps.Custom(f.dir)
 		if err != nil {
 			return casePlan{}, err
@@ -79,12 +79,13 @@ func (f *featureChoice) plan(required []string) (casePlan, error) {
 	}
 	specs, err := selection.Apply(all.Specs)
 	return casePlan{
-		command: "certify", digest: all.Digest, specs: specs, allIDs: suite.IDs(all.Specs), filtered: selection.Filters(),
+		command: "certify", digest: all.Digest, specs: specs, allIDs: suite.IDs(all.Specs),
+		filtered: selection.Filters(), asked: selection,
 		rerun: func(c reports.Case) []string {
 			if c.Custom {
-				return []string{"certify", "--features", f.dir, "--run", c.ID}
+				return []string{"certify", "--features", f.dir, "--run", glob.Quote(c.ID)}
 			}
-			return []string{"certify", "--run", c.ID}
+			return []string{"certify", "--run", glob.Quote(c.ID)}
 		},
 	}, err
 }

@@ -3,12 +3,14 @@ package main
 import (
 	"fmt"
 	"os"
-	"path"
+	"os/exec"
 	"strings"
 	"time"
 
 	"golang.org/x/term"
 
+	"github.com/turndrill/turndrill/internal/gating"
+	"github.com/turndrill/turndrill/internal/inert"
 	"github.com/turndrill/turndrill/reports"
 )
 
@@ -27,13 +29,13 @@ func newProgress() *progress {
 }
 
 func (p *progress) update(format string, args ...any) {
-	every, layout := 5*time.Second, "%s\n"
+	every, layout := 15*time.Second, "%s\n"
 	if p.live {
 		every, layout = 50*time.Millisecond, "\r\x1b[K%s"
 	}
 	if time.Since(p.last) >= every {
 		p.last = time.Now()
-		fmt.Fprintf(os.Stderr, layout, fmt.Sprintf(format, args...))
+		fmt.Fprintf(os.Stderr, layout, inert.Text(fmt.Sprintf(format, args...)))
 	}
 }
 
@@ -43,44 +45,39 @@ func (p *progress) clear() {
 	}
 }
 
-// printCases prints the cases that fell short, or all of them. Unless all are asked for, those
-// that go wrong alike in one scenario, or for one reason, are printed once.
-func printCases(cases []reports.Case, all bool) {
-	var order []string
-	alike := map[string][]reports.Case{}
-	for _, c := range cases {
-		key := c.ID
-		switch {
-		case all:
-		case !fellShort(c):
-			continue
-		case len(c.Findings) > 0:
-			key = path.Dir(c.ID) + " " + c.Findings[0].Requirement
-		default:
-			key = c.Message
-		}
-		if alike[key] == nil {
-			order = append(order, key)
-		}
-		alike[key] = append(alike[key], c)
+// shownInFull picks the cases whose timelines are printed: all of them on request, and otherwise
+// only that of a run of one case, which is what a rerun command gives.
+func shownInFull(report *reports.Report, verbose bool) []reports.Case {
+	if verbose {
+		return report.Cases
 	}
-	for _, key := range order {
-		alike[key][0].WriteText(os.Stdout, useColor())
-		printAlike(alike[key][1:])
+	// A probe runs its control beside the fault that was asked for.
+	if report.Command == "probe" && report.Filtered {
+		return gating.Matching(report.Cases, func(c reports.Case) bool { return c.Verdict != reports.Pass })
+	}
+	if len(report.Cases) == 1 && report.Shard == nil && report.Command != "explore" {
+		return report.Cases
+	}
+	return nil
+}
+
+func printTimelines(cases []reports.Case) {
+	for _, c := range cases {
+		c.WriteText(os.Stdout, useColor())
 		fmt.Println()
 	}
 }
 
-func printAlike(cases []reports.Case) {
-	const most = 5
-	var ids []string
-	for _, c := range cases[:min(len(cases), most)] {
-		ids = append(ids, strings.Trim(fmt.Sprintf("%q", c.ID), `"`))
+// nameProgram makes the rerun commands start as the user's own command did, where turndrill is not
+// on the PATH. The path that `go run` or a CI job gave it would be of no use to their reader.
+func nameProgram(cases []reports.Case) {
+	_, err := exec.LookPath("turndrill")
+	if err == nil || os.Getenv("CI") != "" || strings.Contains(os.Args[0], "go-build") {
+		return
 	}
-	if len(cases) > most {
-		ids = append(ids, fmt.Sprintf("and %d more", len(cases)-most))
-	}
-	if len(ids) > 0 {
-		fmt.Println("  likewise:", strings.Join(ids, ", "))
+	for _, c := range cases {
+		if len(c.Rerun) > 0 {
+			c.Rerun[0] = os.Args[0]
+		}
 	}
 }

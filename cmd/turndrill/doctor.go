@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/turndrill/turndrill/internal/gating"
 	"github.com/turndrill/turndrill/internal/inert"
 	"github.com/turndrill/turndrill/internal/rig"
 	"github.com/turndrill/turndrill/internal/suite"
@@ -62,7 +63,7 @@ func doctor(ctx context.Context, subject *started) (int, error) {
 		fmt.Printf("%-12s %s: %s\n", c.Verdict, c.ID, c.Title)
 	}
 	fmt.Println()
-	printCases(report.Cases, false)
+	printTimelines(gating.Matching(report.Cases, func(c reports.Case) bool { return c.FailsGate("") }))
 	if report.ExitCode() == exitHeld {
 		fmt.Println("The adapter is ready for `turndrill certify`.")
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/turndrill/turndrill/chaos"
 	"github.com/turndrill/turndrill/internal/drill"
 	"github.com/turndrill/turndrill/internal/nearest"
+	"github.com/turndrill/turndrill/internal/suite"
 	"github.com/turndrill/turndrill/internal/trial"
 	"github.com/turndrill/turndrill/reports"
 	"github.com/turndrill/turndrill/runtime/protocol"
@@ -114,7 +115,7 @@ func (c drillChoice) plan(words []string) (casePlan, error) {
 	byID := map[string]chosenDrill{}
 	return casePlan{
 		command: "drill", digest: drill.Digest(drills), allIDs: drillIDs(slices.Concat(c.builtin, drills)),
-		filtered: !c.all || len(c.dialects) > 0, notes: c.notes(chosen),
+		filtered: !c.all || len(c.dialects) > 0, notes: c.notes(chosen), asked: suite.Selection{Dialects: c.dialects},
 		specsFor: func(declared protocol.Declaration) (specs []trial.Spec) {
 			for _, d := range chosen {
 				for _, dialect := range c.dialectsOf(d, declared) {

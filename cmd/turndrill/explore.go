@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/turndrill/turndrill/internal/explore"
+	"github.com/turndrill/turndrill/internal/gating"
 	"github.com/turndrill/turndrill/internal/nearest"
 	"github.com/turndrill/turndrill/reports"
 	"github.com/turndrill/turndrill/runtime/protocol"
@@ -38,6 +40,7 @@ func exploreCommand() command {
 			flags.StringVar(&e.shard, "shard", "", "run part `I/N` of the schedules")
 			e.gate.define(flags)
 			e.subjectFlags.define(flags)
+			flags.BoolVarP(&e.verbose, "verbose", "v", false, "print the timeline of every finding")
 			return func(ctx context.Context, args arguments) (int, error) {
 				if err := errors.Join(args.noWords(), e.settle(flags)); err != nil {
 					return 0, err
@@ -54,6 +57,7 @@ type exploration struct {
 	options  explore.Options
 	dialects []string
 	shard    string
+	verbose  bool
 }
 
 // settle checks the flags and turns them into options.
@@ -74,12 +78,12 @@ func (e *exploration) settle(flags *pflag.FlagSet) error {
 		}
 	}
 	if e.shard != "" {
-		shard, err := reports.ParseShard(e.shard)
+		shard, err := gating.ParseShard(e.shard)
 		if err != nil {
 			return err
 		}
 		// Shards belong together if they split the same search.
-		shard.Pick([]string{fmt.Sprint(e.options.Sweep, e.options.Runs, e.dialects)})
+		gating.Pick(&shard, []string{fmt.Sprint(e.options.Sweep, e.options.Runs, e.dialects)})
 		e.options.Shard = &shard
 	}
 	e.options.Seed, e.options.Jobs = e.seed, e.jobs
@@ -90,6 +94,9 @@ func (e *exploration) run(ctx context.Context, command []string) (int, error) {
 	if err := e.prepare(nil); err != nil {
 		return 0, err
 	}
+	if e.options.Shard != nil {
+		gating.Identify(e.options.Shard, os.Getenv, command)
+	}
 	subject, err := e.start(ctx, command)
 	if err != nil {
 		return 0, err
@@ -98,8 +105,10 @@ func (e *exploration) run(ctx context.Context, command []string) (int, error) {
 	e.options.Dialects = slices.DeleteFunc(slices.Clone(subject.Declared().Dialects), func(d protocol.Dialect) bool {
 		return len(e.dialects) > 0 && !slices.Contains(e.dialects, string(d))
 	})
-	if len(e.options.Dialects) == 0 {
-		return 0, fmt.Errorf("the subject declares only %v", subject.Declared().Dialects)
+	for _, name := range e.dialects {
+		if !slices.Contains(e.options.Dialects, protocol.Dialect(name)) {
+			return 0, fmt.Errorf("--dialect %s was asked for, but the subject declares only %v", name, subject.Declared().Dialects)
+		}
 	}
 	bar := newProgress()
 	e.options.Progress = func(line string) { bar.update("%s", line) }
@@ -119,7 +128,7 @@ func (e *exploration) run(ctx context.Context, command []string) (int, error) {
 			report.Notes = append(report.Notes, note)
 		}
 	}
-	return e.finish(report, false)
+	return e.finish(report, e.verbose)
 }
 
 // keepDrill writes a finding's drill into --out, and returns a line about the finding.

@@ -11,6 +11,9 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/turndrill/turndrill/internal/gating"
+	"github.com/turndrill/turndrill/internal/nearest"
+	"github.com/turndrill/turndrill/internal/spec"
 	"github.com/turndrill/turndrill/reports"
 )
 
@@ -19,98 +22,120 @@ type gate struct {
 	out          string
 	baselinePath string
 	update       bool
+	failOn       string
 	require      []string
 
 	// allIDs are those of the whole suite, whichever of them run.
 	allIDs   []string
-	baseline *reports.Baseline
+	baseline *gating.Baseline
+	demands  []gating.Demand
 }
 
+// outFlag names the folder for the reports, in every command that has one.
+const outFlag = "out"
+
 func (g *gate) define(flags *pflag.FlagSet) {
-	flags.StringVar(&g.out, "out", "", "write report.json, report.html, junit.xml and the rest into `DIR`")
+	flags.StringVar(&g.out, outFlag, "", "write report.json, report.html, junit.xml and the rest into `DIR`")
 	flags.StringVar(&g.baselinePath, "baseline", "", "excuse the known failures listed in `FILE`")
 	flags.BoolVar(&g.update, "update-baseline", false, "rewrite the baseline to match this run")
+	flags.StringVar(&g.failOn, "fail-on", "",
+		"fail only on findings of `SEVERITY` or worse: critical, major or minor (default minor)")
 }
 
 func (g *gate) defineRequire(flags *pflag.FlagSet) {
-	flags.StringArrayVar(&g.require, "require", nil, "fail unless the subject declares all that `PROFILE` needs (repeatable)")
+	flags.StringArrayVar(&g.require, "require", nil, "fail unless `PROFILE` ran; add extensions, dialects "+
+		"or a grade with +, as in recovery+cancel+gemini+safe (repeatable)")
 }
 
 // prepare finds, before the run, whatever would spoil it afterwards.
 func (g *gate) prepare(allIDs []string) error {
-	g.allIDs = allIDs
-	if g.update && g.baselinePath == "" {
-		return errors.New("--update-baseline needs --baseline FILE")
+	g.allIDs, g.failOn = allIDs, strings.ToLower(g.failOn)
+	if g.failOn != "" && !slices.Contains(spec.Severities(), spec.Severity(g.failOn)) {
+		return fmt.Errorf("--fail-on takes critical, major or minor: %w", nearest.Unknown("severity", g.failOn, spec.Severities()))
 	}
-	if g.baselinePath != "" {
-		var err error
-		g.baseline, err = reports.ReadBaseline(g.baselinePath)
-		switch {
-		case errors.Is(err, fs.ErrNotExist) && g.update:
-			if err := reports.PrepareDir(filepath.Dir(g.baselinePath)); err != nil {
-				return err
-			}
-		case errors.Is(err, fs.ErrNotExist):
-			return fmt.Errorf("%w; --update-baseline creates it", err)
-		case err != nil:
+	for _, text := range g.require {
+		demand, err := gating.ParseDemand(text)
+		if err != nil {
 			return err
 		}
+		g.demands = append(g.demands, demand)
 	}
-	if g.out == "" {
-		return nil
+	if err := g.readBaseline(); err != nil || g.out == "" {
+		return err
 	}
 	return reports.PrepareDir(g.out)
 }
 
+func (g *gate) readBaseline() (err error) {
+	if g.baselinePath == "" {
+		if g.update {
+			return errors.New("--update-baseline needs --baseline FILE")
+		}
+		return nil
+	}
+	g.baseline, err = gating.ReadBaseline(g.baselinePath, kindIDs())
+	switch {
+	case !errors.Is(err, fs.ErrNotExist):
+		return err
+	case g.update:
+		g.baseline = gating.NewBaseline(g.baselinePath)
+		return reports.PrepareDir(filepath.Dir(g.baselinePath))
+	}
+	return fmt.Errorf("%w; --update-baseline creates it", err)
+}
+
 // trips reports whether one case is enough to fail the gate.
 func (g *gate) trips(c reports.Case) bool {
-	alone := reports.Report{Filtered: true, Cases: []reports.Case{c}}
 	if g.baseline != nil {
-		alone.ApplyBaseline(g.baseline, g.allIDs)
+		c = g.baseline.Excuse(c)
 	}
-	return fellShort(alone.Cases[0])
+	return c.FailsGate(reports.Severity(g.failOn))
 }
 
-func fellShort(c reports.Case) bool {
-	return c.Verdict == reports.Fail || c.Verdict == reports.Inconclusive || c.Verdict == reports.Error
-}
-
-// updateBaseline rewrites the file, and notes in the report which entries it lost.
-func (g *gate) updateBaseline(report *reports.Report) (err error) {
+// updateBaseline rewrites the file, and notes in the report what it lost. It returns the ids of the
+// cases that the old file did not excuse.
+func (g *gate) updateBaseline(report *reports.Report) (justExcused []string, err error) {
 	const mostNamed = 10
-	before := g.baseline
-	if err := report.UpdateBaseline(g.baselinePath, g.allIDs); err != nil {
-		return err
+	for _, c := range report.Cases {
+		if g.baseline.Excuse(c).FailsGate("") {
+			justExcused = append(justExcused, c.ID)
+		}
 	}
-	if g.baseline, err = reports.ReadBaseline(g.baselinePath); err != nil || before == nil {
-		return err
+	dropped, err := g.baseline.Update(report, g.allIDs)
+	if err != nil {
+		return nil, err
 	}
-	kept := g.baseline.Globs()
-	dropped := slices.DeleteFunc(before.Globs(), func(glob string) bool { return slices.Contains(kept, glob) })
 	if len(dropped) > mostNamed {
 		dropped = append(dropped[:mostNamed], fmt.Sprintf("and %d more", len(dropped)-mostNamed))
 	}
 	if len(dropped) > 0 {
 		report.Notes = append(report.Notes, "Dropped from the baseline: "+strings.Join(dropped, ", ")+".")
 	}
-	return nil
+	return justExcused, g.readBaseline()
 }
 
 // finish applies the gate, prints and writes the report, and returns the exit code.
-func (g *gate) finish(report *reports.Report, showAll bool) (int, error) {
+func (g *gate) finish(report *reports.Report, verbose bool) (code int, err error) {
 	maskSecrets(report)
+	nameProgram(report.Cases)
+	if g.failOn != "" {
+		report.FailOn = reports.Severity(g.failOn)
+	}
 	report.Certify()
+	var justExcused []string
 	if g.update {
-		if err := g.updateBaseline(report); err != nil {
+		if justExcused, err = g.updateBaseline(report); err != nil {
 			return 0, err
 		}
 	}
 	if g.baseline != nil {
-		report.ApplyBaseline(g.baseline, g.allIDs)
+		g.baseline.Apply(report, g.allIDs)
 	}
-	report.Require(g.require)
-	printCases(report.Cases, showAll)
-	report.WriteSummary(os.Stdout, useColor())
+	for _, demand := range g.demands {
+		demand.Enforce(report)
+	}
+	printTimelines(shownInFull(report, verbose))
+	report.WriteSummary(os.Stdout, useColor(), justExcused...)
 	if g.out != "" {
 		if err := report.WriteDir(g.out); err != nil {
 			return 0, err
@@ -118,4 +143,26 @@ func (g *gate) finish(report *reports.Report, showAll bool) (int, error) {
 		fmt.Println("Reports are in", g.out)
 	}
 	return report.ExitCode(), report.WriteGitHub(os.Stdout, os.Getenv)
+}
+
+// clearOut removes the reports of an earlier run from --out, before anything can go wrong with this
+// one. It reads the command line leniently, since a mistake in another flag is such a thing.
+func (c command) clearOut(args []string) error {
+	flags, _ := c.flags()
+	out := flags.Lookup(outFlag)
+	if out == nil {
+		return nil
+	}
+	flags.ParseErrorsAllowlist.UnknownFlags = true
+	_ = flags.ParseAll(args, func(flag *pflag.Flag, value string) error {
+		if flag == out {
+			return flag.Value.Set(value)
+		}
+		return nil
+	})
+	if out.Value.String() == "" {
+		return nil
+	}
+	// A report that this command is to read may lie in that folder.
+	return reports.ClearDir(out.Value.String(), args)
 }

@@ -48,7 +48,7 @@ func listCommand() command {
 }
 
 func listCases(w io.Writer, choice featureChoice) error {
-	plan, err := choice.plan(nil)
+	plan, err := choice.plan()
 	for _, spec := range plan.specs {
 		fmt.Fprintf(w, "%s\t%s\n", spec.Case.ID, strings.Join(spec.Case.Requirements, " "))
 	}

@@ -124,6 +124,9 @@ func (c command) run(ctx context.Context, args []string) (int, error) {
 		c.writeHelp(os.Stdout)
 		return exitHeld, nil
 	}
+	if err := c.clearOut(args); err != nil {
+		return 0, err
+	}
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok && flags.HasFlags() {
 		var names []string
 		flags.VisitAll(func(f *pflag.Flag) { names = append(names, "--"+f.Name) })

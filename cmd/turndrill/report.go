@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/turndrill/turndrill/internal/gating"
 	"github.com/turndrill/turndrill/internal/nearest"
 	"github.com/turndrill/turndrill/internal/steps"
 	"github.com/turndrill/turndrill/internal/suite"
@@ -40,8 +41,8 @@ func (g *gate) report(words []string) (int, error) {
 	switch {
 	case verb != "merge" && verb != "diff" && verb != "render":
 		return 0, nearest.Unknown("report command", verb, []string{"merge", "diff", "render"})
-	case verb != "merge" && (g.baselinePath != "" || g.update || len(g.require) > 0):
-		return 0, fmt.Errorf("report %s applies no gate; --baseline and --require are for merge", verb)
+	case verb != "merge" && (g.baselinePath != "" || g.update || g.failOn != "" || len(g.require) > 0):
+		return 0, fmt.Errorf("report %s applies no gate; --baseline, --fail-on and --require are for merge", verb)
 	case verb == "merge" && len(paths) == 0:
 		return 0, errors.New("report merge needs the report.json of each shard")
 	case verb == "diff" && len(paths) != 2:
@@ -66,14 +67,14 @@ func (g *gate) report(words []string) (int, error) {
 		maskSecrets(read[0])
 		return exitHeld, read[0].WriteDir(g.out)
 	}
-	if worse := reports.Diff(os.Stdout, read[0], read[1]); worse {
+	if worse := gating.Diff(os.Stdout, read[0], read[1]); worse {
 		return exitFellShort, nil
 	}
 	return exitHeld, nil
 }
 
 func (g *gate) merge(parts []*reports.Report) (int, error) {
-	merged, err := reports.Merge(parts)
+	merged, err := gating.Merge(parts)
 	if err != nil {
 		return 0, err
 	}

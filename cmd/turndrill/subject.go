@@ -117,7 +117,7 @@ func (s *started) conclude(ctx context.Context) {
 // report begins the report of a run that has just ended.
 func (s *started) report(command, digest string) *reports.Report {
 	return &reports.Report{
-		Format: reports.Format, Command: command, Seed: s.flags.seed, Problems: s.problems,
+		Format: reports.Format, Command: command, Seed: s.flags.seed, TimeoutScale: s.flags.scale, Problems: s.problems,
 		Suite:   reports.Suite{Version: buildinfo.Version(), Digest: digest},
 		Subject: reports.Subject{Declaration: s.Declared(), Command: s.command},
 		Started: s.at.UTC(), DurationMS: time.Since(s.at).Milliseconds(),
@@ -132,6 +132,9 @@ func (s *started) rerun(args ...string) []string {
 	}
 	if s.flags.scale != 1 {
 		line = append(line, "--timeout-scale", strconv.FormatFloat(s.flags.scale, 'g', -1, 64))
+	}
+	if s.flags.isolate {
+		line = append(line, "--isolate")
 	}
 	line = append(line, s.flags.keepEnv.flags()...)
 	if len(s.command) > 0 {

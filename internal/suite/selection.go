@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
+	"github.com/turndrill/turndrill/internal/glob"
 	"github.com/turndrill/turndrill/internal/nearest"
 	"github.com/turndrill/turndrill/internal/trial"
+	"github.com/turndrill/turndrill/reports"
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
 
@@ -20,17 +20,45 @@ type Selection struct {
 // Filters reports whether the selection can leave out part of a profile.
 func (s Selection) Filters() bool { return len(s.Globs)+len(s.Dialects)+len(s.Requirements) > 0 }
 
+// Part is one element of a selection.
+type Part struct {
+	Flag, Value string
+	Matches     func(reports.Case) bool
+}
+
+func (p Part) String() string { return p.Flag + " " + p.Value }
+
+// Parts lists the elements. A glob that is not valid matches nothing.
+func (s Selection) Parts() (parts []Part) {
+	for _, name := range s.Profiles {
+		parts = append(parts, Part{"--profile", name, func(c reports.Case) bool { return c.Profile == name }})
+	}
+	for _, name := range s.Dialects {
+		parts = append(parts, Part{"--dialect", name, func(c reports.Case) bool { return c.Dialect == name }})
+	}
+	for _, id := range s.Requirements {
+		checks := func(c reports.Case) bool { return slices.Contains(c.Requirements, strings.ToUpper(id)) }
+		parts = append(parts, Part{"--requirement", id, checks})
+	}
+	for _, pattern := range s.Globs {
+		g, _ := compile(pattern)
+		parts = append(parts, Part{"--run", pattern, func(c reports.Case) bool { return matches(g, c.ID) }})
+	}
+	return parts
+}
+
 // Apply returns the selected cases. Any element that matches nothing is an error.
 func (s Selection) Apply(specs []trial.Spec) ([]trial.Spec, error) {
 	if err := s.validate(specs); err != nil {
 		return nil, err
 	}
+	parts := s.Parts()
 	selected := slices.DeleteFunc(slices.Clone(specs), func(spec trial.Spec) bool {
-		c := spec.Case
-		return !anyOf(s.Profiles, func(p string) bool { return p == c.Profile }) ||
-			!anyOf(s.Dialects, func(d string) bool { return d == c.Dialect }) ||
-			!anyOf(s.Globs, func(glob string) bool { return matches(glob, c.ID) }) ||
-			!anyOf(s.Requirements, func(id string) bool { return slices.Contains(c.Requirements, strings.ToUpper(id)) })
+		met := map[string]bool{}
+		for _, part := range parts {
+			met[part.Flag] = met[part.Flag] || part.Matches(spec.Case)
+		}
+		return slices.ContainsFunc(parts, func(part Part) bool { return !met[part.Flag] })
 	})
 	if len(selected) == 0 {
 		return nil, fmt.Errorf("no case matches all of the selection at once; `turndrill list` shows the cases")
@@ -38,14 +66,20 @@ func (s Selection) Apply(specs []trial.Spec) ([]trial.Spec, error) {
 	return selected, nil
 }
 
-func anyOf(list []string, matches func(string) bool) bool {
-	return len(list) == 0 || slices.ContainsFunc(list, matches)
+func compile(pattern string) (glob.Glob, error) {
+	return glob.Compile(strings.TrimSuffix(pattern, "/"))
 }
 
 // matches also takes a glob for the start of an id, so that core/cut-text means all its dialects.
-func matches(glob, id string) bool {
-	glob = strings.TrimSuffix(glob, "/")
-	return doublestar.MatchUnvalidated(glob, id) || doublestar.MatchUnvalidated(glob+"/**", id)
+func matches(g glob.Glob, id string) bool {
+	for !g.Match(id) {
+		last := strings.LastIndex(id, "/")
+		if last < 0 {
+			return false
+		}
+		id = id[:last]
+	}
+	return true
 }
 
 func (s Selection) validate(specs []trial.Spec) error {
@@ -68,12 +102,13 @@ func (s Selection) validate(specs []trial.Spec) error {
 			return nearest.Unknown("requirement", id, requirements)
 		}
 	}
-	for _, glob := range s.Globs {
-		if !doublestar.ValidatePattern(glob) {
-			return fmt.Errorf("--run %q is not a valid glob", glob)
+	for _, pattern := range s.Globs {
+		g, err := compile(pattern)
+		if err != nil {
+			return fmt.Errorf("--run %.80q is not a valid glob: %w", pattern, err)
 		}
-		if !slices.ContainsFunc(specs, func(spec trial.Spec) bool { return matches(glob, spec.Case.ID) }) {
-			return fmt.Errorf("--run %q matches no case; the nearest id is %q", glob, nearest.Name(glob, IDs(specs)))
+		if !slices.ContainsFunc(specs, func(spec trial.Spec) bool { return matches(g, spec.Case.ID) }) {
+			return fmt.Errorf("--run %q matches no case; the nearest id is %q", pattern, nearest.Name(pattern, IDs(specs)))
 		}
 	}
 	return nil

@@ -23,10 +23,13 @@ func Full() *reports.Report {
 		Suite:   reports.Suite{Version: "0.1.0", Digest: "5f1c09be77d2a4e86b3310c4d9a07e52"},
 		Subject: reports.Subject{Command: []string{"node", "adapter.mjs"}, Declaration: protocol.Declaration{
 			ProtocolVersion: 1, Name: "sample-agent", Version: "2.3.0",
-			Libraries:    map[string]string{"sample-core": "2.3.0", "sample-providers": "1.9.4"},
-			Dialects:     []protocol.Dialect{"anthropic", "openai-chat"},
-			Capabilities: map[protocol.Capability]protocol.Support{protocol.CanStream: protocol.Native, protocol.CanCompact: protocol.Native, protocol.CanFallback: protocol.Glue},
-			Policy:       protocol.Policy{NextPrompt: protocol.StayOnFallback, Summarizes: true},
+			Libraries: map[string]string{"sample-core": "2.3.0", "sample-providers": "1.9.4"},
+			Dialects:  []protocol.Dialect{"anthropic", "openai-chat"},
+			Capabilities: map[protocol.Capability]protocol.Support{
+				protocol.CanRetry: protocol.Native, protocol.CanStream: protocol.Native,
+				protocol.CanCompact: protocol.Native, protocol.CanFallback: protocol.Glue,
+			},
+			Policy: protocol.Policy{NextPrompt: protocol.StayOnFallback, Summarizes: true},
 		}},
 		Notes: []string{"These results are invented."},
 	}
@@ -38,7 +41,7 @@ func Full() *reports.Report {
 	}
 	r.Cases = append(r.Cases, CutArguments(), overflow())
 	add("core", "cut-arguments", "openai-chat", reports.Pass, "")
-	add("fallback", "refused", "anthropic", reports.Pass, "")
+	add("fallback", "refused", "anthropic", reports.Pass, "").Needs = []protocol.Capability{protocol.CanFallback}
 	add("fallback", "refused", "openai-chat", reports.Pass, "")
 	add("fallback", "refused", "gemini", reports.Unsupported, "the subject does not speak gemini").Exempt = true
 	add("recovery", "stall", "anthropic", reports.Inconclusive, "the stream never stalled")

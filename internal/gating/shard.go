@@ -1,4 +1,4 @@
-package reports
+package gating
 
 import (
 	"crypto/sha256"
@@ -6,31 +6,39 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/turndrill/turndrill/reports"
 )
 
 // maxShards is far above the 256 jobs of a GitHub matrix.
 const maxShards = 10_000
 
 // ParseShard reads "I/N", the Ith of N shards, counting from 1.
-func ParseShard(s string) (Shard, error) {
+func ParseShard(s string) (reports.Shard, error) {
 	index, total, _ := strings.Cut(s, "/")
 	i, indexErr := strconv.Atoi(strings.TrimSpace(index))
 	n, totalErr := strconv.Atoi(strings.TrimSpace(total))
 	if indexErr != nil || totalErr != nil {
-		return Shard{}, fmt.Errorf("shard %q is not of the form I/N, such as 2/4", s)
+		return reports.Shard{}, fmt.Errorf("shard %q is not of the form I/N, such as 2/4", s)
 	}
-	shard := Shard{Index: i, Count: n}
-	if !shard.valid() {
-		return Shard{}, fmt.Errorf("there is no shard %q: I counts from 1 to N, and N is at most %d", s, maxShards)
+	shard := reports.Shard{Index: i, Count: n}
+	if !validShard(&shard) {
+		return reports.Shard{}, fmt.Errorf(
+			"there is no shard %q: I counts from 1 to N, and N is at most %d", s, maxShards)
 	}
 	return shard, nil
 }
 
-func (s *Shard) valid() bool { return 1 <= s.Index && s.Index <= s.Count && s.Count <= maxShards }
+func validShard(s *reports.Shard) bool {
+	return s != nil && 1 <= s.Index && s.Index <= s.Count && s.Count <= maxShards
+}
 
-// Pick returns this shard's part of ids, in their order, and sets Selection.
+// isPart reports whether the run is one shard of several.
+func isPart(r *reports.Report) bool { return r.Shard != nil && r.Shard.Count > 1 }
+
+// Pick returns a shard's part of ids, in their order, and sets Selection.
 // The parts differ in size by one at most, and do not depend on the order of ids.
-func (s *Shard) Pick(ids []string) []string {
+func Pick(s *reports.Shard, ids []string) []string {
 	s.Selection = selectionDigest(ids)
 	// Dealing in id order would hand each of four shards one dialect, and a
 	// subject with a single dialect would do all its work in one of them.

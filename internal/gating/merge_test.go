@@ -1,4 +1,4 @@
-package reports_test
+package gating_test
 
 import (
 	"fmt"
@@ -6,9 +6,10 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/turndrill/turndrill/internal/gating"
 	"github.com/turndrill/turndrill/reports"
-	"github.com/turndrill/turndrill/reports/internal/sample"
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
 
@@ -19,11 +20,19 @@ func idsOf(r *reports.Report) (ids []string) {
 	return ids
 }
 
+func whole() *reports.Report {
+	r := declaring(run("core/a/gemini=leak", "core/b/gemini=pass", "core/c/gemini=waste", "fallback/a/gemini=pass",
+		"fallback/b/gemini=pass", "fallback/b/anthropic=exempt", "recovery/stall/gemini=inconclusive",
+		"recovery/b/gemini=error", "valve/a/gemini=unsupported", "custom/a/gemini=pass"), "gemini", "fallback retry")
+	r.Subject.Command, r.Subject.Libraries = []string{"adapter"}, map[string]string{"sample-core": "2"}
+	return r
+}
+
 func shards(count int) (parts []*reports.Report) {
 	for i := range count {
-		r := sample.Full()
+		r := whole()
 		r.Shard = &reports.Shard{Index: i + 1, Count: count}
-		picked := r.Shard.Pick(idsOf(r))
+		picked := gating.Pick(r.Shard, idsOf(r))
 		r.Cases = slices.DeleteFunc(r.Cases, func(c reports.Case) bool { return !slices.Contains(picked, c.ID) })
 		r.Certify()
 		parts = append(parts, r)
@@ -32,11 +41,11 @@ func shards(count int) (parts []*reports.Report) {
 }
 
 func TestParseShard(t *testing.T) {
-	shard, err := reports.ParseShard(" 2 / 4 ")
+	shard, err := gating.ParseShard(" 2 / 4 ")
 	must(t, err)
 	equal(t, reports.Shard{Index: 2, Count: 4}, shard)
 	for _, bad := range []string{"", "2", "0/4", "5/4", "-1/4", "1/0", "1/2/3", "a/b", "1/99999999"} {
-		_, err := reports.ParseShard(bad)
+		_, err := gating.ParseShard(bad)
 		refused(t, err, fmt.Sprintf("%q", bad))
 	}
 }
@@ -51,9 +60,9 @@ func TestPickIsABalancedPartition(t *testing.T) {
 	for index, size := range []int{101, 101, 100, 100} {
 		shard := reports.Shard{Index: index + 1, Count: 4}
 		other := shard
-		picked := shard.Pick(ids)
+		picked := gating.Pick(&shard, ids)
 		equal(t, size, len(picked))
-		equal(t, picked, slices.Sorted(slices.Values(other.Pick(backwards))))
+		equal(t, picked, slices.Sorted(slices.Values(gating.Pick(&other, backwards))))
 		equal(t, shard, other)
 		if n := strings.Count(strings.Join(picked, " "), "dialect-0"); n < 10 || n > 40 {
 			t.Errorf("shard %d has %d of one dialect's 101 cases", shard.Index, n)
@@ -68,14 +77,14 @@ func TestMergedShardsEqualOneWholeRun(t *testing.T) {
 	for name, gate := range map[string]func(*reports.Report){
 		"plain": func(*reports.Report) {},
 		"gated": func(r *reports.Report) {
-			apply(t, r, baseline, idsOf(sample.Full())...)
-			r.Require([]string{"core", "valve"})
+			apply(t, r, baseline, idsOf(whole())...)
+			require(t, r, "core+safe+gemini", "valve", "replay", "fallback+certified")
 		},
 	} {
 		for _, count := range []int{1, 3, 12} {
 			t.Run(fmt.Sprint(name, count), func(t *testing.T) {
-				whole := sample.Full()
-				gate(whole)
+				one := whole()
+				gate(one)
 				var parts []*reports.Report
 				for _, part := range slices.Backward(shards(count)) {
 					gate(part)
@@ -83,9 +92,9 @@ func TestMergedShardsEqualOneWholeRun(t *testing.T) {
 					must(t, err)
 					parts = append(parts, read)
 				}
-				merged, err := reports.Merge(parts)
+				merged, err := gating.Merge(parts)
 				must(t, err)
-				equal(t, fileText(t, written(t, whole), "report.json"), fileText(t, written(t, merged), "report.json"))
+				equal(t, fileText(t, written(t, one), "report.json"), fileText(t, written(t, merged), "report.json"))
 			})
 		}
 	}
@@ -96,33 +105,64 @@ func TestMergeRefuses(t *testing.T) {
 		"report 2 of 3 is not a shard":   func(r *reports.Report) { r.Shard = nil },
 		"shard 1/3 is given twice":       func(r *reports.Report) { r.Shard.Index = 1 },
 		"differ in shard count":          func(r *reports.Report) { r.Shard.Count = 4 },
-		"differ in selection":            func(r *reports.Report) { r.Shard.Pick([]string{"other"}) },
+		"differ in selection":            func(r *reports.Report) { gating.Pick(r.Shard, []string{"other"}) },
 		"differ in suite digest":         func(r *reports.Report) { r.Suite.Digest = "other" },
 		"differ in command":              func(r *reports.Report) { r.Command = "drill" },
 		"differ in seed":                 func(r *reports.Report) { r.Seed++ },
 		"differ in subject (":            func(r *reports.Report) { r.Subject.Version = "3" },
 		"differ in subject command":      func(r *reports.Report) { r.Subject.Command = nil },
 		"differ in subject libraries":    func(r *reports.Report) { r.Subject.Libraries["sample-core"] = "3" },
-		"differ in subject capabilities": func(r *reports.Report) { r.Subject.Capabilities[protocol.CanFallback] = protocol.Native },
+		"differ in subject capabilities": func(r *reports.Report) { r.Subject.Capabilities[protocol.CanFallback] = protocol.Glue },
 		"differ in subject policy":       func(r *reports.Report) { r.Subject.Policy.HopelessRetries = 1 },
-		"appears twice":                  func(r *reports.Report) { r.Cases = sample.Full().Cases },
+		"differ in --timeout-scale":      func(r *reports.Report) { r.TimeoutScale = 2 },
+		"differ in the rest":             func(r *reports.Report) { r.Subject.MaxSessions = 2 },
+		"differ in run id":               func(r *reports.Report) { r.Shard.Run = "7" },
+		"changed between them":           func(r *reports.Report) { r.Shard.Files = "other" },
+		"appears twice":                  func(r *reports.Report) { r.Cases = whole().Cases },
 		"some are missing":               func(r *reports.Report) { r.Cases = r.Cases[1:] },
 	} {
 		parts := shards(3)
 		change(parts[1])
-		_, err := reports.Merge(parts)
+		_, err := gating.Merge(parts)
 		refused(t, err, message)
 	}
-	_, err := reports.Merge(shards(3)[1:2])
+	_, err := gating.Merge(shards(3)[1:2])
 	refused(t, err, "missing 2 shards: 1/3, 3/3")
-	_, err = reports.Merge(nil)
+	_, err = gating.Merge(nil)
 	refused(t, err, "no reports")
+}
+
+func TestShardsLongApartMergeOnlyUnderOneRunID(t *testing.T) {
+	merge := func(id string, apart time.Duration) error {
+		parts := shards(2)
+		for _, part := range parts {
+			gating.Identify(part.Shard, func(name string) string { return map[string]string{"GITHUB_RUN_ID": id}[name] }, nil)
+		}
+		parts[0].Started = parts[1].Started.Add(apart)
+		_, err := gating.Merge(parts)
+		return err
+	}
+	must(t, merge("", time.Minute))
+	must(t, merge("7", 24*time.Hour))
+	refused(t, merge("", 24*time.Hour), "shard 1 started 24h0m0s after", "TURNDRILL_RUN_ID")
+}
+
+func TestAMergeFailsOnWhatItsStrictestShardDid(t *testing.T) {
+	for want, shardsFailOn := range map[reports.Severity][]reports.Severity{
+		"": {reports.Critical, ""}, reports.Major: {reports.Major, reports.Critical},
+	} {
+		parts := shards(2)
+		parts[0].FailOn, parts[1].FailOn = shardsFailOn[0], shardsFailOn[1]
+		merged, err := gating.Merge(parts)
+		must(t, err)
+		equal(t, want, merged.FailOn)
+	}
 }
 
 func TestAnInterruptedShardMakesTheMergeIncomplete(t *testing.T) {
 	parts := shards(3)
 	parts[0].Cases, parts[0].Incomplete = nil, true
-	merged, err := reports.Merge(parts)
+	merged, err := gating.Merge(parts)
 	must(t, err)
 	equal(t, true, merged.Incomplete)
 	equal(t, false, slices.ContainsFunc(merged.Profiles, func(p reports.Profile) bool { return p.Certified }))
@@ -133,7 +173,7 @@ func TestExploreFoldsEqualFindings(t *testing.T) {
 	for i, part := range parts {
 		part.Command, part.Shard = "explore", &reports.Shard{Index: i + 1, Count: 3}
 	}
-	merged, err := reports.Merge(parts)
+	merged, err := gating.Merge(parts)
 	must(t, err)
 	want := run("explore/a=fail", "explore/b=fail").Cases
 	want[0].Repeats = &reports.Repeats{Runs: 5, Failed: 2}

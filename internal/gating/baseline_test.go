@@ -1,4 +1,4 @@
-package reports_test
+package gating_test
 
 import (
 	"flag"
@@ -10,15 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/turndrill/turndrill/reports"
-	"github.com/turndrill/turndrill/reports/internal/sample"
 )
-
-func apply(t testing.TB, r *reports.Report, path string, allIDs ...string) {
-	t.Helper()
-	b, err := reports.ReadBaseline(path)
-	must(t, err)
-	r.ApplyBaseline(b, allIDs)
-}
 
 func TestApplyBaseline(t *testing.T) {
 	for _, test := range []struct {
@@ -36,6 +28,17 @@ func TestApplyBaseline(t *testing.T) {
 		{"not run", "valve/**", "core/a/x=pass valve/a/x=unsupported", "valve/b/x", 0, ""},
 		{"flaky", "core/a/* flaky", "core/a/x=pass core/a/y=fail", "", 0, ""},
 		{"flaky under a wide entry", "core/**\ncore/a/x flaky", "core/a/x=pass core/b/x=fail", "", 0, ""},
+		{"its kind", "core/a/x leak crash", "core/a/x=leak+crash", "", 0, ""},
+		{"a new kind", "core/a/x leak", "core/a/x=leak+crash", "", 1, ""},
+		{"kinds on two lines", "core/a/x leak\ncore/** crash", "core/a/x=leak+crash", "", 0, ""},
+		{"a bare glob", "core/a/x", "core/a/x=leak+crash", "", 0, ""},
+		{"a consequence", "core/a/x leak", "core/a/x=leak+>crash", "", 0, ""},
+		{"a consequence that is worse", "core/a/x waste", "core/a/x=waste+>leak", "", 1, ""},
+		{"no longer judged", "core/a/* leak", "core/a/x=inconclusive core/a/y=leak", "", 1, ""},
+		{"an error under a kind", "core/a/x crash", "core/a/x=error", "", 2, ""},
+		{"one kind is fixed", "core/a/x leak crash", "core/a/x=leak", "", 1, `known:1: "core/a/x" no longer shows crash`},
+		{"a kind may be elsewhere", "core/** leak crash", "core/a/x=leak", "core/b/x", 0, ""},
+		{"a kind comes and goes", "core/a/x leak crash flaky", "core/a/x=leak", "", 0, ""},
 		{"flaky and gone", "core/z/x flaky", "core/a/x=pass", "", 1, "matches no case"},
 	} {
 		t.Run(test.name, func(t *testing.T) {
@@ -77,6 +80,7 @@ func TestBaselineAsEditorsSaveIt(t *testing.T) {
 		"\ufeffcore/a/x\r\n\r\ncore/b/x flaky\r\n",
 		"  core/a/x\t# harm\n \n\tcore/b/x\u00a0FLAKY#seen twice",
 		"core/a/x\rcore/b/x flaky\r",
+		"core/a/x\tWaste\ncore/b/x flaky, leak,crash\n@Dialects: gemini, anthropic",
 	} {
 		r := run("core/a/x=fail", "core/b/x=pass")
 		apply(t, r, tempFile(t, "known", text))
@@ -89,12 +93,14 @@ func TestBaselineAsEditorsSaveIt(t *testing.T) {
 func TestBadBaseline(t *testing.T) {
 	for line, message := range map[string]string{
 		"core/[a":                 `bad glob "core/[a"`,
-		"core/{a, b}":             `unexpected "b}"`,
-		"core/a flakey":           `unexpected "flakey"`,
-		strings.Repeat("{,}", 40): "the glob has more than the limit of 8",
+		"core/{a, b}":             `bad glob "core/{a,"`,
+		"core/a flakey":           `unexpected "flakey" after "core/a"; the nearest kind or mark is "flaky"`,
+		"core/a lek":              `unexpected "lek" after "core/a"; the nearest kind or mark is "leak"`,
+		"@dialects gemeni":        `unknown dialect "gemeni"`,
+		"@dialect gemini":         `unknown line "@dialect"`,
 		strings.Repeat("a", 5000): "the glob is longer than the limit",
 	} {
-		_, err := reports.ReadBaseline(tempFile(t, "known", "# first\n"+line))
+		_, err := read(tempFile(t, "known", "# first\n"+line))
 		refused(t, err, "known:2: "+message)
 	}
 }
@@ -113,34 +119,76 @@ valve/**
 `)
 	r := run("core/holds/x=fail", "core/fixed/x=pass", "core/wide/x=pass", "core/wide/y=fail", "core/random/x=flaky",
 		"core/lucky/x=pass", "core/broken/x=error", "core/new/x=fail", "core/new/y=flaky", "core/new/z=error")
-	must(t, r.UpdateBaseline(path, []string{"valve/a/x", "core/wide/z"}))
+	update(t, r, path, "valve/a/x", "core/wide/z")
 	equal(t, `# Upstream bugs.
-core/holds/*   # ticket 12
+core/holds/* waste  # ticket 12
 
-core/wide/y  # ticket 14
+core/wide/y waste  # ticket 14
 core/wide/z  # ticket 14
-core/random/x flaky  # harm
+core/random/x waste flaky  # harm
 core/lucky/x flaky
 core/broken/x
 valve/**
-core/new/x  # harm
-core/new/y flaky  # harm
+core/new/x waste  # harm
+core/new/y waste flaky  # harm
 `, fileText(t, path))
 }
 
 func TestUpdateBaselineCreatesAFileThatReadsBack(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "ci", "known")
 	r := run("#odd id/{a}[*]\\=fail", "core/b=pass")
-	r.Cases[0].Message = sample.Hostile + "\n**"
-	must(t, r.UpdateBaseline(path, nil))
+	r.Cases[0].Message = "\x00\xff\r#\n**"
+	update(t, r, path)
 	apply(t, r, path)
 	equal(t, 0, r.ExitCode())
 }
 
-func TestUpdateBaselineLeavesABadFileAlone(t *testing.T) {
-	path := tempFile(t, "known", "core/[")
-	refused(t, run("core/a=fail").UpdateBaseline(path, nil), "known:1")
-	equal(t, "core/[", fileText(t, path))
+func TestUpdateWritesKinds(t *testing.T) {
+	path := tempFile(t, "known", `core/old/x  # mine
+core/changed/x leak
+core/wide/* leak
+core/half/*
+core/odd/x crash flaky
+`)
+	update(t, run("core/old/x=leak+crash+>waste", "core/changed/x=crash", "core/wide/x=leak", "core/wide/y=leak+crash",
+		"core/half/x=leak", "core/odd/x=leak", "core/void/x=inconclusive"), path, "core/half/y")
+	equal(t, `core/old/x crash leak  # mine
+core/changed/x crash
+core/wide/* leak
+core/half/*
+core/odd/x crash leak flaky
+core/void/x inconclusive
+core/wide/y crash leak  # harm
+`, fileText(t, path))
+}
+
+func TestABaselineNoticesWhatIsNoLongerDeclared(t *testing.T) {
+	path := tempFile(t, "known", "# Ours.\n\n")
+	update(t, declaring(run("core/a/gemini=pass"), "gemini anthropic", "retry cancel"), path)
+	equal(t, "# Ours.\n\n@dialects anthropic gemini\n@capabilities cancel retry\n\n", fileText(t, path))
+
+	more, probed := declaring(run("core/a/gemini=pass"), "gemini anthropic", "retry cancel state"), run("probe/a/gemini=pass")
+	less := declaring(run("core/a/gemini=pass"), "gemini", "retry")
+	for _, r := range []*reports.Report{more, probed, less} {
+		apply(t, r, path)
+	}
+	equal(t, []int{0, 0, 1}, []int{more.ExitCode(), probed.ExitCode(), less.ExitCode()})
+	contains(t, summary(less), "known:3: the subject no longer declares anthropic", "known:4: the subject no longer declares cancel")
+	equal(t, []string{"anthropic", "cancel"}, update(t, less, path))
+}
+
+func TestFailOnLooksAtWhatIsNew(t *testing.T) {
+	for cases, code := range map[string]int{"leak+waste": 0, "leak+crash": 1} {
+		r := run("core/a/x=" + cases)
+		r.FailOn = reports.Major
+		apply(t, r, tempFile(t, "known", "core/a/x leak"))
+		equal(t, code, r.ExitCode())
+	}
+}
+
+func TestWildcardsAreLimited(t *testing.T) {
+	_, err := read(tempFile(t, "known", strings.Repeat(strings.Repeat("*a", 500)+"\n", 101)))
+	refused(t, err, "known:101: ", "limit of 100 KB")
 }
 
 func TestUpdateBaselineWritesThroughALink(t *testing.T) {
@@ -148,28 +196,29 @@ func TestUpdateBaselineWritesThroughALink(t *testing.T) {
 	if err := os.Symlink(target, link); err != nil {
 		t.Skip(err)
 	}
-	must(t, run("core/a=fail").UpdateBaseline(link, nil))
-	equal(t, "core/a  # harm\n", fileText(t, target))
+	update(t, run("core/a=fail"), link)
+	equal(t, "core/a waste  # harm\n", fileText(t, target))
 }
 
 func TestAnUpdatedBaselinePassesAndIsStable(t *testing.T) {
 	must(t, flag.Set("rapid.seed", "1"))
 	ids := []string{"core/a/x", "core/a/y", "core/b/x", "valve/a/x", "valve/a/y"}
-	entries := rapid.SampledFrom(append([]string{"**", "core/**", "*/a/*", "**/x flaky", "core/a/y flaky", "gone", "# note"}, ids...))
+	entries := rapid.SampledFrom(append([]string{"**", "core/**", "*/a/*", "**/x flaky", "core/a/y flaky", "gone", "# note",
+		"core/** leak", "*/a/x waste crash", "valve/a/y leak flaky", "** inconclusive", "@dialects gemini"}, ids...))
 	path := tempFile(t, "known", "")
 	rapid.Check(t, func(rt *rapid.T) {
 		cases := []string{"switch/a/x=pass"}
 		for _, id := range ids {
-			if verdict := rapid.SampledFrom([]string{"pass", "fail", "flaky", "inconclusive", "unsupported", ""}).Draw(rt, id); verdict != "" {
+			if verdict := rapid.SampledFrom([]string{"pass", "fail", "flaky", "inconclusive", "unsupported", "", "leak", "leak+crash", "waste+>leak"}).Draw(rt, id); verdict != "" {
 				cases = append(cases, id+"="+verdict)
 			}
 		}
 		must(t, os.WriteFile(path, []byte(strings.Join(rapid.SliceOfN(entries, 0, 4).Draw(rt, "entries"), "\n")), 0o666))
-		r := run(cases...)
-		must(t, r.UpdateBaseline(path, ids))
+		r := declaring(run(cases...), "anthropic", "retry")
+		update(t, r, path, ids...)
 		first := fileText(t, path)
 		apply(t, r, path, ids...)
-		must(t, r.UpdateBaseline(path, ids))
+		update(t, r, path, ids...)
 		if second := fileText(t, path); r.ExitCode() != 0 || first != second {
 			rt.Fatalf("%s\nthen\n%s\n%s", first, second, summary(r))
 		}
