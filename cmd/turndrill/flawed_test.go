@@ -47,6 +47,10 @@ func serveFlawed() {
 		switch {
 		case has("no-valve"):
 			line = strings.Replace(line, `,"valve":"native"`, "", 1)
+		case has("loud-name"):
+			line = strings.Replace(line, `"name":"flawed"`, `"name":"##[error]planted"`, 1)
+		case has("only-gemini"):
+			line = dialectList.ReplaceAllString(line, `"dialects":["gemini"]`)
 		case has("hides-failure") && failed:
 			line = strings.Replace(line, `"failed"`, `"completed"`, 1)
 		case has("answers-twice") && failed:
@@ -72,6 +76,8 @@ func serveFlawed() {
 		fmt.Println(line)
 	}
 }
+
+var dialectList = regexp.MustCompile(`"dialects":\[[^]]*]`)
 
 // hammer posts to each fake that it hears of, until that fake is gone.
 type hammer struct{}

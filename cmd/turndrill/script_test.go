@@ -31,6 +31,7 @@ func TestScripts(t *testing.T) {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"status": status, "same-report": sameReport, "all-gone": allGone, "await-file": awaitFile, "only-drill": onlyDrill,
+			"rerun": rerun,
 		},
 	})
 }
@@ -69,6 +70,16 @@ func status(ts *testscript.TestScript, negated bool, args []string) {
 	if got != want {
 		ts.Fatalf("exit code %d, want %d", got, want)
 	}
+}
+
+// rerun pastes the first rerun command of the last output into a shell, and wants the exit code 1.
+func rerun(ts *testscript.TestScript, _ bool, _ []string) {
+	_, rest, found := strings.Cut(ts.ReadFile("stdout"), "  rerun: ")
+	if !found {
+		ts.Fatalf("the output has no rerun command")
+	}
+	line, _, _ := strings.Cut(rest, "\n")
+	status(ts, false, []string{"1", "sh", "-c", line})
 }
 
 // sameReport compares two reports, apart from what depends on the clock.
