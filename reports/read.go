@@ -14,6 +14,7 @@ import (
 
 	"github.com/turndrill/turndrill/internal/inert"
 	"github.com/turndrill/turndrill/internal/nearest"
+	"github.com/turndrill/turndrill/internal/oldids"
 	"github.com/turndrill/turndrill/internal/spec"
 )
 
@@ -82,6 +83,7 @@ func decode(data []byte) (*Report, error) {
 		if c.Excused != "" && !c.Excused.excusable() {
 			return nil, fmt.Errorf("case %q: a baseline cannot excuse the verdict %q", c.ID, c.Excused)
 		}
+		report.Cases[i].ID = oldids.Current(c.ID)
 		for j, f := range c.Findings {
 			c.Findings[j] = f.classified()
 		}

@@ -140,7 +140,8 @@ func (l line) stale(cover coverage, suggest func(string) string) (complaints []s
 
 // fixedKinds are those that the entry lists and that none of its cases has any more.
 func (l line) fixedKinds(cover coverage) []string {
-	if cover.partial || cover.flaky {
+	// What else explore sees beside the kind in its id depends on the seed.
+	if cover.partial || cover.flaky || l.isExplored() {
 		return nil
 	}
 	return without(l.kinds, cover.kinds)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/turndrill/turndrill/internal/glob"
 	"github.com/turndrill/turndrill/internal/nearest"
+	"github.com/turndrill/turndrill/internal/oldids"
 	"github.com/turndrill/turndrill/internal/userfile"
 	"github.com/turndrill/turndrill/reports"
 	"github.com/turndrill/turndrill/runtime/protocol"
@@ -85,7 +86,7 @@ func parseLine(text string, vocabulary []string) (l line, err error) {
 		l.record, l.declared = strings.ToLower(strings.TrimSuffix(fields[0], ":")), rest
 		return l, l.checkRecord()
 	}
-	if l.glob, err = glob.Compile(fields[0]); err != nil {
+	if l.glob, err = glob.Compile(oldids.Current(fields[0])); err != nil {
 		return l, err
 	}
 	if unknown := without(rest, vocabulary); len(unknown) > 0 {

@@ -1,4 +1,5 @@
-package reports
+// Package oldids migrates the case ids that reports and baselines of the first release hold.
+package oldids
 
 import (
 	_ "embed"
@@ -12,9 +13,9 @@ var firstExploreIDs string
 
 var hashedExploreID = regexp.MustCompile(`^explore/(?:[a-z]+-\d+)?-([0-9a-f]{6})$`)
 
-// currentExploreID migrates the id of an exploration finding that the first release wrote. It returns any other id
+// Current migrates the id of an exploration finding that the first release wrote. It returns any other id
 // as it is.
-func currentExploreID(id string) string {
+func Current(id string) string {
 	match := hashedExploreID.FindStringSubmatch(id)
 	if match == nil {
 		return id
