@@ -4,13 +4,15 @@ branding: {icon: shield, color: green}
 
 inputs:
   command:
-    description: The command that starts your adapter, such as "node adapter.mjs". Quotes group words; nothing is expanded.
+    description: The command that starts your adapter, such as "node adapter.mjs". Quotes group words; nothing is expanded or escaped.
   merge:
     description: In place of command, a folder whose subfolders each hold one shard's report.json.
   baseline:
     description: A file of known failures.
   require:
-    description: Profiles that the subject must go on declaring, separated by spaces or commas.
+    description: Profiles that must run, such as "core recovery+cancel+safe", separated by spaces or commas.
+  fail-on:
+    description: The least severity that fails the gate, which is critical, major or minor.
   shard:
     description: The part of the suite to run, as I/N.
   args:
@@ -55,22 +57,37 @@ runs:
         INPUT_MERGE: ${{ inputs.merge }}
         INPUT_BASELINE: ${{ inputs.baseline }}
         INPUT_REQUIRE: ${{ inputs.require }}
+        INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_SHARD: ${{ inputs.shard }}
         INPUT_ARGS: ${{ inputs.args }}
         INPUT_OUT: ${{ inputs.out }}
       run: |
-        refuse() { echo "::error title=turndrill::$1"; exit 2; }
+        # turndrill itself removes earlier reports, but a refusal comes before it runs.
+        refuse() {
+          if [[ $INPUT_OUT ]]; then rm -f -- "$INPUT_OUT"/{report.json,report.html,junit.xml,summary.md,badge.svg}; fi
+          echo "::error title=turndrill::$1"
+          exit 2
+        }
 
-        # xargs honours quotes and evaluates nothing.
+        # Quotes group words. Nothing is expanded, and a backslash stays, as in a Windows path.
         split() {
+          local text="$2 " word='' begun='' quote='' char i
           words=()
-          [[ $2 = *[![:space:]]* ]] || return 0
-          xargs printf '%s\0' <<<"$2" >"$RUNNER_TEMP/turndrill-words" || refuse "The input $1 has an unclosed quote."
-          while IFS= read -r -d '' word; do words+=("$word"); done <"$RUNNER_TEMP/turndrill-words"
+          for ((i = 0; i < ${#text}; i++)); do
+            char=${text:i:1}
+            if [[ $quote && $char = "$quote" ]]; then quote=''
+            elif [[ $quote ]]; then word+=$char
+            elif [[ $char = [\"\'] ]]; then quote=$char begun=yes
+            elif [[ $char != [[:space:]] ]]; then word+=$char begun=yes
+            elif [[ $begun ]]; then words+=("$word"); word='' begun=''
+            fi
+          done
+          if [[ $quote ]]; then refuse "The input $1 has an unclosed quote."; fi
         }
 
         flags=("--out=$INPUT_OUT")
         if [[ $INPUT_BASELINE ]]; then flags+=("--baseline=$INPUT_BASELINE"); fi
+        if [[ $INPUT_FAIL_ON ]]; then flags+=("--fail-on=$INPUT_FAIL_ON"); fi
         if [[ $INPUT_SHARD ]]; then flags+=("--shard=$INPUT_SHARD"); fi
         split require "${INPUT_REQUIRE//,/ }"
         for profile in "${words[@]}"; do flags+=("--require=$profile"); done
@@ -82,7 +99,9 @@ runs:
         if [[ $INPUT_MERGE && ${#words[@]} -eq 0 ]]; then
           shopt -s nullglob
           parts=("$INPUT_MERGE"/*/report.json)
-          [[ ${#parts[@]} -gt 0 ]] || refuse "No subfolder of the merge folder holds a report.json."
+          # download-artifact makes no subfolder when there is only one artifact.
+          if [[ ${#parts[@]} -eq 0 && -f $INPUT_MERGE/report.json ]]; then parts=("$INPUT_MERGE/report.json"); fi
+          [[ ${#parts[@]} -gt 0 ]] || refuse "Neither the merge folder nor a subfolder of it holds a report.json."
           exec "$turndrill" report merge "${flags[@]}" -- "${parts[@]}"
         elif [[ -z $INPUT_MERGE && ${#words[@]} -gt 0 ]]; then
           exec "$turndrill" certify "${flags[@]}" -- "${words[@]}"

@@ -86,7 +86,12 @@ func TestAction(t *testing.T) {
 			"[certify][--out=turndrill-out][--baseline=a b;c][--shard=1/3][--require=core][--require=valve][--run][a/{b,c}/*][--][node][my adapter.mjs][$(echo][x)][*]", 1,
 		},
 		{map[string]string{"merge": "my shards"}, "[report][merge][--out=turndrill-out][--][my shards/a/report.json][my shards/b/report.json]", 1},
-		{map[string]string{"merge": "empty"}, "::error title=turndrill::No subfolder of the merge folder holds a report.json.\n", 2},
+		{map[string]string{"merge": "my shards/a"}, "[report][merge][--out=turndrill-out][--][my shards/a/report.json]", 1},
+		{
+			map[string]string{"command": `.\bin\agent.exe "C:\my files\" '' a"'b'"`, "fail-on": "major"},
+			`[certify][--out=turndrill-out][--fail-on=major][--][.\bin\agent.exe][C:\my files\][][a'b']`, 1,
+		},
+		{map[string]string{"merge": "empty"}, "::error title=turndrill::Neither the merge folder nor a subfolder of it holds a report.json.\n", 2},
 		{map[string]string{"command": "node 'a"}, "::error title=turndrill::The input command has an unclosed quote.\n", 2},
 		{map[string]string{"command": " \n"}, exactlyOne, 2},
 		{map[string]string{"command": "node a", "merge": "my shards"}, exactlyOne, 2},

@@ -1,5 +1,5 @@
 # Four shards as a Kubernetes Indexed Job. The image holds turndrill and your adapter,
-# and the claim is a ReadWriteMany volume, empty at the start of each run.
+# and the claim is a ReadWriteMany volume.
 apiVersion: batch/v1
 kind: Job
 metadata:
@@ -21,6 +21,11 @@ spec:
             - |
               shard=$((JOB_COMPLETION_INDEX + 1))
               turndrill certify --shard "$shard/4" --out "/results/$shard" -- node adapter.mjs || [ $? -eq 1 ]
+          env:
+            # The Job's id keeps a shard of an earlier Job out of the merge.
+            - name: TURNDRILL_RUN_ID
+              valueFrom:
+                fieldRef: {fieldPath: "metadata.labels['batch.kubernetes.io/controller-uid']"}
           volumeMounts:
             - {name: results, mountPath: /results}
       volumes:
