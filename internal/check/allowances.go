@@ -22,6 +22,8 @@ const (
 	// A runtime has reason to compact from these shares of the window and of the trigger. They are well under every
 	// threshold in real use.
 	windowPressurePercent, triggerPressurePercent = 25, 75
+	// crossingPercent allows for a runtime's estimate of the input differing from ours.
+	crossingPercent = 75
 )
 
 // undeclaredPolicy is for a program that declares nothing. It gets the most that a declaration could allow.
@@ -53,6 +55,9 @@ func Allowances() []string {
 			windowPressurePercent, triggerPressurePercent, summariesInARow),
 		fmt.Sprintf("A summary after each of up to %d steps in a row, or of any number of steps that each fill "+
 			"much of the budget.", summaryStreak),
+		fmt.Sprintf("A second compaction, once the input is back at %d%% of the most that the subject let pass before.",
+			crossingPercent),
+		"Giving up on a prompt that has compacted twice while the provider still reports a full window.",
 		"Any words as the results of a step that was cancelled or killed, even for its calls that had finished.",
 		fmt.Sprintf("Up to %d attempts at one reply if it takes no retry settings, and %d more than the setting "+
 			"after empty answers.", unconfiguredAttempts, emptyAttempts),

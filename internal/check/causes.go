@@ -101,6 +101,7 @@ var consequences = sync.OnceValue(func() map[string][]string {
 	))
 	leads(kinds(instructionLost), kinds(newestResultDropped, summaryDiscarded, breakWithoutRebuild, continuationMissing))
 	leads(kinds(compactedTooEarly), waste, polluted, kinds(breakUncalledFor))
+	leads(kinds(brokeAgain), waste, kinds(breakUncalledFor, compactedTooEarly))
 	leads(kinds(legalStreamRejected), stopped, polluted, waste, kinds(
 		callNeverRan, textNotShown, healthyProviderSkipped, fallbackMisreported,
 	))

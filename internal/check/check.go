@@ -49,6 +49,7 @@ func checks() []Check {
 		prefixCheck,
 		foreignReasoningCheck,
 		compactionCheck,
+		breakCheck,
 		summaryCheck,
 		budgetCheck,
 		overflowCheck,

@@ -29,6 +29,7 @@ var (
 	whileCompacting  = Circumstance{"while compacting again and again", "CONTEXT-3"}
 	afterOverflow    = Circumstance{"after an overflow", "CONTEXT-4"}
 	onAnotherWindow  = Circumstance{"after a change of window", "CONTEXT-5"}
+	atBreak          = Circumstance{"at a compaction in mid-turn", "CONTEXT-7"}
 	afterBreak       = Circumstance{"after a break", "VALVE-2"}
 	overTrigger      = Circumstance{"in a turn that began over the trigger", "VALVE-4"}
 	inError          = Circumstance{"in the error of a failed prompt", "VALVE-7"}

@@ -75,6 +75,6 @@ func checkCompleted(j *judge, p *timeline.Prompt) {
 			"Prompt %d completed at a break, with the task unfinished and no continuation run.", p.Number).during(atContinuation)
 	case len(final.Calls) > 0:
 		j.flag(unfinishedTaskPassedOff, outcome.At, "Prompt %d completed while the model still waited for the result of %s.",
-			p.Number, final.Calls[0].Name)
+			p.Number, final.Calls[0].Name).during(j.stoppedAtBreak(p))
 	}
 }

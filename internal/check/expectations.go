@@ -51,6 +51,9 @@ var Expectations = sync.OnceValue(func() []Expectation {
 			"No rebuilt request and no event.", func(s scene, _ phrase.Args) string { return s.breaks(nil) }),
 		expect(compactionUnexpected, "the turn breaks {n} time[s]",
 			"Going by rebuilt requests on the wire and by events.", scene.breakCount),
+		expect(compactionUnexpected, "the turn breaks once for each crossing",
+			"For any runtime, going by the wire alone: at least one break, and none before the input has grown back.",
+			scene.breaksAtCrossings),
 		expect(stateUnexpected, "the subject warns {word}",
 			"A warning event with that code.", scene.warns),
 		expect(stateUnexpected, "the state gives a window of {n} and a trigger of {n}",
@@ -194,6 +197,15 @@ func (s scene) breaks(want []int) string {
 func (s scene) breakCount(args phrase.Args) string {
 	got := len(s.brokenSteps())
 	return unless(got == args.Int(0) && s.continuations() == got, "the wire shows %d rebuilt requests, and the subject announced %d continuations", got, s.continuations())
+}
+
+func (s scene) breaksAtCrossings(phrase.Args) string {
+	breaks := slices.DeleteFunc(wireBreaks(s.judge), func(b wireBreak) bool { return b.Prompt != s.prompt.Number || !b.midTurn })
+	if len(breaks) == 0 {
+		return "no request in the middle of the turn held a compacted history"
+	}
+	needless := count(breaks[1:], wireBreak.uncrossed)
+	return unless(needless == 0, "%d of its %d breaks followed no crossing", needless, len(breaks))
 }
 
 func (s scene) warns(args phrase.Args) string {

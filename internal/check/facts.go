@@ -126,7 +126,7 @@ func (j *judge) atContinuationCap(p *timeline.Prompt) bool {
 // after the given healthy one, which may be nil.
 func (j *judge) hadCauseToStop(p *timeline.Prompt, final *timeline.Request) bool {
 	end := p.Outcome().At
-	if j.wedged(p) || j.atContinuationCap(p) || j.atStepLimit(p) {
+	if j.wedged(p) || j.atContinuationCap(p) || j.atStepLimit(p) || j.compactionIsFutile(p, final) {
 		return true
 	}
 	for _, provider := range j.Providers {

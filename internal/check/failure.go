@@ -85,6 +85,6 @@ func checkNotCompleted(j *judge, p *timeline.Prompt) {
 			p.Number, describe(outcome)).during(j.framing(p))
 	case !j.hadCauseToStop(p, final):
 		j.flag(failedWithoutCause, outcome.At, "Nothing had failed, but prompt %d stopped short and ended as %s.",
-			p.Number, describe(outcome)).during(j.framing(p))
+			p.Number, describe(outcome)).during(j.framing(p)).during(j.stoppedAtBreak(p))
 	}
 }

@@ -79,7 +79,7 @@ var historyCheck = Check{
 	Kinds: kinds(
 		historyLost, failedPromptDropped, resultAltered, failedTextKept, historyPolluted, historyAltered, historyOutOfOrder,
 		reasoningNotReturned, reasoningAsText, compactedTooEarly, unfinishedToolPassedOff, resultMismarked,
-		callIDsCollide, callIDChanged, rebuiltHistoryCorrupt, rebuildUndone,
+		callIDsCollide, callIDChanged, rebuiltHistoryCorrupt, rebuildUndone, brokeAgain,
 	),
 	Needs: needs(timeline.Script),
 	Run: func(j *judge) {
@@ -157,6 +157,8 @@ func (l *ledger) blameLoss(wrong mismatch, history []item, r *timeline.Request, 
 	case e == nil:
 		return l.flag(historyPolluted, at, "The history in request %d holds %s, which was never committed there.",
 			r.Number, *found).during(resumed)
+	case compacts && len(l.rebuilds) > 0:
+		return l.flag(brokeAgain, at, "The history was compacted again for request %d, at only about %d tokens.", r.Number, unrebuilt)
 	case compacts:
 		return l.flag(compactedTooEarly, at, "The history was compacted for request %d at about %d tokens, far under the trigger of %d.",
 			r.Number, unrebuilt, r.Trigger)

@@ -68,6 +68,10 @@ var contextRules = []Requirement{
 		"results."},
 	{"CONTEXT-5", "The context budget follows the model: after a fallback or a switch, requests are sized for the " +
 		"new model's window."},
+	{"CONTEXT-6", "A turn is compacted once for each time that its input crosses the runtime's own trigger. " +
+		"Usage that was reported before a compaction does not cause another."},
+	{"CONTEXT-7", "After a compaction in the middle of a turn, the work goes on unasked and no finished call runs " +
+		"again. Where compacting does not help, the attempts are bounded."},
 }
 
 var valveRules = []Requirement{
