@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/turndrill/turndrill/chaos"
+	"github.com/turndrill/turndrill/internal/check"
 	"github.com/turndrill/turndrill/internal/spec"
 	"github.com/turndrill/turndrill/internal/steps"
 )
@@ -43,6 +44,11 @@ func TestReferences(t *testing.T) {
 }
 
 func writeRequirements(w io.Writer) {
+	fmt.Fprint(w, "\n## What is left to the subject\n\n",
+		"Where sound runtimes differ, the subject [declares its policy](adapters.md) and is held to that. Beyond it, the checks allow:\n\n")
+	for _, allowance := range check.Allowances() {
+		fmt.Fprintf(w, "- %s\n", allowance)
+	}
 	profile := ""
 	for _, r := range spec.Requirements() {
 		if r.Profile() != profile {

@@ -106,6 +106,15 @@ Feature: Falling back before any output
     When the user asks a question
     Then the prompt fails
 
+  @id:healthy-primary-large-request @FALLBACK-4
+  Scenario: A request that fills most of the primary's window still goes to the primary
+    Given a model with a 40,000 token window
+    And a primary and a fallback with a 200,000 token window
+    And each tool result holds 22,000 tokens
+    When the user gives a task that takes one tool call
+    Then the primary answers
+    And the fallback is not contacted
+
   @id:healthy-primary @FALLBACK-4
   Scenario: A healthy primary does all the work, even slowly
     Given a primary and a fallback
