@@ -98,7 +98,7 @@ scoreboard: $(RUNTIMES:%=interop-%)
 # Rewrites the references and schemas that come from the code.
 docs:
 	go test ./cmd/turndrill -run TestReferences -update
-	go test ./reports ./runtime/protocol -update
+	go test ./reports ./runtime/protocol ./internal/journal -update
 	go test ./kits -update
 
 # Needs wrk, and Node 22 or later.

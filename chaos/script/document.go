@@ -10,6 +10,8 @@ import (
 
 	"github.com/segmentio/encoding/json"
 	"go.yaml.in/yaml/v4"
+
+	"github.com/turndrill/turndrill/internal/userfile"
 )
 
 // The limits on a script with its aliases expanded. A few lines of aliases can stand for gigabytes.
@@ -21,7 +23,7 @@ const (
 
 // document returns the root of a script's one document, or nil if it is empty.
 func (p *parser) document(text string) *yaml.Node {
-	if values, line := countValues(text, mostValues); values > mostValues {
+	if values, line := userfile.CountValues(text, mostValues); values > mostValues {
 		p.fail(&yaml.Node{Line: line}, "over the limit of %d values", mostValues)
 		return nil
 	}

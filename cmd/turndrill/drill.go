@@ -140,7 +140,7 @@ func (c drillChoice) mustRun(d chosenDrill, dialect string, declared protocol.De
 	if !c.all || len(c.dialects) > 0 {
 		return d.named
 	}
-	return d.named && dialect == string(d.DefaultDialect(declared.Dialects, d.armed))
+	return d.named && dialect == string(d.DefaultDialect(declared, d.armed))
 }
 
 func (c drillChoice) choose(words []string) ([]chosenDrill, error) {
@@ -218,7 +218,7 @@ func (c drillChoice) notes(chosen []chosenDrill) []string {
 
 func (c drillChoice) dialectsOf(d chosenDrill, declared protocol.Declaration) []protocol.Dialect {
 	if !c.all && len(c.dialects) == 0 {
-		return []protocol.Dialect{d.DefaultDialect(declared.Dialects, d.armed)}
+		return []protocol.Dialect{d.DefaultDialect(declared, d.armed)}
 	}
 	// A drill that was named for a dialect it does not run on is still a case, which says so.
 	candidates := protocol.Dialects()

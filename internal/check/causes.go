@@ -89,6 +89,7 @@ var consequences = sync.OnceValue(func() map[string][]string {
 	leads(kinds(toolRanOnCutArguments, toolRanWithWrongArguments), polluted, refused, kinds(
 		callNeverRan, resultAltered, historyLost, transcriptIncomplete,
 	))
+	leads(kinds(toolRanOnCutArguments), kinds(cutCallAnswered))
 	leads(kinds(toolRanTwice), polluted, kinds(callsUnpaired, callIDsCollide, endlessRequests))
 	leads(kinds(attemptsJoined), polluted, kinds(answerAltered, strayTextShown))
 	leads(kinds(answerAltered), polluted, kinds(

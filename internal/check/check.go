@@ -36,6 +36,8 @@ func checks() []Check {
 		endingCheck,
 		completionCheck,
 		answerCheck,
+		joinedAnswerCheck,
+		cutReplyCheck,
 		failureCheck,
 		shownTextCheck,
 		lateCheck,

@@ -70,6 +70,8 @@ func checkCompleted(j *judge, p *timeline.Prompt) {
 	case !final.Usable():
 		j.flag(cutAnswerPassedOff, outcome.At, "Prompt %d completed with %s, but the provider never finished that reply (%s).",
 			p.Number, quote(outcome.Text), trouble(final))
+	case !j.Saw(timeline.Script):
+		// A team's own model may give its answer as a call of an output tool.
 	case len(final.Calls) > 0 && len(j.EventsOf(p, protocol.EventContextBreak)) > 0:
 		j.flag(unfinishedTaskPassedOff, outcome.At,
 			"Prompt %d completed at a break, with the task unfinished and no continuation run.", p.Number).during(atContinuation)

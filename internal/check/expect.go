@@ -104,7 +104,8 @@ func (e Expectation) Misuse(t *timeline.Timeline, sentence string) error {
 		chain = append(chain, provider.Name)
 	}
 	switch {
-	case about("the prompt", "the {word} answers", "the turn", "text reaches", "the subject warns") && len(t.Prompts) == 0:
+	case about("the prompt", "the {word} answers", "the turn", "text reaches", "the subject warns", "the error", "the (error", "(the first") &&
+		len(t.Prompts) == 0:
 		return errors.New("this is about a prompt, and none has been sent")
 	case about("the switch") && len(t.Switches) == 0:
 		return errors.New("this is about a switch, and none was asked for")

@@ -17,7 +17,7 @@ var Expectations = sync.OnceValue(func() []Expectation {
 	expect := func(kind spec.Kind, text, doc string, unmet func(scene, phrase.Args) string) Expectation {
 		return Expectation{Phrase: phrase.New(text), Doc: doc, kind: kind, unmet: unmet}
 	}
-	return []Expectation{
+	return append([]Expectation{
 		expect(outcomeUnexpected, "no general check fails",
 			"For cases whose outcome depends on the subject's policy. Those checks run in any case.",
 			func(scene, phrase.Args) string { return "" }),
@@ -64,7 +64,7 @@ var Expectations = sync.OnceValue(func() []Expectation {
 			"From session/state.", scene.pending),
 		expect(outcomeUnexpected, "the switch is (taken|refused)",
 			"The latest session/configure.", scene.switched),
-	}
+	}, contentExpectations()...)
 })
 
 func unless(holds bool, format string, args ...any) string {

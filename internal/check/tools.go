@@ -68,8 +68,10 @@ func checkToolRuns(j *judge) {
 			first[run.Call.ID] = run
 		}
 	}
+	// A team's own tools need not all be reported, and some, such as one for the final output, never run.
+	j.unreadable[callNeverRan.ID] = !j.Saw(timeline.Script)
 	for _, p := range j.Prompts {
-		if !p.Interrupted() && len(p.Outcomes) > 0 && !j.wedged(p) {
+		if j.Saw(timeline.Script) && !p.Interrupted() && len(p.Outcomes) > 0 && !j.wedged(p) {
 			checkEachCallRan(j, p, first)
 		}
 	}

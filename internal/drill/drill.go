@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/turndrill/turndrill/chaos"
-	"github.com/turndrill/turndrill/fakes/wire"
 	"github.com/turndrill/turndrill/internal/rig"
 	"github.com/turndrill/turndrill/internal/timeline"
 	"github.com/turndrill/turndrill/internal/trial"
@@ -40,9 +39,9 @@ type Drill struct {
 	// valve means that the drill is about the mid-turn breaker, which needs an eligible window.
 	valve bool
 	slow  bool
-	// armings describe what the file does to the subject, and faults are those on the primary.
-	armings []string
-	faults  []chaos.Fault
+	// armings describe what the file does to the subject.
+	armings     []string
+	armsPrimary bool
 }
 
 // line is one command of a drill.
@@ -67,19 +66,18 @@ func (d Drill) Dialects() []protocol.Dialect {
 	return protocol.Dialects()
 }
 
-// DefaultDialect is the first that the drill, the subject and every fault all allow. If there is
-// none, it is one on which the case will say what is missing.
-func (d Drill) DefaultDialect(declared []protocol.Dialect, armed chaos.Armed) protocol.Dialect {
-	candidates := declared
+// DefaultDialect is the first on which the drill can run against a subject. If there is none, it
+// is one on which the case will say what is missing.
+func (d Drill) DefaultDialect(declared protocol.Declaration, armed chaos.Armed) protocol.Dialect {
+	candidates := declared.Dialects
 	if len(d.dialects) > 0 {
-		candidates = slices.DeleteFunc(d.Dialects(), func(dialect protocol.Dialect) bool { return !slices.Contains(declared, dialect) })
-	}
-	faults := slices.Clone(d.faults)
-	for _, arming := range armed.Faults {
-		faults = append(faults, arming.Fault)
+		candidates = slices.DeleteFunc(d.Dialects(), func(dialect protocol.Dialect) bool {
+			return !slices.Contains(declared.Dialects, dialect)
+		})
 	}
 	for _, dialect := range candidates {
-		if !slices.ContainsFunc(faults, func(f chaos.Fault) bool { return !f.On(wire.Dialect(dialect)) }) {
+		// A plan that cannot be built is an error on any dialect.
+		if plan, err := d.Spec(dialect, armed).Plan(); err != nil || plan.Exemption(declared) == "" {
 			return dialect
 		}
 	}
@@ -153,7 +151,7 @@ func (d Drill) build(plan *trial.Plan, armed chaos.Armed) error {
 		announced := squeeze.Announce(d.window)
 		plan.Doubt = func(*timeline.Timeline) string { return announced[len(announced)-1] + ", so a break proves nothing." }
 	}
-	if len(armed.Faults) > 0 && len(d.faults) > 0 {
+	if len(armed.Faults) > 0 && d.armsPrimary {
 		plan.ExpectationDoubt = "The drill's expectations allow only for its own faults, and the added ones upset them. " +
 			"No general check failed."
 	}

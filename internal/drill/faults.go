@@ -81,9 +81,7 @@ func (p *parser) armOn(arm rig.Arm, words []string) (step, error) {
 	}
 	arm.Step, arm.Onward = arm.Step+from, from > 0
 	p.slow = p.slow || arm.Fault.Wait > 0 || arm.For > 0
-	if arm.Provider == p.chain[0] || arm.Provider == rig.EveryProvider {
-		p.faults = append(p.faults, arm.Fault)
-	}
+	p.armsPrimary = p.armsPrimary || arm.Provider == p.chain[0] || arm.Provider == rig.EveryProvider
 	p.armings, p.lastArm = append(p.armings, describeArm(arm)), &arm
 	return func(p *player) error { return p.Arm(arm) }, nil
 }

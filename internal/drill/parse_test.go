@@ -181,7 +181,9 @@ func TestSpecDescribesTheFile(t *testing.T) {
 }
 
 func TestDefaultDialect(t *testing.T) {
-	declared := []protocol.Dialect{protocol.Gemini, protocol.OpenAIChat, protocol.OpenAIResponses}
+	declared := protocol.Declaration{
+		Dialects: []protocol.Dialect{protocol.Gemini, protocol.OpenAIChat, protocol.OpenAIResponses},
+	}
 	for _, c := range []struct {
 		text, fault string
 		want        protocol.Dialect
@@ -190,6 +192,8 @@ func TestDefaultDialect(t *testing.T) {
 		{"dialect anthropic openai-responses openai-chat", "", protocol.OpenAIResponses},
 		{"dialect anthropic", "", protocol.Anthropic},
 		{"arm stall_keepalive", "", protocol.OpenAIChat},
+		{"providers primary fallback\narm error_bare on=fallback", "", protocol.OpenAIResponses},
+		{"script compact_at=1", "", protocol.OpenAIResponses},
 		{"", "response_failed", protocol.OpenAIResponses},
 	} {
 		armed, _ := chaos.Arm([]string{c.fault}, 0, os.Getenv)

@@ -10,8 +10,8 @@ import (
 
 // Phrase is a sentence with placeholders, which features and drills share.
 type Phrase struct {
-	// Text has {n} for a number, {list} for numbers, {word} for a name, [x] for an optional
-	// ending and (a|b) for a choice.
+	// Text has {n} for a number, {list} for numbers, {word} for a name, {text} for the rest of the
+	// sentence, [x] for an optional ending and (a|b) for a choice.
 	Text    string
 	Pattern *regexp.Regexp
 }
@@ -24,6 +24,7 @@ func New(text string) Phrase {
 		"{n}", "("+numberPattern+")",
 		"{list}", "("+numberPattern+"(?:(?:, | and )"+numberPattern+")*)",
 		"{word}", `"?([\w@:-]+)"?`,
+		"{text}", `["']?(.+?)["']?`,
 		"[", "(?:", "]", ")?",
 	).Replace(text)
 	return Phrase{Text: text, Pattern: regexp.MustCompile("^" + pattern + "$")}

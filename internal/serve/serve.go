@@ -9,7 +9,6 @@ import (
 	"net"
 	"net/netip"
 	"runtime/debug"
-	"slices"
 	"strings"
 	"sync"
 
@@ -28,7 +27,11 @@ const (
 	// softMemoryLimit makes the collector hurry when many large requests are in flight at once.
 	softMemoryLimit = 100 << 20
 	// anyKey is exported when the script names no key, since the SDKs refuse to start without one.
-	anyKey = "turndrill"
+	// It is long, so that finding it in an answer can only mean a leak.
+	anyKey = "sk-turndrill-serve-0123456789abcdef"
+	// These bound what a server keeps for tests that never clean up.
+	mostSessions = 1000
+	mostOutcomes = 1000
 )
 
 // Options are the flags of the serve command.
@@ -40,17 +43,16 @@ type Options struct {
 	Armed  chaos.Armed
 }
 
-// service is a server and the script that it runs.
+// service is a server and its sessions.
 type service struct {
 	armed chaos.Armed
-	// host is the name that the user gave in Listen.
-	host string
-
-	mu     sync.Mutex
-	server *fakes.Server
+	// host is the name that the user gave in Listen, and script the one that the server began with.
+	host   string
 	script *script.Script
-	// faults counts the armed faults across changes of script.
-	faults *chaos.Incident
+
+	mu sync.Mutex
+	// sessions has the server's own under the empty id.
+	sessions map[string]*session
 }
 
 // Run serves until ctx ends. stdout gets only lines for a shell to evaluate.
@@ -60,63 +62,32 @@ func Run(ctx context.Context, options Options, stdout, stderr io.Writer) error {
 		return fmt.Errorf("the address to listen on must be HOST:PORT, as in 127.0.0.1:4010: %w", err)
 	}
 	s := &service{armed: options.Armed, host: cmp.Or(host, "127.0.0.1"), script: &script.Script{}}
-	s.faults = chaos.NewIncident(s.armed.Faults...)
 	if options.Script != "" {
 		if s.script, err = script.Load(options.Script); err != nil {
 			return err
 		}
 	}
 	defer debug.SetMemoryLimit(debug.SetMemoryLimit(softMemoryLimit))
-	// The lock keeps a control request from finding no server.
+	own := newSession(s.script, s.armed, fakes.Config{Control: s.control()})
+	// The lock keeps a control request from finding no server, or changing it before it is announced.
 	s.mu.Lock()
-	cfg, window := s.config(), widestWindow(s.script.Config())
-	s.server, err = fakes.Listen(net.JoinHostPort(s.host, port), cfg)
-	s.mu.Unlock()
-	if err != nil {
+	s.sessions = map[string]*session{"": own}
+	if own.server, err = fakes.Listen(net.JoinHostPort(s.host, port), own.begin()); err != nil {
+		s.mu.Unlock()
 		return err
 	}
-	s.announce(stderr, window)
-	if _, err := io.WriteString(stdout, s.exports(cfg, window)); err != nil {
-		_ = s.server.Close()
+	window, environ := own.window(), own.environ()
+	s.mu.Unlock()
+	s.announce(stderr, own.server.Addr(), window)
+	if _, err := io.WriteString(stdout, exports(environ)); err != nil {
+		_ = own.server.Close()
 		return err
 	}
 	<-ctx.Done()
-	return s.server.Close()
+	return own.server.Close()
 }
 
-// config is the script's configuration with its counts at zero, under the armed faults.
-func (s *service) config() fakes.Config {
-	cfg := s.script.Config()
-	cfg.JournalBytes, cfg.Control = journalBytes, s.control()
-	cfg.Window = s.squeeze(cfg.Window)
-	for i, model := range cfg.Models {
-		cfg.Models[i].Window = s.squeeze(model.Window)
-	}
-	if len(s.armed.Faults) > 0 {
-		cfg.Respond = s.faults.Before(cfg.Respond)
-	}
-	return cfg
-}
-
-func (s *service) squeeze(window int) int {
-	if s.armed.Squeeze.Window > 0 {
-		window, _ = s.armed.Squeeze.Apply(cmp.Or(window, chaos.DefaultWindow), chaos.DefaultCeiling)
-	}
-	return window
-}
-
-func widestWindow(cfg fakes.Config) int {
-	if len(cfg.Models) == 0 {
-		return cmp.Or(cfg.Window, chaos.DefaultWindow)
-	}
-	widest := 0
-	for _, model := range cfg.Models {
-		widest = max(widest, cmp.Or(model.Window, chaos.DefaultWindow))
-	}
-	return widest
-}
-
-func (s *service) announce(stderr io.Writer, window int) {
+func (s *service) announce(stderr io.Writer, addr string, window int) {
 	for _, warning := range s.armed.Warnings {
 		fmt.Fprintln(stderr, "warning:", warning)
 	}
@@ -133,17 +104,12 @@ func (s *service) announce(stderr io.Writer, window int) {
 	for _, arming := range s.armed.Faults {
 		fmt.Fprintln(stderr, "armed:", arming)
 	}
-	fmt.Fprintf(stderr, "serving on http://%[1]s; the journal is at http://%[1]s%sjournal\n", s.server.Addr(), fakes.ControlPath)
+	fmt.Fprintf(stderr, "serving on http://%[1]s; the journal is at http://%[1]s%sjournal\n", addr, fakes.ControlPath)
 }
 
-// exports sets the keys too, so that those in the user's shell are not sent to a fake.
-func (s *service) exports(cfg fakes.Config, window int) string {
-	key := anyKey
-	if len(cfg.Keys) > 0 {
-		key = cfg.Keys[0]
-	}
+func exports(environ []string) string {
 	lines := ""
-	for _, variable := range slices.Concat(s.server.Environ(key), chaos.Squeeze{Window: min(s.armed.Squeeze.Window, window)}.Env()) {
+	for _, variable := range environ {
 		name, value, _ := strings.Cut(variable, "=")
 		lines += "export " + name + "=" + shellescape.Quote(value) + "\n"
 	}

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/turndrill/turndrill/chaos"
+	"github.com/turndrill/turndrill/internal/journal"
 )
 
 type lines chan string
@@ -60,7 +61,7 @@ func ask(t *testing.T, origin, text string) (int, string) {
 	return send(t, http.MethodPost, origin+"/v1/responses", `{"model":"small","input":"`+text+`"}`)
 }
 
-func readJournal(t *testing.T, origin string) (view journalView, body string) {
+func readJournal(t *testing.T, origin string) (view journal.Journal, body string) {
 	_, body = send(t, http.MethodGet, origin+"/turndrill/journal", "")
 	if err := json.Unmarshal([]byte(body), &view); err != nil {
 		t.Fatal(err, body)

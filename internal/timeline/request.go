@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/turndrill/turndrill/chaos"
 	"github.com/turndrill/turndrill/fakes"
 	"github.com/turndrill/turndrill/fakes/wire"
 	"github.com/turndrill/turndrill/runtime/protocol"
@@ -144,9 +143,9 @@ func ClassOf(exchange fakes.Exchange) protocol.ErrorClass {
 	if exchange.Fault == nil {
 		return ""
 	}
-	fault, _ := chaos.Lookup(exchange.Fault.Name)
-	if fault.Class == protocol.ClassBrokenStream && exchange.Status == 0 {
+	class := protocol.ErrorClass(exchange.Fault.Class)
+	if class == protocol.ClassBrokenStream && exchange.Status == 0 {
 		return protocol.ClassConnection
 	}
-	return fault.Class
+	return class
 }

@@ -1,11 +1,11 @@
-package script
+package userfile
 
 import "strings"
 
-// countValues estimates how many values a YAML text holds, erring low, and stops once it is past
+// CountValues estimates how many values a YAML or JSON text holds, erring low, and stops once it is past
 // most. The YAML library builds every node before any can be counted, at hundreds of bytes each.
 // It also returns the line at which it stopped.
-func countValues(text string, most int) (values, line int) {
+func CountValues(text string, most int) (values, line int) {
 	// depth counts open brackets, and fresh means that a value may begin here.
 	depth, fresh, i := 0, true, 0
 	for ; i < len(text) && values <= most; i++ {
@@ -25,7 +25,9 @@ func countValues(text string, most int) (values, line int) {
 		case c == '-' && strings.HasPrefix(text[i:], "- "):
 		case c == '&' || c == '!':
 			// An anchor or a tag comes before its value.
-			i += max(0, strings.IndexAny(text[i:], " \n,]}")-1)
+			for i+1 < len(text) && strings.IndexByte(" \n,]}", text[i+1]) < 0 {
+				i++
+			}
 		default:
 			i, values, fresh = endOfQuoted(text, i), values+1, false
 		}
