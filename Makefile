@@ -61,7 +61,7 @@ browser:
 	go -C reports/browsertest test ./...
 
 mutants:
-	go run ./tools/mutants/cmd/mutants
+	go run ./tools/mutants/cmd/mutants $(FLAGS)
 
 %/node_modules: %/package-lock.json
 	npm ci --prefix $* --no-audit --no-fund --ignore-scripts

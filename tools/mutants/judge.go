@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/turndrill/turndrill/reports"
+	"github.com/turndrill/turndrill/runtime/protocol"
 )
 
 // Selection is the flags that pick the cases which should catch the mutant.
@@ -14,30 +15,47 @@ func (m Mutant) Selection() []string {
 	for _, id := range m.Requirements {
 		flags = append(flags, "--requirement", id)
 	}
+	return append(flags, m.dialectFlags()...)
+}
+
+func (m Mutant) dialectFlags() (flags []string) {
 	for _, dialect := range m.Dialects {
 		flags = append(flags, "--dialect", string(dialect))
 	}
 	return flags
 }
 
-// CaughtBy returns the failed cases that set out to check one of the mutant's requirements.
-// An inconclusive case or an error catches nothing: neither tells an author what is wrong.
+// CaughtBy returns the failed cases that raised the mutant's kind, among those that set out to
+// check one of its requirements. An inconclusive case or an error catches nothing: neither tells
+// an author what is wrong.
 func (m Mutant) CaughtBy(run Run) []reports.Case {
 	return slices.DeleteFunc(slices.Clone(run.Cases), func(c reports.Case) bool {
-		return c.Verdict != reports.Fail || !slices.ContainsFunc(m.Requirements, func(id string) bool { return slices.Contains(c.Requirements, id) })
+		kind := m.MustRaise(protocol.Dialect(c.Dialect))
+		raised := slices.ContainsFunc(c.Findings, func(f reports.Finding) bool { return f.Kind == kind })
+		aimed := slices.ContainsFunc(m.Requirements, func(id string) bool { return slices.Contains(c.Requirements, id) })
+		return c.Verdict != reports.Fail || !raised || !aimed
 	})
+}
+
+// MostCauses is how many causes a report may give for one bug and still point at it.
+const MostCauses = 3
+
+// Pinpointed reports whether the planted bug heads the run's causes, and those are few.
+func (m Mutant) Pinpointed(run Run) bool {
+	return len(run.Findings) > 0 && len(run.Findings) <= MostCauses &&
+		slices.ContainsFunc(m.OccursOn(), func(d protocol.Dialect) bool { return run.Findings[0].Kind == m.MustRaise(d) })
 }
 
 // Escapes says how the mutant got past the suite, if it did.
 func (m Mutant) Escapes(run Run) []string {
 	caught := m.CaughtBy(run)
 	if len(caught) == 0 {
-		return []string{"no case caught it"}
+		return []string{"no case raised " + m.Kind}
 	}
 	var escapes []string
 	for _, dialect := range m.OccursOn() {
 		if !slices.ContainsFunc(caught, func(c reports.Case) bool { return c.Dialect == string(dialect) }) {
-			escapes = append(escapes, fmt.Sprintf("no case caught it on %s", dialect))
+			escapes = append(escapes, fmt.Sprintf("no case raised %s on %s", m.MustRaise(dialect), dialect))
 		}
 	}
 	for _, id := range m.Requirements {
@@ -46,8 +64,9 @@ func (m Mutant) Escapes(run Run) []string {
 		}
 	}
 	// No mutant is meant to crash, so a case that saw one failed for a fault in the patch.
-	if at := slices.IndexFunc(caught, func(c reports.Case) bool { return strings.Contains(c.Stderr, "\ngoroutine ") }); at >= 0 {
-		escapes = append(escapes, "its patch crashed the process in "+caught[at].ID)
+	crashed := func(c reports.Case) bool { return strings.Contains(c.Stderr+c.SharedStderr, "\ngoroutine ") }
+	if at := slices.IndexFunc(run.Cases, crashed); at >= 0 {
+		escapes = append(escapes, "its patch crashed the process in "+run.Cases[at].ID)
 	}
 	if run.ExitCode == 0 {
 		escapes = append(escapes, "certify exited 0 although a case failed")

@@ -7,6 +7,7 @@
 package mutants
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/turndrill/turndrill/runtime/protocol"
@@ -15,6 +16,10 @@ import (
 // Mutant is a subject with one bug. Its command is the binary from Build, then Name.
 type Mutant struct {
 	Name, Bug string
+	// Kind is the kind of finding that it must raise.
+	Kind string
+	// KindOn replaces Kind on the dialects where the same bug does another harm.
+	KindOn map[protocol.Dialect]string
 	// Requirements are those whose cases should catch it.
 	Requirements []string
 	// Dialects are those on which the bug can occur. None means all.
@@ -34,6 +39,9 @@ func (m Mutant) OccursOn() []protocol.Dialect {
 	}
 	return m.Dialects
 }
+
+// MustRaise is the kind of finding that catches the mutant on a dialect.
+func (m Mutant) MustRaise(dialect protocol.Dialect) string { return cmp.Or(m.KindOn[dialect], m.Kind) }
 
 // All returns every mutant, in the order of the profiles.
 func All() []Mutant {
@@ -62,5 +70,7 @@ const (
 )
 
 func breaks(requirements ...string) []string { return requirements }
+
+type kindOn = map[protocol.Dialect]string
 
 func on(dialects ...protocol.Dialect) []protocol.Dialect { return dialects }

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/turndrill/turndrill/internal/check"
 	"github.com/turndrill/turndrill/internal/spec"
 	"github.com/turndrill/turndrill/reports"
 )
@@ -34,6 +35,11 @@ func TestCatalogue(t *testing.T) {
 			requirements[id] = true
 			if !slices.Contains(spec.RequirementIDs(), id) {
 				t.Errorf("%s breaks %s, which is no requirement", m.Name, id)
+			}
+		}
+		for _, dialect := range m.OccursOn() {
+			if _, known := check.FindKind(m.MustRaise(dialect)); !known {
+				t.Errorf("%s must raise %q on %s, which is no kind", m.Name, m.MustRaise(dialect), dialect)
 			}
 		}
 		if m.FieldFault != "" {
@@ -81,15 +87,20 @@ func TestPatching(t *testing.T) {
 }
 
 func TestOnlyAFailedCaseOfItsOwnCatches(t *testing.T) {
-	m := Mutant{Requirements: breaks("CORE-4"), Dialects: on(anthropic, gemini)}
+	m := Mutant{Kind: "cut", Requirements: breaks("CORE-4"), Dialects: on(anthropic, gemini)}
 	result := func(dialect, requirement string, verdict reports.Verdict) reports.Case {
-		return reports.Case{ID: "c", Dialect: dialect, Requirements: []string{requirement}, Verdict: verdict}
+		return reports.Case{
+			ID: "c", Dialect: dialect, Requirements: []string{requirement}, Verdict: verdict, Findings: []reports.Finding{{Kind: "cut"}},
+		}
 	}
+	otherKind := result("gemini", "CORE-4", reports.Fail)
+	otherKind.Findings[0].Kind = "hang"
 	crashed := result("gemini", "CORE-4", reports.Fail)
 	crashed.Stderr = "panic: oops\n\ngoroutine 1 [running]:"
 	for want, second := range map[string][]reports.Case{
 		"": {result("gemini", "CORE-4", reports.Fail)},
-		"no case caught it on gemini": {
+		"no case raised cut on gemini": {
+			otherKind,
 			result("gemini", "CORE-4", reports.Pass), result("gemini", "CORE-4", reports.Inconclusive),
 			result("gemini", "CORE-4", reports.Error), result("gemini", "CORE-1", reports.Fail),
 		},
@@ -99,6 +110,38 @@ func TestOnlyAFailedCaseOfItsOwnCatches(t *testing.T) {
 		if got := strings.Join(m.Escapes(run), "; "); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
+	}
+}
+
+func TestPinpointed(t *testing.T) {
+	for causes, want := range map[string]bool{"cut": true, "cut a b": true, "cut a b c": false, "a cut": false, "": false} {
+		run := Run{Report: &reports.Report{}}
+		for kind := range strings.FieldsSeq(causes) {
+			run.Findings = append(run.Findings, reports.Cause{Kind: kind})
+		}
+		if got := (Mutant{Kind: "cut"}).Pinpointed(run); got != want {
+			t.Errorf("%q: got %t", causes, got)
+		}
+	}
+}
+
+func TestAShortcutCoversEveryDialectAndRequirement(t *testing.T) {
+	run := Run{Report: &reports.Report{}}
+	caught := func(scenario, requirement string, ms int64, dialects ...string) {
+		for _, dialect := range dialects {
+			run.Cases = append(run.Cases, reports.Case{
+				ID: scenario + "/" + dialect, Dialect: dialect, Requirements: []string{requirement},
+				Verdict: reports.Fail, Findings: []reports.Finding{{Kind: "cut"}}, DurationMS: ms,
+			})
+		}
+	}
+	caught("a/slow", "CORE-4", 5000, "anthropic", "gemini")
+	caught("b/narrow", "CORE-4", 1, "gemini")
+	caught("c/quick", "CORE-4", 1, "anthropic", "gemini")
+	caught("d/other", "CORE-5", 9000, "gemini")
+	m := Mutant{Kind: "cut", Requirements: breaks("CORE-4", "CORE-5"), Dialects: on(anthropic, gemini)}
+	if got, want := m.Shortcut(run), []string{"c/quick", "d/other"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
 
@@ -128,8 +171,8 @@ func TestMutantsFailOnlyTheirCases(t *testing.T) {
 	}
 	for name, fails := range map[string]struct{ scenario, finding string }{
 		"":                   {},
-		"never-falls-back":   {"fallback/primary-down", "FALLBACK-1"},
-		"accepts-cut-stream": {"core/cut-text", "CORE-4"},
+		"never-falls-back":   {"fallback/primary-down", "no-fallback"},
+		"accepts-cut-stream": {"core/cut-text", "cut-answer-passed-off"},
 	} {
 		run, err := bench.Certify(t.Context(), name, flags...)
 		if err != nil {
@@ -143,9 +186,15 @@ func TestMutantsFailOnlyTheirCases(t *testing.T) {
 				if c.Verdict != reports.Pass {
 					t.Errorf("%q: %s is %s, want pass: %s", name, c.ID, c.Verdict, c.Message)
 				}
-			} else if c.Verdict != reports.Fail || c.Findings[0].Requirement != fails.finding {
+			} else if c.Verdict != reports.Fail || c.Findings[0].Kind != fails.finding {
 				t.Errorf("%q: %s is %s with %v, want fail under %s", name, c.ID, c.Verdict, c.Findings, fails.finding)
 			}
+		}
+	}
+	off := All()[slices.IndexFunc(All(), func(m Mutant) bool { return m.Name == "trigger-off-by-one" })]
+	for shortcut, stale := range map[string]bool{"valve/edge-trigger": false, "core/cut-text": true, "core/renamed": true} {
+		if run, whole, err := bench.Try(t.Context(), off, []string{shortcut}); err != nil || whole != stale || off.Escapes(run) != nil {
+			t.Errorf("the shortcut %s: ran every case %t, error %v", shortcut, whole, err)
 		}
 	}
 	if _, err := bench.Certify(t.Context(), "never-fall-back", flags...); err == nil || !strings.Contains(err.Error(), "never-falls-back") {

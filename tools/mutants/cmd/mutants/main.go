@@ -23,12 +23,21 @@ import (
 // runsPerCore is high because a run mostly waits for a backoff or a time limit.
 const runsPerCore = 6
 
+type options struct {
+	dir                    string
+	jobs                   int
+	list, thorough, update bool
+}
+
 func main() {
-	out := pflag.String("out", "", "keep the binaries and each subject's report in `DIR`")
-	jobs := pflag.Int("jobs", runsPerCore*runtime.GOMAXPROCS(0), "run `N` mutants at once")
-	list := pflag.Bool("list", false, "show the subjects, and run nothing")
+	var o options
+	pflag.StringVar(&o.dir, "out", "", "keep the binaries and each subject's report in `DIR`")
+	pflag.IntVar(&o.jobs, "jobs", runsPerCore*runtime.GOMAXPROCS(0), "run `N` mutants at once")
+	pflag.BoolVar(&o.list, "list", false, "show the subjects, and run nothing")
+	pflag.BoolVar(&o.thorough, "thorough", false, "take no shortcut: run every case of each mutant's requirements")
+	pflag.BoolVar(&o.update, "update", false, "as --thorough, and rewrite "+mutants.ShortcutsFile)
 	pflag.Parse()
-	held, err := run(pflag.Args(), *out, max(*jobs, 1), *list)
+	held, err := run(pflag.Args(), o)
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "mutants:", err)
 		os.Exit(2)
@@ -38,12 +47,13 @@ func main() {
 	}
 }
 
-func run(names []string, dir string, jobs int, list bool) (held bool, err error) {
+func run(names []string, o options) (held bool, err error) {
+	dir, jobs := o.dir, max(o.jobs, 1)
 	bugs, variants, err := choose(names)
 	if err != nil {
 		return false, err
 	}
-	if list {
+	if o.list {
 		printSubjects(bugs, variants)
 		return true, nil
 	}
@@ -60,7 +70,7 @@ func run(names []string, dir string, jobs int, list bool) (held bool, err error)
 	if err != nil {
 		return false, err
 	}
-	t := &tally{bench: bench, catching: map[string]bool{}}
+	t := &tally{bench: bench, catching: map[string]bool{}, shortcuts: mutants.SavedShortcuts(), thorough: o.thorough || o.update}
 	if err := each(ctx, bugs, jobs, t.tryMutant); err != nil {
 		return false, err
 	}
@@ -73,8 +83,11 @@ func run(names []string, dir string, jobs int, list bool) (held bool, err error)
 			t.problems = append(t.problems, id+": its cases caught no mutant")
 		}
 	}
-	printSummary(len(bugs), len(variants), t.problems, time.Since(started))
-	return len(t.problems) == 0, nil
+	printSummary(t, len(bugs), len(variants), time.Since(started))
+	if o.update {
+		err = os.WriteFile(mutants.ShortcutsFile, []byte(t.shortcuts.String()), 0o644)
+	}
+	return len(t.problems) == 0, err
 }
 
 // unchanged is the binary with no subject chosen. Unless it passes, a catch proves nothing.
@@ -107,16 +120,31 @@ func each[T any](ctx context.Context, subjects []T, atOnce int, try func(context
 
 // tally prints each result as it comes, and keeps what the summary needs.
 type tally struct {
-	bench *mutants.Bench
+	bench    *mutants.Bench
+	thorough bool
 
 	mu       sync.Mutex
 	problems []string
 	// catching holds the requirements whose cases caught a mutant.
-	catching map[string]bool
+	catching  map[string]bool
+	shortcuts mutants.Shortcuts
+	// blurred describes each mutant whose report does not pinpoint it.
+	blurred []string
+	// whole counts the mutants that ran all the cases of their requirements.
+	whole int
+}
+
+func (t *tally) shortcut(m mutants.Mutant) []string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.thorough {
+		return nil
+	}
+	return t.shortcuts[m.Name]
 }
 
 func (t *tally) tryMutant(ctx context.Context, m mutants.Mutant) error {
-	run, err := t.bench.Certify(ctx, m.Name, m.Selection()...)
+	run, whole, err := t.bench.Try(ctx, m, t.shortcut(m))
 	if err != nil {
 		return fmt.Errorf("%s: %w", m.Name, err)
 	}
@@ -126,6 +154,13 @@ func (t *tally) tryMutant(ctx context.Context, m mutants.Mutant) error {
 		for _, id := range c.Requirements {
 			t.catching[id] = t.catching[id] || slices.Contains(m.Requirements, id)
 		}
+	}
+	if whole {
+		t.whole++
+		t.shortcuts[m.Name] = m.Shortcut(run)
+	}
+	if !m.Pinpointed(run) {
+		t.blurred = append(t.blurred, describeCauses(m, run))
 	}
 	t.note(m.Name, m.Escapes(run))
 	printMutant(m, run)

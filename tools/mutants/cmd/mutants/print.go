@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 	"time"
@@ -13,7 +12,7 @@ import (
 
 func printSubjects(bugs []mutants.Mutant, variants []mutants.Variant) {
 	for _, m := range bugs {
-		fmt.Printf("%-32s %-22s %s\n", m.Name, strings.Join(m.Requirements, " "), m.Bug)
+		fmt.Printf("%-32s %-22s %-30s %s\n", m.Name, strings.Join(m.Requirements, " "), m.Kind, m.Bug)
 	}
 	for _, v := range variants {
 		fmt.Printf("%-32s %-22s It %s.\n", v.Name, "sound", strings.Join(v.Differences, "; "))
@@ -27,11 +26,11 @@ func printMutant(m mutants.Mutant, run mutants.Run) {
 		result = "ESCAPED"
 		cases = slices.DeleteFunc(slices.Clone(run.Cases), func(c reports.Case) bool { return c.Verdict == reports.Pass })
 	}
-	fmt.Printf("%s  %s (%s): %s\n", result, m.Name, strings.Join(m.Requirements, " "), m.Bug)
+	fmt.Printf("%s  %s (%s): %s\n", result, m.Name, m.Kind, m.Bug)
 	shown := ""
 	for _, group := range byScenario(cases) {
 		first := group[0]
-		fmt.Printf("           %s on %s: %s\n", path.Dir(first.ID), dialects(group), label(first))
+		fmt.Printf("           %s on %s: %s\n", mutants.Scenario(first), dialects(group), label(first))
 		// One harm for each finding is enough to see that it names the bug.
 		if label(first) != shown {
 			shown = label(first)
@@ -40,19 +39,21 @@ func printMutant(m mutants.Mutant, run mutants.Run) {
 	}
 }
 
-// label is the requirement of a case's first finding, or its verdict if it has none.
+// label is the kind of a case's first finding, or its verdict if it has none.
 func label(c reports.Case) string {
 	if len(c.Findings) == 0 {
 		return string(c.Verdict)
 	}
-	return c.Findings[0].Requirement
+	return c.Findings[0].Kind
 }
 
 // byScenario groups the cases of one scenario that have the same label.
 func byScenario(cases []reports.Case) [][]reports.Case {
 	var groups [][]reports.Case
 	for _, c := range cases {
-		at := slices.IndexFunc(groups, func(g []reports.Case) bool { return path.Dir(g[0].ID) == path.Dir(c.ID) && label(g[0]) == label(c) })
+		at := slices.IndexFunc(groups, func(g []reports.Case) bool {
+			return mutants.Scenario(g[0]) == mutants.Scenario(c) && label(g[0]) == label(c)
+		})
 		if at < 0 {
 			at, groups = len(groups), append(groups, nil)
 		}
@@ -84,11 +85,26 @@ func printVariant(v mutants.Variant, run mutants.Run) {
 	fmt.Printf("           certified: %s\n", strings.Join(certified, ", "))
 }
 
-func printSummary(bugs, variants int, problems []string, took time.Duration) {
-	fmt.Println()
-	slices.Sort(problems)
-	for _, problem := range problems {
-		fmt.Println(problem)
+// describeCauses lists a run's causes in order, each with one of its cases.
+func describeCauses(m mutants.Mutant, run mutants.Run) string {
+	var causes []string
+	for _, cause := range run.Findings {
+		causes = append(causes, fmt.Sprintf("%s (%s)", cause.Kind, cause.Cases[0]))
 	}
-	fmt.Printf("%d mutants and %d sound subjects in %v: %d problems\n", bugs, variants, took.Round(time.Second), len(problems))
+	return fmt.Sprintf("%s plants %s, and its causes are: %s", m.Name, m.Kind, strings.Join(causes, ", "))
+}
+
+func printSummary(t *tally, bugs, variants int, took time.Duration) {
+	for _, lines := range [][]string{t.blurred, t.problems} {
+		fmt.Println()
+		for _, line := range slices.Sorted(slices.Values(lines)) {
+			fmt.Println(line)
+		}
+	}
+	fmt.Printf("For %d of %d mutants, the planted bug is the first cause of at most %d.\n",
+		bugs-len(t.blurred), bugs, mutants.MostCauses)
+	if t.whole < bugs {
+		fmt.Printf("%d ran only their shortcuts, which show fewer causes; --thorough runs all their cases.\n", bugs-t.whole)
+	}
+	fmt.Printf("%d mutants and %d sound subjects in %v: %d problems\n", bugs, variants, took.Round(time.Second), len(t.problems))
 }
