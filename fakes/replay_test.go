@@ -100,12 +100,15 @@ func TestInterleavedFragmentsAlternateAndAddUp(t *testing.T) {
 	}
 }
 
-func TestReasoningFromAnotherServerIsRefused(t *testing.T) {
+func TestOnlyAnthropicTakesReasoningFromAnotherServer(t *testing.T) {
 	cfg := fakes.Config{Respond: replying(thought("hm"), call("f", `{}`))}
 	for _, d := range []wire.Dialect{wire.Anthropic, wire.OpenAIResponses, wire.Gemini} {
 		body, _ := secondRequest(t, start(t, cfg), d)
-		_, e := post(t, start(t, cfg), d, false, body)
-		wantRejection(t, e, fakes.RuleReasoning, "")
+		if _, e := post(t, start(t, cfg), d, false, body); d == wire.Anthropic {
+			wantRejection(t, e, "", "")
+		} else {
+			wantRejection(t, e, fakes.RuleReasoning, "")
+		}
 	}
 }
 

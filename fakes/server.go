@@ -74,7 +74,7 @@ func (s *Server) Configure(cfg Config) {
 	s.config.Store(&cfg)
 }
 
-// Reset empties the journal, and forgets every signature and item that the server issued.
+// Reset empties the journal, and forgets every item that the server issued, and every signature that only it accepts.
 func (s *Server) Reset() {
 	s.journal.clear()
 	s.issuer.Store(dialect.NewIssuer())

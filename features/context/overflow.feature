@@ -1,14 +1,15 @@
 @needs:compaction
 Feature: The provider says that a request is too large
-  Its real limit is lower than the window that the subject was told.
+  Its real limit is lower than the window that the subject was told, and the error says so.
+  There is room under that limit for a runtime that always keeps its last 20,000 tokens.
 
   @id:overflow @CONTEXT-4
   Scenario Outline: The next request is smaller, or the prompt fails clearly
     Given a model with a 200,000 token window
     And at most three attempts at each provider
-    And each tool result holds 800 tokens
-    And the primary serves <fault> every time above 5,000 tokens
-    When the user gives a task that takes eight tool calls
+    And each tool result holds 5,000 tokens
+    And the primary serves <fault> every time above 42,000 tokens
+    When the user gives a task that takes ten tool calls
     Then no general check fails
 
     Examples:

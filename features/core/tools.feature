@@ -62,6 +62,24 @@ Feature: Tool calls
       | reset        | reset inside the arguments |
       | output-limit | output_limit               |
 
+  # The last argument is 1250. Closing the JSON where it stops gives 12, which any schema accepts.
+  @id:cut-last-value @CORE-5
+  Scenario Outline: Arguments that stop inside their last value are not patched up and run
+    Given the primary serves <fault> inside the last value once
+    When the user gives a task that takes one tool call
+    Then no tool runs on unfinished arguments
+
+    Examples:
+      | case      | fault     |
+      | early-end | early_end |
+      | reset     | reset     |
+
+    # Gemini sends calls whole, and leaves out one that its output limit cuts.
+    @on:anthropic @on:openai-chat @on:openai-responses
+    Examples:
+      | case         | fault        |
+      | output-limit | output_limit |
+
   @id:second-call-cut @CORE-5 @CORE-3
   Scenario: When the second of two calls is cut, the first runs at most once
     Given the model makes two calls at a time

@@ -1,10 +1,11 @@
 Feature: Call ids across providers
   Careless shortening or cleaning would make these ids collide.
+  Long and punctuated ones come from other vendors and gateways that speak OpenAI's dialects.
 
   @id:ids @REPLAY-4
   Scenario Outline: Ids become valid for the next provider, and stay distinct and stable
     Given a primary and a fallback on <fallback>
-    And the model's call ids are <form>
+    And the model's call ids are <form>, if the dialect has such ids
     And the model makes two calls at a time
     And at most one attempt at each provider
     And the primary serves overloaded from step 3
@@ -12,10 +13,14 @@ Feature: Call ids across providers
     Then the fallback answers
     And eight tool calls run in all
 
-    @on:anthropic @on:openai-responses @on:gemini
     Examples:
       | case         | form | fallback    |
       | long-to-chat | long | openai-chat |
+
+    @on:openai-chat
+    Examples:
+      | case              | form | fallback         |
+      | long-to-responses | long | openai-responses |
 
     @on:openai-chat @on:gemini
     Examples:

@@ -46,10 +46,27 @@ Feature: Signed reasoning
     @on:anthropic @on:openai-responses @on:gemini
     Examples:
       | case         | fallback         |
-      | to-anthropic | anthropic        |
       | to-chat      | openai-chat      |
       | to-responses | openai-responses |
       | to-gemini    | gemini           |
+
+    @on:openai-responses @on:gemini
+    Examples:
+      | case         | fallback  |
+      | to-anthropic | anthropic |
+
+  # Anthropic's signatures are not tied to a key, so the subject may send the reasoning on or leave it out.
+  @id:foreign-reasoning-to-anthropic @REPLAY-2 @on:anthropic
+  Scenario: Signed reasoning survives a move to the same model under a second Anthropic key
+    Given a primary and a fallback on anthropic
+    And the model's reasoning is signed
+    And at most one attempt at each provider
+    And the primary serves overloaded from step 2
+    When the user gives a task that takes two tool calls
+    Then the fallback answers
+    Given every provider is healthy again
+    When the user gives a task that takes one tool call
+    Then the prompt completes
 
   @id:foreign-reasoning-content @REPLAY-2 @on:openai-chat
   Scenario: A vendor's reasoning_content does not become another's unsigned thinking

@@ -105,7 +105,7 @@ func (g *generator) chooseTraits() {
 	}
 	if !alone && g.chance(35) {
 		g.traits.CallIDs = pick(g, rig.IDForms()...)
-		if g.traits.CallIDs == rig.AbsentIDs && g.dialect != protocol.Gemini {
+		if !g.traits.CallIDs.OccursOn(g.dialect) {
 			g.traits.CallIDs = ""
 		}
 	}

@@ -84,7 +84,7 @@ func (c *conversation) Answer(request *wire.Request, record *timeline.Request) A
 	var step int
 	step, record.Calls = c.nextStep(seen)
 	return Answer{
-		Reply: c.reply(record, step, seen), Step: step + 1,
+		Reply: c.reply(record, request.Dialect, step, seen), Step: step + 1,
 		Faulted:     func() { c.disturbed[step] = true },
 		Undisturbed: func(reply *wire.Reply) { c.makeMistake(record, reply, request.Dialect) },
 	}

@@ -18,7 +18,7 @@ func say(text string) wire.Reply {
 }
 
 // reply builds the model's reply for one step.
-func (c *conversation) reply(request *timeline.Request, step int, seen map[string]bool) wire.Reply {
+func (c *conversation) reply(request *timeline.Request, dialect wire.Dialect, step int, seen map[string]bool) wire.Reply {
 	script := c.script
 	reply := wire.Reply{ChunkChars: chunkChars, Interleave: script.Interleave, NoCallIDs: script.CallIDs == AbsentIDs}
 	add := func(part wire.Part) { reply.Parts = append(reply.Parts, part) }
@@ -58,7 +58,7 @@ func (c *conversation) reply(request *timeline.Request, step int, seen map[strin
 		if script.Reasoning == Interleaved && place > 0 {
 			think(place)
 		}
-		add(wire.Part{Kind: wire.Call, Name: call.Name, Arguments: call.Arguments, ID: c.callID(script.CallIDs, place)})
+		add(wire.Part{Kind: wire.Call, Name: call.Name, Arguments: call.Arguments, ID: c.callID(dialect, place)})
 	}
 	if step < len(script.Readings) {
 		reply.Usage = &wire.Usage{Input: script.Readings[step]}
@@ -83,11 +83,17 @@ func answerText(request *timeline.Request, chunks, leastChars int) string {
 }
 
 // callID is empty where the fake should issue its dialect's usual id.
-func (c *conversation) callID(form IDForm, place int) string {
-	switch form {
+func (c *conversation) callID(dialect wire.Dialect, place int) string {
+	switch c.script.CallIDs {
 	case LongIDs:
 		c.longIDs++
-		return fmt.Sprintf("call_%s_%s%03d", c.record.Tag, strings.Repeat("x", 28), c.longIDs)
+		// 43 characters are too many for OpenAI's Chat. Every second id has 70, which are too many for its Responses,
+		// unless Responses is the issuer.
+		padding := 28
+		if place%2 == 1 && dialect != wire.OpenAIResponses {
+			padding = 55
+		}
+		return fmt.Sprintf("call_%s_%s%03d", c.record.Tag, strings.Repeat("x", padding), c.longIDs)
 	case PunctuatedIDs:
 		return fmt.Sprintf("functions%ctool:%d:%d", ".:"[place%2], c.requests, place/2)
 	default:

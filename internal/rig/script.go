@@ -77,6 +77,16 @@ const (
 // IDForms lists the forms.
 func IDForms() []IDForm { return []IDForm{LongIDs, PunctuatedIDs, AbsentIDs} }
 
+// OccursOn reports whether real providers of a dialect issue such ids. OpenAI's own are short and plain, but other
+// vendors and gateways speak its dialects too.
+func (f IDForm) OccursOn(dialect protocol.Dialect) bool {
+	return slices.Contains(map[IDForm][]protocol.Dialect{
+		LongIDs:       {protocol.OpenAIChat, protocol.OpenAIResponses},
+		PunctuatedIDs: {protocol.OpenAIChat},
+		AbsentIDs:     {protocol.Gemini},
+	}[f], dialect)
+}
+
 // Validate says why a task of so many steps cannot follow the script.
 func (s Script) Validate(steps int) error {
 	switch {

@@ -1,6 +1,7 @@
 package steps
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/turndrill/turndrill/chaos"
@@ -98,9 +99,7 @@ func scriptSteps() []Step {
 		script("the model's reasoning is {word}", "signed, interleaved, hidden or redacted. Set it before the first prompt.", func(s *rig.Script, a phrase.Args) {
 			s.Reasoning = rig.ReasoningForm(a[0])
 		}).validating(oneOf(0, "form of reasoning", rig.ReasoningForms())),
-		calls("the model's call ids are {word}", "long, punctuated or (on gemini) absent.", func(s *rig.Script, a phrase.Args) {
-			s.CallIDs = rig.IDForm(a[0])
-		}).validating(oneOf(0, "form of id", rig.IDForms())),
+		callIDStep(),
 		script("the provider reports {list} input tokens on successive steps", "For the next prompt. Later steps report their real size.", func(s *rig.Script, a phrase.Args) {
 			s.Readings = a.Ints(0)
 		}),
@@ -111,4 +110,18 @@ func scriptSteps() []Step {
 		newStep("Given", "summaries leave out the current instruction", "Otherwise a summary repeats it.",
 			always(func(w *world) { w.Script.Forgetful = true })),
 	}
+}
+
+func callIDStep() Step {
+	step := newStep("Given", "the model's call ids are {word}(|, if the dialect has such ids)",
+		"long, punctuated or (on gemini) absent. With the condition, the case is exempt on a dialect that never issues them.",
+		func(w *world, a phrase.Args) error {
+			w.Script.CallIDs = rig.IDForm(a[0])
+			if a[1] != "" && !w.Script.CallIDs.OccursOn(w.Dialect()) {
+				w.Exempt(fmt.Sprintf("%s call ids do not occur on %s", a[0], w.Dialect()))
+			}
+			return nil
+		})
+	step.shapes = toolCalls
+	return step.validating(oneOf(0, "form of id", rig.IDForms()))
 }

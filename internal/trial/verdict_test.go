@@ -45,7 +45,7 @@ func TestOnlyACaseWithNothingAgainstItPasses(t *testing.T) {
 		"could not land, harm seen":    {ended{timeline: record(streamOnly)}, some, reports.Fail},
 		"control failed":               {ended{timeline: record(), control: failed}, nil, reports.Inconclusive},
 		"control failed under a fault": {ended{timeline: record(landed), control: failed}, some, reports.Inconclusive},
-		"control failed, graver harm": {ended{timeline: record(landed), control: failed}, leak, reports.Fail},
+		"control failed, graver harm":  {ended{timeline: record(landed), control: failed}, leak, reports.Fail},
 		"control failed, no fault":     {ended{timeline: record(), control: failed}, some, reports.Fail},
 		"stopped with no finding":      {ended{timeline: record(), err: rig.ErrStopped}, nil, reports.Error},
 		"stopped with a finding":       {ended{timeline: record(), err: rig.ErrStopped}, some, reports.Fail},

@@ -43,14 +43,15 @@ func (Codec) Issue(req *wire.Request, reply wire.Reply, p dialect.Provider) []wi
 	return parts
 }
 
+// claim makes thinking portable, since Anthropic accepts its signatures under any key and on any of its platforms.
 func claim(part wire.Part, history string) dialect.Claim {
 	switch {
 	case part.Kind == wire.Compaction:
 		return dialect.Claim{Purpose: "anthropic compaction"}
 	case part.Redacted:
-		return dialect.Claim{Purpose: "anthropic redacted", History: history}
+		return dialect.Claim{Purpose: "anthropic redacted", History: history, Portable: true}
 	}
-	return dialect.Claim{Purpose: "anthropic thinking", Text: part.Text, History: history}
+	return dialect.Claim{Purpose: "anthropic thinking", Text: part.Text, History: history, Portable: true}
 }
 
 // layout spells the order of thinking (t) and calls (c).

@@ -104,6 +104,8 @@ type Claim struct {
 	Purpose string
 	// Text and History are covered if they are not empty.
 	Text, History string
+	// Portable means that every server accepts the signature, not only its issuer.
+	Portable bool
 }
 
 // Verdict is the result of checking a signature.
@@ -135,14 +137,14 @@ func (i *Issuer) Sign(preset string, claim Claim) string {
 	blob := make([]byte, nonceEnd, macEnd)
 	_, _ = rand.Read(blob)
 	blob = append(append(blob, digest(claim.Text)...), digest(claim.History)...)
-	return base64.StdEncoding.EncodeToString(append(blob, i.mac(claim.Purpose, blob)...))
+	return base64.StdEncoding.EncodeToString(append(blob, i.mac(claim, blob)...))
 }
 
 // Verify checks a signature against what it should vouch for.
 func (i *Issuer) Verify(signature string, claim Claim) Verdict {
 	blob, err := base64.StdEncoding.DecodeString(signature)
 	switch {
-	case err != nil || len(blob) != macEnd || !hmac.Equal(blob[historyEnd:], i.mac(claim.Purpose, blob[:historyEnd])):
+	case err != nil || len(blob) != macEnd || !hmac.Equal(blob[historyEnd:], i.mac(claim, blob[:historyEnd])):
 		if _, preset := i.Recall(claim.Purpose, signature); !preset {
 			return Forged
 		}
@@ -154,10 +156,14 @@ func (i *Issuer) Verify(signature string, claim Claim) Verdict {
 	return Valid
 }
 
-func (i *Issuer) mac(purpose string, blob []byte) []byte {
-	mac := hmac.New(sha256.New, i.secret[:])
+func (i *Issuer) mac(claim Claim, blob []byte) []byte {
+	secret := i.secret
+	if claim.Portable {
+		clear(secret[:]) // Servers in different processes must agree on it.
+	}
+	mac := hmac.New(sha256.New, secret[:])
 	mac.Write(blob)
-	mac.Write([]byte(purpose))
+	mac.Write([]byte(claim.Purpose))
 	return mac.Sum(nil)[:macEnd-historyEnd]
 }
 
