@@ -3,9 +3,11 @@ package rig
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/turndrill/turndrill/internal/timeline"
+	"github.com/turndrill/turndrill/runtime/protocol"
 )
 
 // Interruption is something done to a prompt while the rig holds it still.
@@ -89,7 +91,9 @@ func (r *Rig) interrupt(prompt *timeline.Prompt, held hold) (over bool, err erro
 	pause(r.ctx, held.after)
 	switch r.stage.beginInterruption(prompt) {
 	case Cancel:
-		err = r.cancel()
+		if err = r.cancel(); err != nil {
+			r.stage.abandon(prompt)
+		}
 		return err != nil, err
 	case Kill:
 		return true, r.restart()
@@ -131,7 +135,11 @@ func (r *Rig) endInterruption(prompt *timeline.Prompt, held *hold) {
 	if s.interrupter.Action == "" {
 		return
 	}
-	if held != nil {
+	// A subject that never took the cancel would simply work on, and how far it got would be a matter of chance.
+	untaken := !prompt.GaveUp.IsZero() && slices.ContainsFunc(s.recorder.Ignored, func(i timeline.Ignored) bool {
+		return i.Method == protocol.MethodCancel
+	})
+	if held != nil && !untaken {
 		close(held.release)
 	}
 	if !prompt.Cancelled.IsZero() {

@@ -65,6 +65,15 @@ func (s *stage) beginPrompt(cue Cue) *timeline.Prompt {
 	return prompt
 }
 
+// abandon records that the rig stops waiting for a prompt, unless that has ended.
+func (s *stage) abandon(prompt *timeline.Prompt) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(prompt.Outcomes) == 0 {
+		prompt.GaveUp = time.Now()
+	}
+}
+
 // gaveUp reports whether the rig stopped waiting for the latest prompt.
 func (s *stage) gaveUp() bool {
 	s.mu.Lock()
