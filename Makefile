@@ -56,7 +56,7 @@ $(PYTHON_LINT)/bin/mypy:
 sdktest:
 	go -C fakes/sdktest test ./...
 
-# Needs Chromium.
+# report.html in a browser. Needs Chromium or Chrome on PATH, and fails without one.
 browser:
 	go -C reports/browsertest test ./...
 

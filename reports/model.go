@@ -220,8 +220,10 @@ type Entry struct {
 
 // Reading is the input size of one request, against the budget of its model.
 type Reading struct {
-	// Request is its number in the timeline. Requests for a summary have no reading, so numbers may be missing.
+	// Request is its number in the timeline. Only the main conversation has readings, so numbers may be missing.
 	Request int `json:"request,omitempty"`
+	// Summary means that it asked for a summary of the history.
+	Summary bool `json:"summary,omitempty"`
 	// Sent is the real size of the request, and Reported the size that the provider gave in its reply, if any.
 	Sent     int `json:"sent,omitempty"`
 	Reported int `json:"reported,omitempty"`

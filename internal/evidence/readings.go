@@ -5,12 +5,13 @@ import (
 	"github.com/turndrill/turndrill/reports"
 )
 
-// readings gives the size of each request for work. It is empty unless the case came anywhere near its budget.
+// readings gives the size of each request for work, and of each for a summary, which shows how large the
+// history had grown before a break. It is empty unless the case came anywhere near its budget.
 func readings(t *timeline.Timeline, rebuilt map[*timeline.Request]bool) []reports.Reading {
 	var all []reports.Reading
 	pressed := false
 	for _, r := range t.Requests {
-		if !r.IsWork() || len(all) == mostEntries {
+		if !r.IsWork() && !r.IsSummary() || len(all) == mostEntries {
 			continue
 		}
 		if rebuilt[r] && len(all) > 0 {
@@ -18,7 +19,7 @@ func readings(t *timeline.Timeline, rebuilt map[*timeline.Request]bool) []report
 		}
 		tokens := max(r.Reading(), r.Request.Tokens)
 		all = append(all, reports.Reading{
-			Request: r.Number, Tokens: tokens, Sent: r.Request.Tokens, Reported: r.Reading(),
+			Request: r.Number, Summary: r.IsSummary(), Tokens: tokens, Sent: r.Request.Tokens, Reported: r.Reading(),
 			Trigger: r.Trigger, Window: r.Window,
 		})
 		pressed = pressed || rebuilt[r] || tokens > r.Trigger/10

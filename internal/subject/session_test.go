@@ -116,3 +116,18 @@ func TestStderrBeginsWithTheSession(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestASessionKnowsWhetherItSharedItsProcess(t *testing.T) {
+	pool := startPool(t, declaring(plain+`,"max_sessions":2`))
+	first, _ := open(t, pool, "first", false)
+	if first.Shared() {
+		t.Error("the only session is shared")
+	}
+	second, _ := open(t, pool, "second", false)
+	must(t, first.Close())
+	must(t, second.Close())
+	later, _ := open(t, pool, "later", false)
+	if !first.Shared() || !second.Shared() || later.Shared() {
+		t.Errorf("shared: first %v, second %v, later %v", first.Shared(), second.Shared(), later.Shared())
+	}
+}

@@ -2,5 +2,5 @@
 // It is a module of its own, so that the main one does not depend on a browser driver:
 //
 //	go test -C reports/browsertest .
-//	go test -C reports/browsertest -run Schemes . -screenshots /tmp/shots
+//	go test -C reports/browsertest -run Layout . -screenshots /tmp/shots
 package browsertest
