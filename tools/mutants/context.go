@@ -161,4 +161,20 @@ var contextMutants = []Mutant{
 		Kind: "endless-requests", Requirements: breaks("CONTEXT-2"),
 		patches: with(condition(summaryGo, "!r.mayRetry(failed, tries, tries) || r.backOff(ctx, tries) != nil", "ctx.Err() != nil")),
 	},
+	{
+		Name: "stale-usage-compacts-again", Bug: "Has no valve, and goes by the last reported usage, even after it has compacted.",
+		Kind:         "break-without-crossing",
+		Requirements: breaks("CONTEXT-6"), Dialects: on(chat, responses, gemini),
+		patches: with(hasNoValve, lacks("CanValve"),
+			before(turnGo, "return reply.InputTokens", "r.extra.usage = reply.InputTokens"),
+			condition(rebuildGo, "&& «fitsWindow(req)»", "fitsWindow(req) && r.extra.usage < r.trigger()")),
+	},
+	{
+		Name: "stops-after-compaction", Bug: "Has no valve, and once it has compacted in mid-task, waits for the user to say go on.",
+		Kind:         "unfinished-task-passed-off",
+		Requirements: breaks("CONTEXT-7"),
+		patches: with(hasNoValve, lacks("CanValve"),
+			before(rebuildGo, "if losses := plan.losses(", `return true, failure(protocol.ClassLimit, "compacted")`),
+			after(turnGo, atOutcome, "if classOf(err) == protocol.ClassLimit { err = nil }")),
+	},
 }
