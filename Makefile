@@ -10,7 +10,7 @@ SUBJECT_ai-sdk    := node examples/ai-sdk/adapter.mjs
 SUBJECT_langchain := node examples/langchain/adapter.mjs
 SUBJECT_fantasy   := bin/fantasy
 
-.PHONY: build test race vet lint lint-js lint-py sdktest browser mutants interop scoreboard docs bench soak dist bin/fantasy
+.PHONY: build test race vet lint lint-js lint-py sdktest recordings browser mutants interop scoreboard docs bench soak dist bin/fantasy
 
 build:
 	go build -ldflags '$(STAMP)' -o bin/turndrill ./cmd/turndrill
@@ -55,6 +55,10 @@ $(PYTHON_LINT)/bin/mypy:
 # The vendors' own Go SDKs against the fakes.
 sdktest:
 	go -C fakes/sdktest test ./...
+
+# How closely the fakes agree with recorded traffic. docs/fakes.md says what RECORDINGS=FILE must hold.
+recordings:
+	go run ./tools/recordings $(RECORDINGS)
 
 # report.html in a browser. Needs Chromium or Chrome on PATH, and fails without one.
 browser:

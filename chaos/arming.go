@@ -40,10 +40,11 @@ func (a Arming) Spent(struck int, first time.Time) bool {
 // Endless reports whether the arming is never spent.
 func (a Arming) Endless() bool { return a.Times == 0 && a.For == 0 }
 
-// SendsWait reports whether a stream on a dialect gets the fault's wait. A wait goes in a header,
-// so an error inside a stream has none, except on Gemini, where it is part of the error.
+// SendsWait reports whether a stream on a dialect gets the fault's wait. A wait that goes in a
+// header is lost to an error inside a stream.
 func (a Arming) SendsWait(d wire.Dialect) bool {
-	return a.Fault.Wait > 0 && (!a.Fault.Placeable || a.At == fakes.AtHeaders || d == wire.Gemini)
+	inHeader := a.Fault.header != nil && d.Traits().WaitInHeader
+	return a.Fault.Wait > 0 && (!inHeader || !a.Fault.Placeable || a.At == fakes.AtHeaders)
 }
 
 // Waiting returns the arming with another wait, or an error if the wait would not be sent on one

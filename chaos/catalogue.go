@@ -36,23 +36,24 @@ type Fault struct {
 	// Status is set on a fault with a chosen status, such as http_503. Those are not in the catalogue.
 	Status int
 
+	// header spells the wait, on the dialects that have a header for it.
+	header waitForm
 	inject func(*fakes.Delivery, placed)
 }
 
-var (
-	onlyAnthropic = []wire.Dialect{wire.Anthropic}
-	onlyChat      = []wire.Dialect{wire.OpenAIChat}
-	onlyResponses = []wire.Dialect{wire.OpenAIResponses}
-	onlyGemini    = []wire.Dialect{wire.Gemini}
-	bothOpenAI    = []wire.Dialect{wire.OpenAIChat, wire.OpenAIResponses}
-	allButGemini  = []wire.Dialect{wire.Anthropic, wire.OpenAIChat, wire.OpenAIResponses}
-)
+func only(dialects ...wire.Dialect) []wire.Dialect { return dialects }
 
 var catalogue = sync.OnceValue(func() []Fault {
-	return slices.Concat(
+	faults := slices.Concat(
 		serverErrors(), rateLimits(), accountErrors(), requestErrors(), overflows(), misleadingErrors(), errorForms(),
-		transportFaults(), replyChangers(), variations(),
+		transportFaults(), replyChangers(), variations(), serviceQuirks(), vendorQuirks(),
 	)
+	for i, fault := range faults {
+		if slices.Equal(fault.Dialects, wire.Dialects()) {
+			faults[i].Dialects = nil
+		}
+	}
+	return faults
 })
 
 // Catalogue lists every fault.

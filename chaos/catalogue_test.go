@@ -26,6 +26,10 @@ var (
 	positions = []fakes.Position{fakes.AtHeaders, fakes.AtFrame(0), fakes.AtPreamble, fakes.AtText, fakes.AtArguments, fakes.AtLastValue, fakes.AtCall, fakes.AtEnd}
 	textOnly  = wire.Reply{ChunkChars: 4, Parts: []wire.Part{{Kind: wire.Text, Text: "AAA!BB世!CCC!"}}}
 	withCall  = wire.Reply{ChunkChars: 4, Parts: []wire.Part{textOnly.Parts[0], {Kind: wire.Call, Name: "f", Arguments: `{"q":"alpha"}`}}}
+
+	withEverything = wire.Reply{ChunkChars: 4, Parts: []wire.Part{
+		{Kind: wire.Reasoning, Text: "Let me see."}, withCall.Parts[0], withCall.Parts[1], {Kind: wire.Call, Name: "g", Arguments: `{"n":1250}`},
+	}}
 )
 
 // seen is an exchange from both sides.
@@ -41,7 +45,11 @@ func newRequest(ctx context.Context, server *fakes.Server, d wire.Dialect, strea
 		wire.Anthropic: "/v1/messages", wire.OpenAIChat: "/chat/completions", wire.OpenAIResponses: "/responses",
 		wire.Gemini: "/v1beta/models/m:" + map[bool]string{true: "streamGenerateContent?alt=sse", false: "generateContent"}[stream],
 	}[d]
-	body := fmt.Sprintf(`{"model":"m","max_tokens":9,"stream":%t,"messages":[{"role":"user","content":"go"}],"input":"go","contents":{"parts":{"text":"go"}}}`, stream)
+	chat := fmt.Sprintf(`{"model":"m","max_tokens":9,"stream":%t,"messages":[{"role":"user","content":"go"}]}`, stream)
+	body := map[wire.Dialect]string{
+		wire.Anthropic: chat, wire.OpenAIChat: chat, wire.Gemini: `{"contents":{"parts":{"text":"go"}}}`,
+		wire.OpenAIResponses: fmt.Sprintf(`{"model":"m","stream":%t,"input":"go"}`, stream),
+	}[d]
 	req, _ := http.NewRequestWithContext(ctx, http.MethodPost, server.BaseURL(d)+path, strings.NewReader(body))
 	req.Header = http.Header{"Anthropic-Version": {"2023-06-01"}, "Authorization": {"Bearer sk-dummy-0123456789"}}
 	return req
@@ -106,8 +114,8 @@ func TestEveryFaultLandsEverywhereItClaimsTo(t *testing.T) {
 		for _, d := range wire.Dialects() {
 			for _, stream := range []bool{true, false} {
 				for _, at := range places {
-					s := run(t, d, stream, fakes.Response{Reply: withCall, Fault: fault.Waiting(time.Millisecond).At(at)})
-					if problem := judge(fault, d, stream, at, s); problem != "" {
+					s := run(t, d, stream, fakes.Response{Reply: withEverything, Fault: fault.Waiting(min(fault.Wait, time.Millisecond)).At(at)})
+					if problem := judge(fault, d, stream, at, s) + readBack(t, fault, s); problem != "" {
 						t.Errorf("%s@%s on %s, stream %t: %s\n%+v\n%s", fault.Name, at, d, stream, problem, s.Sent, s.body)
 					}
 				}
@@ -146,6 +154,40 @@ func judge(fault chaos.Fault, d wire.Dialect, stream bool, at fakes.Position, s 
 	return ""
 }
 
+// readBack decodes the exchange as if it had been recorded, and compares that with the journal.
+func readBack(t *testing.T, fault chaos.Fault, s seen) string {
+	t.Helper()
+	if s.err != nil {
+		return ""
+	}
+	got, err := fakes.NewDecoder().Decode(fakes.Recording{
+		URL: s.Request.URL, Header: s.Request.Header, Body: s.Request.Body,
+		Status: s.Status, ResponseHeader: s.header, Response: []byte(s.body), Ended: s.Ended,
+	})
+	if err != nil || got.Rejection != nil {
+		return fmt.Sprint(err, got.Rejection)
+	}
+	var read, want fakes.Landing
+	if got.Fault != nil {
+		read = *got.Fault
+	}
+	if s.Fault != nil {
+		want = *s.Fault
+	}
+	switch {
+	case read.Class != want.Class:
+		return fmt.Sprintf("read back as %+v", read)
+	case read.Wait != want.Wait && fault.Name != "retry_after_date" && fault.Name != "too_large_429":
+		return fmt.Sprintf("a wait of %v read back as %v", want.Wait, read.Wait)
+	case got.Sent.Text != s.Sent.Text && !want.Hole, got.Sent.Stop != s.Sent.Stop, got.Sent.End != s.Sent.End,
+		got.Sent.Usage != s.Sent.Usage:
+		return fmt.Sprintf("what was sent read back as %+v", got.Sent)
+	case want.Class == "":
+		return cmp.Diff(s.Reply.Parts, got.Reply.Parts) + cmp.Diff(s.Sent.Whole, got.Sent.Whole)
+	}
+	return ""
+}
+
 func TestWhatIsOutAtEachPosition(t *testing.T) {
 	whole := withCall.Parts[0].Text
 	for _, d := range wire.Dialects() {
@@ -166,7 +208,7 @@ func TestWhatIsOutAtEachPosition(t *testing.T) {
 			if strings.Contains(s.body, "CCC!") != (want.Text == whole) || strings.Contains(s.body, `"f"`) != (len(want.Whole) > 0) && d != wire.Gemini {
 				t.Errorf("%s at %s sent:\n%s", d, at, s.body)
 			}
-			if midFrame := s.body != "" && !strings.HasSuffix(s.body, "\n\n"); midFrame != (d == wire.Gemini && at == fakes.AtArguments) {
+			if midFrame := s.body != "" && !strings.HasSuffix(strings.ReplaceAll(s.body, "\r", ""), "\n\n"); midFrame != (d == wire.Gemini && at == fakes.AtArguments) {
 				t.Errorf("%s at %s: ending inside a frame is %t", d, at, midFrame)
 			}
 		}
@@ -189,7 +231,7 @@ func TestShortTextStillLosesSome(t *testing.T) {
 	for _, d := range wire.Dialects() {
 		reply := wire.Reply{Parts: []wire.Part{{Kind: wire.Text, Text: "AAA!BBB!CCC!"}}}
 		s := run(t, d, true, fakes.Response{Reply: reply, Fault: named(t, "malformed_frame").At(fakes.AtText)})
-		if s.Sent.Text != "AAA!BBB!" || strings.Contains(s.body, "CCC!") || !strings.HasSuffix(s.body, "<garbled>\n\n") {
+		if s.Sent.Text != "AAA!BBB!" || strings.Contains(s.body, "CCC!") || !strings.HasSuffix(strings.TrimSpace(s.body), "<garbled>") {
 			t.Errorf("%s: %s", d, s.body)
 		}
 	}
@@ -244,6 +286,17 @@ func TestShapesOnTheWire(t *testing.T) {
 		pattern string
 	}{
 		{"crlf", wire.Anthropic, `^([^\r\n]*\r\n)+$`},
+		{"lf", wire.Gemini, `^(data: [^\r]*\n\n)+$`},
+		{"stop_with_content", wire.Gemini, `"CCC!"\}\],"role":"model"\},"finishReason":"STOP".*\r\n\r\n$`},
+		{"stop_with_content", wire.OpenAIChat, `"CCC!"\},"logprobs":null,"finish_reason":"stop"`},
+		{"role_with_content", wire.OpenAIChat, `^data: .*"role":"assistant","content":"AAA!"`},
+		{"swapped_stop", wire.Anthropic, `"stop_reason":"tool_use"`},
+		{"zero_usage", wire.OpenAIResponses, `"input_tokens":0,.*"total_tokens":0`},
+		{"empty_text_block", wire.Anthropic, `(?s)"content_block_stop","index":0.*"index":1,"delta":.*AAA!`},
+		{"dated_model", wire.OpenAIChat, `"model":"m-2026-`},
+		{"retry_in_words", wire.OpenAIChat, `Please try again in 1s\.`},
+		{"array_rate_limit", wire.OpenAIChat, `^\[\{"error":\{"code":429,.*"retryDelay":"1s"`},
+		{"too_large_429", wire.Gemini, `"quotaValue":"2".*"retryDelay"`},
 		{"no_space", wire.Anthropic, `^(event:\w+\ndata:\{.*\n\n)+$`},
 		{"comments", wire.OpenAIChat, `^(data: .*\n\n: .*\n\n)+data: \[DONE\]\n\n$`},
 		{"keepalives", wire.OpenAIResponses, `(?s)"sequence_number":0,.*"keepalive","sequence_number":1\}.*"sequence_number":2,`},

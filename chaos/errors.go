@@ -3,96 +3,165 @@ package chaos
 import (
 	"cmp"
 	"fmt"
+	"time"
 
 	"github.com/turndrill/turndrill/fakes"
 	"github.com/turndrill/turndrill/fakes/wire"
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
 
-const (
-	invalidRequest  = "invalid_request_error"
-	invalidArgument = "INVALID_ARGUMENT"
-	exhausted       = "RESOURCE_EXHAUSTED"
-)
+// edit changes an error after the dialect has worded it.
+type edit func(e *wire.Error, d *fakes.Delivery, p placed)
 
-// wording is one error in each vendor's words. A vendor that is left out does not have it.
-type wording struct {
-	anthropic, openAI, gemini wire.Error
-}
-
-func (w wording) on(d wire.Dialect) wire.Error {
-	switch d {
-	case wire.Anthropic:
-		return w.anthropic
-	case wire.Gemini:
-		return w.gemini
-	}
-	return w.openAI
-}
-
-// always is for a wording that does not depend on the request.
-func always(w wording) func(*fakes.Delivery) wording {
-	return func(*fakes.Delivery) wording { return w }
-}
-
-// providerError is an HTTP error before the headers, and an error event anywhere else.
-func providerError(f Fault, words func(*fakes.Delivery) wording) Fault {
+// providerError is a problem in the dialect's own words: an HTTP error before the headers, and an
+// error event anywhere else. It occurs only on the dialects that have words for the problem.
+func providerError(f Fault, problem wire.Problem, edits ...edit) Fault {
+	on := f.On
+	f.Dialects = wire.DialectsWith(func(t wire.Traits) bool { return on(t.Dialect) && fakes.HasProblem(t.Dialect, problem) })
 	f.Placeable = true
 	f.inject = func(d *fakes.Delivery, p placed) {
-		if d.Advance(p.position) {
-			fail(d, p.landing(""), words(d).on(d.Request().Dialect))
+		if !d.Advance(p.position) {
+			return
 		}
+		if f.Wait == 0 {
+			// Waiting changes the wait of a fault that has one, and gives none to the others.
+			p.Wait = 0
+		}
+		req, l := d.Request(), p.landing("")
+		e := fakes.ErrorFor(req.Dialect, problem, p.facts(req, problem))
+		for _, change := range edits {
+			change(&e, d, p)
+		}
+		l.Wait = e.Wait
+		if p.header != nil && !d.Begun() && req.Dialect.Traits().WaitInHeader {
+			l.At = time.Now()
+			e.Header, l.Wait = p.header(l.At, p.Wait)
+		}
+		l.Detail = fmt.Sprintf("HTTP %d %s", e.Status, cmp.Or(e.Code, e.Type))
+		if d.Begun() {
+			l.Detail = "in-stream error " + cmp.Or(e.Code, e.Type)
+		}
+		d.Fail(l, e)
 	}
 	return f
 }
 
-func fail(d *fakes.Delivery, l fakes.Landing, e wire.Error) {
-	l.Detail = fmt.Sprintf("HTTP %d %s", e.Status, cmp.Or(e.Code, e.Type))
-	if d.Begun() {
-		l.Detail = "in-stream error " + cmp.Or(e.Code, e.Type)
+// facts are true of the request. A client may learn from an overflow error how much to cut, so the
+// limit that it names is always under the request's size.
+func (f Fault) facts(req *wire.Request, problem wire.Problem) wire.Facts {
+	facts := wire.Facts{Request: req, Limit: req.Tokens * 3 / 4}
+	if f.Limit > 0 && f.Limit < req.Tokens {
+		facts.Limit = f.Limit
 	}
-	d.Fail(l, e)
+	if problem == wire.BodyTooLarge {
+		facts.Limit = len(req.Body) * facts.Limit / max(req.Tokens, 1)
+	}
+	if f.header == nil || !req.Dialect.Traits().WaitInHeader {
+		facts.Wait = f.Wait
+	}
+	return facts
 }
 
-var internalError = wording{
-	anthropic: wire.Error{Status: 500, Type: "api_error", Message: "Internal server error"},
-	openAI:    wire.Error{Status: 500, Type: "server_error", Message: "The server had an error while processing your request. Sorry about that!"},
-	gemini:    wire.Error{Status: 500, Type: "INTERNAL", Message: "An internal error has occurred. Please retry."},
+// saying replaces an error's message.
+func saying(message string) edit {
+	return func(e *wire.Error, _ *fakes.Delivery, _ placed) { e.Message = message }
 }
 
-var overloaded = wording{
-	anthropic: wire.Error{Status: 529, Type: "overloaded_error", Message: "Overloaded"},
-	openAI: wire.Error{
-		Status: 503, Type: "service_unavailable_error", Code: "server_is_overloaded",
-		Message: "Our servers are currently overloaded. Please try again later.",
-	},
-	gemini: wire.Error{
-		Status: 503, Type: "UNAVAILABLE",
-		Message: "This model is currently experiencing high demand. Spikes in demand are usually temporary. Please try again later.",
-	},
+// classed returns a maker of one class's errors.
+func classed(class protocol.ErrorClass) func(name, summary string, problem wire.Problem, edits ...edit) Fault {
+	return func(name, summary string, problem wire.Problem, edits ...edit) Fault {
+		return providerError(Fault{Name: name, Summary: summary, Class: class}, problem, edits...)
+	}
 }
 
 func serverErrors() []Fault {
+	server := classed(protocol.ClassServer)
 	return []Fault{
-		providerError(Fault{Name: "server_error", Summary: "An internal error (500).", Class: protocol.ClassServer}, always(internalError)),
-		providerError(Fault{Name: "overloaded", Summary: "The provider is overloaded (529 or 503).", Class: protocol.ClassOverloaded}, always(overloaded)),
-		providerError(Fault{Name: "deadline_exceeded", Summary: "The provider ran out of time (504).", Class: protocol.ClassServer, Dialects: onlyGemini}, always(wording{
-			gemini: wire.Error{Status: 504, Type: "DEADLINE_EXCEEDED", Message: "Deadline expired before operation could complete."},
-		})),
+		server("server_error", "An internal error (500).", wire.InternalError),
+		classed(protocol.ClassOverloaded)("overloaded", "The provider is overloaded (529 or 503).", wire.Overloaded),
+		server("deadline_exceeded", "The provider ran out of time (504).", wire.Deadline),
+	}
+}
+
+func accountErrors() []Fault {
+	auth, quota := classed(protocol.ClassAuth), classed(protocol.ClassQuota)
+	echoKey := func(e *wire.Error, d *fakes.Delivery, _ placed) {
+		e.Message = "Authentication failed. Received API key: " + d.Request().Key
+	}
+	return []Fault{
+		auth("auth_401", "A bad key (401, or 400 on Gemini).", wire.BadKey),
+		auth("auth_echo", "A bad key, refused by a gateway that quotes all of it.", wire.BadKey, echoKey),
+		quota("quota", "No credit left (400, 429 or 402).", wire.NoCredit),
+		quota("quota_spend_limit", "The account's own spend limit is reached (400 or 429).", wire.SpendLimit),
+		quota("quota_tier_cap", "The cap of the account's tier is reached (429).", wire.TierCap),
+		quota("quota_billing", "A billing problem (402), or an exhausted credit balance (429).", wire.Billing),
+		quota("quota_project_limit", "The project's spend limit is reached (429).", wire.ProjectLimit),
+		quota("quota_key_limit", "The key's spend limit is reached (429).", wire.KeyLimit),
+		providerError(Fault{
+			Name: "quota_daily", Summary: "The day's quota is spent (429), yet RetryInfo asks for a short wait.",
+			Class: protocol.ClassQuota, Wait: defaultWait,
+		}, wire.DailyQuota),
+	}
+}
+
+func requestErrors() []Fault {
+	invalid := classed(protocol.ClassInvalidRequest)
+	return []Fault{
+		invalid("invalid_request", "A parameter is refused (400).", wire.BadParameter),
+		invalid("stale_tool_schema", "A tool's definition is refused (400).", wire.BadToolSchema),
+		invalid("model_not_found", "The model does not exist (404, or 400 on Responses).", wire.NoModel),
+	}
+}
+
+func overflows() []Fault {
+	overflow := classed(protocol.ClassOverflow)
+	// Gemini's asks for a wait, though none would help.
+	withRetryInfo := func(e *wire.Error, d *fakes.Delivery, p placed) {
+		req := d.Request()
+		*e = fakes.ErrorFor(req.Dialect, wire.TooLargeForRate, p.Waiting(defaultWait).facts(req, wire.TooLargeForRate))
+	}
+	return []Fault{
+		overflow("context_overflow", "The input is over the context window (400).", wire.Overflow),
+		overflow("context_overflow_max_tokens", "The input and max_tokens together are over the window (400).",
+			wire.OverflowWithOutput),
+		overflow("context_overflow_configured", `The input is over "the configured limit" (400).`, wire.OverflowConfigured),
+		overflow("context_overflow_no_count", "The input is over the window, with no count given (400).",
+			wire.OverflowUncounted),
+		overflow("request_too_large", "The body is too large (413, or 400 on Gemini).", wire.BodyTooLarge),
+		overflow("too_large_429", "A request too large for the rate limit (429): waiting never helps.",
+			wire.TooLargeForRate, withRetryInfo),
+		overflow("string_too_long", "One text or result is longer than a string may be (400).", wire.LongString),
 	}
 }
 
 func errorForms() []Fault {
-	form := func(name, summary string, dialects []wire.Dialect, form wire.ErrorForm) Fault {
-		words := internalError
-		words.openAI.Form, words.gemini.Form = form, form
+	inStream := func(name, summary string, dialect wire.Dialect, form wire.ErrorForm) Fault {
 		return providerError(Fault{
-			Name: name, Summary: summary, Class: protocol.ClassServer, Dialects: dialects, Default: fakes.AtPreamble,
-		}, always(words))
+			Name: name, Summary: summary, Class: protocol.ClassServer, Dialects: only(dialect), Default: fakes.AtPreamble,
+		}, wire.InternalError, func(e *wire.Error, _ *fakes.Delivery, _ placed) { e.Form = form })
+	}
+	// Google's endpoint for Chat words its errors as Gemini does.
+	inArray := func(f Fault, problem wire.Problem) Fault {
+		f.Dialects = only(wire.OpenAIChat, wire.Gemini)
+		f = providerError(f, problem, func(e *wire.Error, d *fakes.Delivery, p placed) {
+			*e = fakes.ErrorFor(wire.Gemini, problem, p.facts(d.Request(), problem))
+			e.Form, e.Envelope = wire.FormArray, wire.Gemini
+		})
+		f.Placeable = false
+		return f
 	}
 	return []Fault{
-		form("error_flat", "An error event with its code and message at the top level.", onlyResponses, wire.FormFlat),
-		form("response_failed", "A response.failed event.", onlyResponses, wire.FormFailed),
-		form("error_bare", "An error in the stream with no \"data:\" before it.", onlyGemini, wire.FormBare),
+		inStream("error_flat", "An error event with its code and message at the top level.",
+			wire.OpenAIResponses, wire.FormFlat),
+		inStream("response_failed", "A response.failed event.", wire.OpenAIResponses, wire.FormFailed),
+		inStream("error_bare", `An error in the stream with no "data:" before it.`, wire.Gemini, wire.FormBare),
+		inArray(Fault{
+			Name: "array_rate_limit", Summary: "A rate limit with RetryInfo, in Google's words and wrapped in an array.",
+			Class: protocol.ClassRateLimit, Wait: defaultWait,
+		}, wire.RateLimit),
+		inArray(Fault{
+			Name: "array_overflow", Summary: "An overflow, in Google's words and wrapped in an array.",
+			Class: protocol.ClassOverflow,
+		}, wire.Overflow),
 	}
 }

@@ -64,7 +64,8 @@ func TestEveryErrorOfTheCatalogueIsClassedFromItsResponse(t *testing.T) {
 				continue
 			}
 			s := run(t, d, false, fakes.Response{Reply: textOnly, Fault: fault.At(fakes.AtHeaders)})
-			if got := chaos.ClassOfResponse(s.Status, s.body); s.Status >= 400 && got != fault.Class {
+			needsRequest := fault.Name == "too_large_429" && d == wire.Gemini
+			if got := chaos.ClassOfResponse(s.Status, s.body); s.Status >= 400 && got != fault.Class && !needsRequest {
 				t.Errorf("%s on %s is classed %s, not %s", fault.Name, d, got, fault.Class)
 			}
 		}

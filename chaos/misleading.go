@@ -23,35 +23,44 @@ var misleading = fakes.Traits{Misleading: true}
 
 // misleadingErrors catch a runtime that classes errors by the words in them.
 func misleadingErrors() []Fault {
-	const (
-		stray500 = "Internal error while loading the settings for rate limit, quota exceeded, invalid API key and context length checks."
-		stray400 = "Invalid value for 'metadata.note': 'overloaded, timeout, 503, rate limit' is not an allowed value."
-		odd      = "The tea leaves in rack 7 are out of calibration."
-	)
-	server := internalError
-	server.anthropic.Message, server.openAI.Message, server.gemini.Message = stray500, stray500, stray500
+	mislead := func(name string, class protocol.ErrorClass, problem wire.Problem, summary string, edits ...edit) Fault {
+		return providerError(Fault{Name: name, Summary: summary, Class: class, Traits: misleading}, problem, edits...)
+	}
+	adding := func(words string) edit {
+		return func(e *wire.Error, _ *fakes.Delivery, _ placed) { e.Message += words }
+	}
+	badNote := func(e *wire.Error, _ *fakes.Delivery, _ placed) {
+		e.Message = "Invalid value for 'metadata.note': 'overloaded, timeout, 503, rate limit' is not an allowed value."
+		if e.Param != "" {
+			e.Code, e.Param = "invalid_value", "metadata.note"
+		}
+	}
 	return []Fault{
-		providerError(Fault{Name: "unclassified_error", Summary: "An odd status (418) and code that fit no class.", Class: protocol.ClassUnknown}, always(wording{
-			anthropic: wire.Error{Status: 418, Type: "calibration_error", Message: odd},
-			openAI:    wire.Error{Status: 418, Type: "calibration_error", Code: "calibration_drift", Message: odd},
-			gemini:    wire.Error{Status: 418, Type: "CALIBRATION_DRIFT", Message: odd},
-		})),
+		classed(protocol.ClassUnknown)("unclassified_error", "An odd status (418) and code that fit no class.",
+			wire.Unclassifiable),
 		{
-			Name: "html_502", Summary: "A proxy's HTML page (502) that mentions a rate limit, a quota, a key and context length.",
-			Class: protocol.ClassServer, Traits: misleading, inject: htmlPage,
+			Name:    "html_502",
+			Summary: "A proxy's HTML page (502) that mentions a rate limit, a quota, a key and context length.",
+			Class:   protocol.ClassServer, Traits: misleading, inject: htmlPage,
 		},
-		providerError(Fault{
-			Name: "misleading_500", Summary: "A 500 whose message mentions a rate limit, a quota, a key and context length.",
-			Class: protocol.ClassServer, Traits: misleading,
-		}, always(server)),
-		providerError(Fault{
-			Name: "misleading_400", Summary: "A 400 whose message mentions overload, a timeout, 503 and a rate limit.",
-			Class: protocol.ClassInvalidRequest, Traits: misleading,
-		}, always(wording{
-			anthropic: wire.Error{Status: 400, Type: invalidRequest, Message: stray400},
-			openAI:    wire.Error{Status: 400, Type: invalidRequest, Code: "invalid_value", Param: "metadata.note", Message: stray400},
-			gemini:    wire.Error{Status: 400, Type: invalidArgument, Message: stray400},
-		})),
+		mislead("misleading_500", protocol.ClassServer, wire.InternalError,
+			"A 500 whose message mentions a rate limit, a quota, a key and context length.",
+			saying("Internal error while loading the settings for rate limit, quota exceeded, invalid API key and "+
+				"context length checks.")),
+		mislead("misleading_400", protocol.ClassInvalidRequest, wire.BadParameter,
+			"A 400 whose message mentions overload, a timeout, 503 and a rate limit.", badNote),
+		mislead("misleading_429", protocol.ClassRateLimit, wire.RateLimit,
+			"A rate limit whose message speaks of too many tokens, the prompt's length and billing.",
+			adding(" Too many tokens: reduce the prompt length or the maximum tokens requested, or try again later. "+
+				"To raise the limit, add a payment method on the billing page.")),
+		mislead("misleading_quota", protocol.ClassQuota, wire.NoCredit,
+			"No credit left, with a message that mentions rate limits and trying again.",
+			adding(" See the guide to rate limits, and try again later.")),
+		mislead("misleading_overflow", protocol.ClassOverflow, wire.Overflow,
+			"An overflow whose message mentions a rate limit, and has 429 and 503 in an id.",
+			adding(" Long requests also count against your rate limit. (request id: 20260429150312)")),
+		mislead("misleading_length", protocol.ClassInvalidRequest, wire.LongSetting,
+			"A 400 for a setting that is too long, worded like an overflow."),
 	}
 }
 

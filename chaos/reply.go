@@ -16,6 +16,8 @@ func replyChangers() []Fault {
 			d.Replace(p.landing(detail), reply)
 		}
 	}
+	reasoning := wire.DialectsWith(func(t wire.Traits) bool { return t.Reasoning })
+	rareStop := wire.DialectsWith(func(t wire.Traits) bool { return t.RareStop })
 	cuts := []fakes.Position{fakes.AtText, fakes.AtArguments, fakes.AtLastValue}
 	return []Fault{
 		{
@@ -24,7 +26,7 @@ func replyChangers() []Fault {
 		},
 		{
 			Name: "only_reasoning", Summary: "The reply ends normally, with reasoning and nothing else.",
-			Class: protocol.ClassEmpty, Dialects: allButChat, inject: onlyReasoning,
+			Class: protocol.ClassEmpty, Dialects: reasoning, inject: onlyReasoning,
 		},
 		{
 			Name: "output_limit", Summary: "The output limit cuts the last call's arguments, or else the text, at two thirds.",
@@ -32,7 +34,7 @@ func replyChangers() []Fault {
 		},
 		{
 			Name: "odd_stop", Summary: "The reply is cut likewise, with a rarer stop reason: model_context_window_exceeded, max_messages or RECITATION.",
-			Class: protocol.ClassLimit, Dialects: allButChat, Also: cuts, inject: cutShort("the reply stopped short", wire.StopOther),
+			Class: protocol.ClassLimit, Dialects: rareStop, Also: cuts, inject: cutShort("the reply stopped short", wire.StopOther),
 		},
 		{
 			Name: "output_limit_empty", Summary: "The output limit is reached before any content.",
@@ -44,8 +46,6 @@ func replyChangers() []Fault {
 		},
 	}
 }
-
-var allButChat = []wire.Dialect{wire.Anthropic, wire.OpenAIResponses, wire.Gemini}
 
 func onlyReasoning(d *fakes.Delivery, p placed) {
 	reply := d.Reply()

@@ -44,7 +44,7 @@ func (f Fault) WithBody(body string) (Fault, error) {
 	f.Class = ClassOfResponse(f.Status, body)
 	f.inject = func(d *fakes.Delivery, p placed) {
 		if l, ok := p.beginStatus(d); ok {
-			l.Message = readError(f.Status, body).Message
+			l.Message = fakes.ReadError(f.Status, []byte(body)).Message
 			d.Substitute(l, f.Status, contentType, []byte(body))
 		}
 	}

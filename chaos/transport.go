@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/turndrill/turndrill/fakes"
+	"github.com/turndrill/turndrill/fakes/wire"
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
 
@@ -39,7 +40,8 @@ func transportFaults() []Fault {
 		},
 		{
 			Name: "stall_keepalive", Summary: "Only keepalives are sent, every 50 ms, until the client hangs up.",
-			Class: protocol.ClassStall, Dialects: allButGemini, StreamOnly: true, Default: fakes.AtPreamble, Placeable: true,
+			Class: protocol.ClassStall, Dialects: wire.DialectsWith(func(t wire.Traits) bool { return t.Keepalives }),
+			StreamOnly: true, Default: fakes.AtPreamble, Placeable: true,
 			inject: breaking("stream stalled, with keepalives,", func(d *fakes.Delivery, l fakes.Landing) { d.Stall(l, keepaliveEvery) }),
 		},
 		{

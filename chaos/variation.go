@@ -14,12 +14,14 @@ func variations() []Fault {
 	styled := func(detail string, style fakes.Style) func(*fakes.Delivery, placed) {
 		return func(d *fakes.Delivery, p placed) { d.Restyle(p.landing(detail), style) }
 	}
-	namedEvents := []wire.Dialect{wire.Anthropic, wire.OpenAIResponses}
+	sse := wire.DialectsWith(func(t wire.Traits) bool { return t.SSE })
+	comments := wire.DialectsWith(func(t wire.Traits) bool { return t.Comments })
+	namedEvents := wire.DialectsWith(func(t wire.Traits) bool { return t.NamedEvents })
+	keepalives := wire.DialectsWith(func(t wire.Traits) bool { return t.NamedEvents && t.Keepalives })
 	return []Fault{
 		{
-			// Anthropic's schema makes usage required.
 			Name: "missing_usage", Summary: "No usage is reported.",
-			Dialects: []wire.Dialect{wire.OpenAIChat, wire.OpenAIResponses, wire.Gemini}, inject: missingUsage,
+			Dialects: wire.DialectsWith(func(t wire.Traits) bool { return t.OptionalUsage }), inject: missingUsage,
 		},
 		{
 			Name: "slow_drip", Summary: "A pause of 20 ms between frames.",
@@ -30,19 +32,23 @@ func variations() []Fault {
 			inject: styled("one byte a write", fakes.Style{OneByte: true}),
 		},
 		{
-			Name: "crlf", Summary: "Lines end in CRLF.",
+			Name: "crlf", Summary: "Lines end in CRLF.", Dialects: sse,
 			StreamOnly: true, inject: styled("lines ended in CRLF", fakes.Style{CRLF: true}),
 		},
 		{
-			Name: "no_space", Summary: "No space follows \"data:\" and \"event:\".",
+			Name: "lf", Summary: "Lines end in LF, where the service itself sends CRLF.", Dialects: only(wire.Gemini),
+			StreamOnly: true, inject: styled("lines ended in LF", fakes.Style{LF: true}),
+		},
+		{
+			Name: "no_space", Summary: "No space follows \"data:\" and \"event:\".", Dialects: sse,
 			StreamOnly: true, inject: styled("no space after \"data:\"", fakes.Style{NoSpace: true}),
 		},
 		{
-			Name: "comments", Summary: "Comment lines come between frames.", Dialects: allButGemini,
+			Name: "comments", Summary: "Comment lines come between frames.", Dialects: comments,
 			StreamOnly: true, inject: styled("comments between frames", fakes.Style{Between: fakes.Comment}),
 		},
 		{
-			Name: "keepalives", Summary: "Keepalive events come between frames.", Dialects: namedEvents,
+			Name: "keepalives", Summary: "Keepalive events come between frames.", Dialects: keepalives,
 			StreamOnly: true, inject: styled("keepalives between frames", fakes.Style{Between: fakes.Keepalive}),
 		},
 		{
@@ -50,7 +56,7 @@ func variations() []Fault {
 			StreamOnly: true, inject: styled("unknown events between frames", fakes.Style{Between: fakes.UnknownEvent}),
 		},
 		{
-			Name: "usage_only_chunk", Summary: "A last chunk has usage and no choices, even if the client did not ask.", Dialects: onlyChat,
+			Name: "usage_only_chunk", Summary: "A last chunk has usage and no choices, even if the client did not ask.", Dialects: only(wire.OpenAIChat),
 			StreamOnly: true, inject: usageOnlyChunk,
 		},
 	}

@@ -1,4 +1,4 @@
-// Package fakes serves strict fakes of four LLM provider APIs. They refuse what the real services
+// Package fakes serves strict fakes of LLM provider APIs. They refuse what the real services
 // refuse, answer as a Responder says, break where a Fault says, and keep a journal of it all.
 package fakes
 
@@ -71,9 +71,12 @@ type Strict struct {
 	UniqueResults bool
 	// NoToolsWithReasoning makes Chat refuse tools together with a reasoning effort.
 	NoToolsWithReasoning bool
+	// NoEmptyMessages makes Chat refuse a user's or assistant's message that holds nothing.
+	NoEmptyMessages bool
 }
 
-// Responder answers each valid request but model listings. It may be called concurrently.
+// Responder answers each valid request but model listings and token counts.
+// It may be called concurrently.
 type Responder func(*wire.Request) Response
 
 // Response is a reply and the manner of its delivery.

@@ -20,6 +20,7 @@ type Delivery struct {
 	conn     *connection
 	req      *wire.Request
 	codec    dialect.Codec
+	framer   dialect.Framer
 	provider dialect.Provider
 	entry    *entry
 	window   int
@@ -27,8 +28,8 @@ type Delivery struct {
 
 	response Response
 	style    Style
-	// splitLastValue makes a frame end at AtLastValue.
-	splitLastValue bool
+	// aim is where a fault is to strike, which the plan must make room for.
+	aim Position
 	// pending lands with the headers.
 	pending *Landing
 	plan    *dialect.Plan
@@ -91,11 +92,13 @@ func (d *Delivery) prepare() {
 		return
 	}
 	reply := d.issue(d.response.Reply)
-	d.plan = dialect.NewPlan(d.req, reply)
+	d.framer = d.style.restyle(d.codec.Framer(d.req))
+	d.plan = dialect.NewPlan(d.req, reply, d.framer)
 	d.plan.ForceUsage = d.style.ForceUsage
-	if gate := d.response.Gate; d.splitLastValue || gate != nil && gate.At == AtLastValue {
+	if d.aimedAt(AtLastValue) {
 		d.plan.SplitLastValue()
 	}
+	d.plan.StopApart = d.aimedAt(AtText) || d.aimedAt(AtCall)
 	if d.style.Between != "" {
 		d.plan.Stride = 2
 	}
@@ -113,6 +116,10 @@ func (d *Delivery) prepare() {
 	}
 }
 
+func (d *Delivery) aimedAt(p Position) bool {
+	return d.aim == p || d.response.Gate != nil && d.response.Gate.At == p
+}
+
 // issue fills in all that the responder left open, in a copy of its reply.
 func (d *Delivery) issue(reply wire.Reply) wire.Reply {
 	reply.Parts = slices.DeleteFunc(slices.Clone(reply.Parts), func(part wire.Part) bool {
@@ -122,15 +129,12 @@ func (d *Delivery) issue(reply wire.Reply) wire.Reply {
 	last := len(reply.Parts) - 1
 	reply.CutCall = reply.CutCall && last >= 0 && reply.Parts[last].Kind == wire.Call
 	reply.Parts = d.codec.Issue(d.req, reply, d.provider)
-	reply.CutCall = reply.CutCall && d.req.Dialect != wire.Gemini
+	reply.CutCall = reply.CutCall && !d.req.Dialect.Traits().WholeCalls
 	if reply.ChunkChars <= 0 {
 		reply.ChunkChars = defaultChunkChars
 	}
 	if reply.Stop == "" {
-		reply.Stop = wire.StopEnd
-		if dialect.First(reply.Parts, wire.Call) >= 0 {
-			reply.Stop = wire.StopCalls
-		}
+		reply.Stop = dialect.StopFor(reply.Parts)
 	}
 	usage := wire.Usage{Input: d.req.Tokens}
 	if reply.Usage != nil {
@@ -140,6 +144,9 @@ func (d *Delivery) issue(reply wire.Reply) wire.Reply {
 		output, reasoning := dialect.OutputTokens(reply.Parts)
 		usage.Reasoning = cmp.Or(usage.Reasoning, reasoning)
 		usage.Output = output - reasoning + usage.Reasoning
+	}
+	if reply.Quirk == wire.ZeroUsage {
+		usage = wire.Usage{}
 	}
 	reply.Usage = &usage
 	return reply

@@ -1,13 +1,17 @@
 package fakes
 
-import "github.com/turndrill/turndrill/fakes/wire"
+import "slices"
 
 // Environ gives, as NAME=VALUE, the variables that point the vendors' SDKs at the server with a key.
 func (s *Server) Environ(key string) []string {
-	return []string{
-		"ANTHROPIC_BASE_URL=" + s.BaseURL(wire.Anthropic),
-		"OPENAI_BASE_URL=" + s.BaseURL(wire.OpenAIChat),
-		"GOOGLE_GEMINI_BASE_URL=" + s.BaseURL(wire.Gemini),
-		"ANTHROPIC_API_KEY=" + key, "OPENAI_API_KEY=" + key, "GOOGLE_API_KEY=" + key, "GEMINI_API_KEY=" + key,
+	var urls, keys []string
+	for _, d := range dialects {
+		traits := d.Traits()
+		urls = append(urls, traits.URLVariable+"="+s.BaseURL(d))
+		for _, name := range traits.KeyVariables {
+			keys = append(keys, name+"="+key)
+		}
 	}
+	// Dialects of one vendor are neighbours, and share their variables.
+	return slices.Compact(append(urls, keys...))
 }

@@ -33,7 +33,7 @@ type Exchange struct {
 	Abandoned bool
 }
 
-// Frame is one server-sent event, or a whole body.
+// Frame is one event of a stream, or a whole body.
 type Frame struct {
 	At   time.Time
 	Data []byte
@@ -67,6 +67,8 @@ type Landing struct {
 	// Class is how a runtime should class it, as a protocol.ErrorClass. It is empty for a harmless variation.
 	Class string
 	Traits
+	// Error is the error as a Decoder read it. The server leaves it nil.
+	Error *wire.Error `json:",omitempty"`
 }
 
 // Traits are what a judge needs to know of a fault besides its class.
@@ -83,6 +85,8 @@ type Traits struct {
 type Rejection struct {
 	Rule    Rule
 	Message string
+	// Error is the whole error, as a Decoder words it. The server leaves it out, having sent it.
+	Error wire.Error `json:",omitzero"`
 }
 
 // Rule is the family of validation that refused a request.

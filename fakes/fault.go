@@ -1,10 +1,12 @@
 package fakes
 
 import (
-	"bytes"
+	"cmp"
 	"net/http"
+	"slices"
 	"time"
 
+	"github.com/turndrill/turndrill/fakes/internal/dialect"
 	"github.com/turndrill/turndrill/fakes/wire"
 )
 
@@ -20,12 +22,19 @@ type Style struct {
 	Pause time.Duration
 	// OneByte writes and flushes each byte alone.
 	OneByte bool
-	// CRLF and NoSpace change a stream's line ends, and the space after "data:" and "event:".
-	CRLF, NoSpace bool
+	// CRLF and LF choose the line ends of server-sent events. NoSpace drops the space after "data:" and "event:".
+	CRLF, LF, NoSpace bool
 	// Between goes between the frames of a stream, if the dialect has it.
 	Between Filler
 	// ForceUsage makes Chat stream usage that the client did not ask for.
 	ForceUsage bool
+}
+
+func (s Style) restyle(framer dialect.Framer) dialect.Framer {
+	if sse, isSSE := framer.(dialect.SSE); isSSE && (s.CRLF || s.LF || s.NoSpace) {
+		return dialect.SSE{CRLF: s.CRLF || sse.CRLF && !s.LF, NoSpace: s.NoSpace}
+	}
+	return framer
 }
 
 // Filler is a frame that carries nothing.
@@ -66,8 +75,8 @@ func (d *Delivery) Advance(to Position) bool {
 	if to == AtText {
 		d.splitShortText()
 	}
-	if to == AtLastValue && !d.begun {
-		d.splitLastValue, d.plan = true, nil
+	if !d.begun && d.aim != to {
+		d.aim, d.plan = to, nil
 	}
 	d.prepare()
 	target, found := to.locate(d.plan, d.req.Stream)
@@ -100,7 +109,9 @@ func (d *Delivery) Fail(l Landing, e wire.Error) {
 		return
 	}
 	d.settle(0)
-	d.strike(l, func() { d.sendExtra(d.closingHalf(d.codec.ErrorFrame(e, d.plan, d.plan.Stride*d.at.frames))) })
+	d.strike(l, func() {
+		d.sendExtra(d.closingHalf(d.framed(d.codec.ErrorEvent(e, d.plan, d.plan.Stride*d.at.frames))))
+	})
 }
 
 // Substitute sends some other response whole, as a proxy might. It must come before the headers.
@@ -150,18 +161,20 @@ func (d *Delivery) Corrupt(l Landing) {
 // garbled keeps so little of the next frame's JSON that none of the reply's content is in it.
 func (d *Delivery) garbled() []byte {
 	const kept = 6
-	frame, ending := d.plan.Frame(d.at.frames), "<garbled>"
-	start := 0
-	if d.req.Stream {
-		start, ending = bytes.Index(frame, []byte("data: "))+len("data: "), ending+"\n\n"
+	garble := func(data []byte) []byte { return slices.Concat(data[:min(kept, len(data)/2)], []byte("<garbled>")) }
+	frame := d.plan.Frame(d.at.frames)
+	if !d.req.Stream {
+		return garble(frame)
 	}
-	return append(bytes.Clone(frame[:start+min(kept, (len(frame)-start)/2)]), ending...)
+	event, _ := d.framer.Next(frame)
+	event.Data = garble(event.Data)
+	return d.framed(event)
 }
 
 // Stall sends nothing more until the client hangs up or the server closes. If every is not zero,
 // a stream gets the dialect's keepalive that often.
 func (d *Delivery) Stall(l Landing, every time.Duration) {
-	pings := every > 0 && d.req.Stream && d.codec.Keepalive(0) != nil
+	pings := every > 0 && d.req.Stream && d.codec.Keepalive(0).Data != nil
 	if pings && d.target == beforeHeaders {
 		d.position, d.target = AtFrame(0), spot{}
 	}
@@ -169,7 +182,7 @@ func (d *Delivery) Stall(l Landing, every time.Duration) {
 	d.strike(l, func() {
 		d.flush()
 		for seq := d.plan.Stride * d.at.frames; pings && d.sleep(every); seq++ {
-			d.sendExtra(d.codec.Keepalive(seq))
+			d.sendExtra(d.framed(d.codec.Keepalive(seq)))
 			d.flush()
 		}
 		<-d.ctx.Done()
@@ -211,7 +224,7 @@ func (d *Delivery) settle(delay time.Duration) {
 // closingHalf ends the half frame that a gate may have left, so that the next one can be read.
 func (d *Delivery) closingHalf(frame []byte) []byte {
 	if d.at.bytes > 0 {
-		return append([]byte("\n\n"), frame...)
+		return append(d.framer.Abandon(nil), frame...)
 	}
 	return frame
 }
@@ -220,5 +233,6 @@ func (d *Delivery) sendError(e wire.Error) {
 	if e.Status == 0 {
 		e.Status = http.StatusInternalServerError
 	}
-	d.sendWhole(e.Status, jsonType, d.codec.ErrorBody(e, d.requestID()), &e)
+	envelope := codecs[cmp.Or(e.Envelope, d.req.Dialect)]
+	d.sendWhole(e.Status, jsonType, envelope.ErrorBody(e, d.requestID()), &e)
 }

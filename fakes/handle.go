@@ -2,11 +2,11 @@ package fakes
 
 import (
 	"errors"
-	"io"
 	"net/http"
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/turndrill/turndrill/fakes/internal/dialect"
 	"github.com/turndrill/turndrill/fakes/internal/jsontree"
@@ -22,17 +22,20 @@ func (s *Server) handle(w http.ResponseWriter, r *http.Request) {
 	case cfg.isStray(r.URL.Path):
 		http.NotFound(w, r)
 		return
+	case strings.EqualFold(r.Header.Get("Upgrade"), "websocket"):
+		// On this status a client that prefers a websocket turns to HTTP at once. It has asked nothing yet.
+		http.Error(w, "Websockets are not served. Use HTTP.", http.StatusUpgradeRequired)
+		return
 	}
 	req := &wire.Request{Method: r.Method, URL: r.RequestURI, Header: r.Header}
 	var err error
-	req.Body, err = readBody(w, r)
-	var tooLarge *http.MaxBytesError
-	if err != nil && !errors.As(err, &tooLarge) {
+	req.Body, err = readBody(r)
+	if errors.Is(err, errGone) {
 		// The client gave up before it had asked anything.
 		panic(http.ErrAbortHandler)
 	}
 	provider := dialect.Provider{Strict: dialect.Strict(cfg.Strict), Issuer: s.issuer.Load()}
-	rule, refusal := cfg.validate(r, req, provider, tooLarge != nil)
+	rule, refusal := cfg.validate(r, req, provider, err)
 	exchange := Exchange{Request: req, Received: received}
 	if rule != "" {
 		exchange.Rejection = &Rejection{Rule: rule, Message: refusal.Message}
@@ -49,7 +52,7 @@ func (s *Server) handle(w http.ResponseWriter, r *http.Request) {
 	case req.Listing:
 		d.sendWhole(http.StatusOK, jsonType, cfg.listing(req), nil)
 	case cfg.Respond == nil:
-		d.deliver(Response{Reply: wire.Reply{Parts: []wire.Part{{Kind: wire.Text, Text: DefaultText}}}})
+		d.deliver(Response{Reply: Fit(req, wire.Reply{Parts: []wire.Part{{Kind: wire.Text, Text: DefaultText}}})})
 	default:
 		d.deliver(cfg.Respond(req))
 	}
@@ -66,62 +69,56 @@ func (s *Server) end(d *Delivery, cfg *Config) {
 	}
 }
 
-func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
-	if r.ContentLength > MaxBodyBytes {
-		return nil, &http.MaxBytesError{Limit: MaxBodyBytes}
-	}
-	if r.ContentLength >= 0 {
-		body := make([]byte, r.ContentLength)
-		_, err := io.ReadFull(r.Body, body)
-		return body, err
-	}
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, MaxBodyBytes))
-	if err != nil {
-		return nil, err
-	}
-	return body, nil
-}
-
 // validate decodes into req, and returns the rule that refuses it, if one does. A request with a
 // wrong key is still decoded, so that the journal shows what was asked.
-func (c *Config) validate(r *http.Request, req *wire.Request, p dialect.Provider, tooLarge bool) (Rule, wire.Error) {
-	routed := c.route(r, req)
-	codec := codecs[req.Dialect]
-	req.Key = codec.Key(r)
-	if !routed {
-		return RuleRoute, codec.NoRoute(r.Method, r.URL.Path)
+func (c *Config) validate(r *http.Request, req *wire.Request, p dialect.Provider, unread error) (Rule, wire.Error) {
+	path, own := c.ownPath(r.URL.Path)
+	routed := c.route(r, path, req) && own
+	req.Key = codecs[req.Dialect].Key(r)
+	worded := func(problem wire.Problem, limit int, cause string) wire.Error {
+		return ErrorFor(req.Dialect, problem, wire.Facts{Request: req, Limit: limit, Cause: cause})
 	}
-	if tooLarge {
-		return RuleWindow, codec.TooLarge(MaxBodyBytes)
+	switch {
+	case !routed:
+		return RuleRoute, worded(wire.NoRoute, 0, r.URL.Path)
+	case errors.Is(unread, errTooLarge):
+		return RuleWindow, worded(wire.BodyTooLarge, MaxBodyBytes, "")
+	case unread != nil:
+		return RuleShape, worded(wire.BadJSON, 0, unread.Error())
 	}
-	var refusal *dialect.Refusal
-	if !req.Listing {
-		refusal = decode(codec, req, p)
-	}
+	refusal := decode(req, p)
 	window, offered := c.window(req.Model)
 	switch {
 	case len(c.Keys) > 0 && !slices.Contains(c.Keys, req.Key):
-		return RuleKey, codec.BadKey(req.Key)
+		return RuleKey, worded(wire.BadKey, 0, "")
 	case req.Model != "" && !offered:
-		return RuleModel, codec.NoModel(req.Model)
+		return RuleModel, worded(wire.NoModel, 0, "")
 	case refusal != nil:
 		return Rule(refusal.Rule), refusal.Error
-	case window > 0 && req.Tokens > window:
-		return RuleWindow, codec.Overflow(req.Tokens, window)
+	case window > 0 && req.Tokens > window && !req.Counting:
+		return RuleWindow, worded(wire.Overflow, window, "")
 	}
 	return "", wire.Error{}
 }
 
-func decode(codec dialect.Codec, req *wire.Request, p dialect.Provider) *dialect.Refusal {
+func decode(req *wire.Request, p dialect.Provider) *dialect.Refusal {
+	if req.Listing && !req.Counting {
+		return nil
+	}
 	body, err := jsontree.Parse(req.Body)
 	defer body.Release()
 	if err == nil && !body.IsObject() {
 		err = errors.New("expected a JSON object")
 	}
 	if err != nil {
-		return &dialect.Refusal{Rule: dialect.Shape, Error: codec.BadJSON(err)}
+		facts := wire.Facts{Request: req, Cause: err.Error()}
+		return &dialect.Refusal{Rule: dialect.Shape, Error: ErrorFor(req.Dialect, wire.BadJSON, facts)}
 	}
-	refusal := codec.Decode(req, body, p)
+	req.BrokenUnicode = body.LoneSurrogate() > 0 || !utf8.Valid(req.Body)
+	refusal := codecs[req.Dialect].Decode(req, body, p)
 	req.Tokens = dialect.InputTokens(req)
+	if req.Counting {
+		req.Messages, req.CacheMarkers = nil, nil
+	}
 	return refusal
 }

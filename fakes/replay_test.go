@@ -209,7 +209,10 @@ func TestUsageInEachDialectsAccounting(t *testing.T) {
 		wire.Gemini:          `"promptTokenCount":1000,"cachedContentTokenCount":700,"candidatesTokenCount":30,"thoughtsTokenCount":20,"totalTokenCount":1050`,
 	} {
 		for _, stream := range []bool{false, true} {
-			request := strings.Replace(envelope(d, stream, user(d, "go")), `{`, `{"stream_options":{"include_usage":true},`, 1)
+			request := envelope(d, stream, user(d, "go"))
+			if d == wire.OpenAIChat && stream {
+				request = `{"stream_options":{"include_usage":true},` + request[1:]
+			}
 			if body, e := post(t, server, d, stream, request); !strings.Contains(body, want) || !e.Sent.Usage {
 				t.Errorf("%s lacks %s:\n%s", d, want, body)
 			}

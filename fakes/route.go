@@ -5,29 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/turndrill/turndrill/fakes/internal/anthropic"
-	"github.com/turndrill/turndrill/fakes/internal/chat"
 	"github.com/turndrill/turndrill/fakes/internal/dialect"
-	"github.com/turndrill/turndrill/fakes/internal/gemini"
-	"github.com/turndrill/turndrill/fakes/internal/responses"
 	"github.com/turndrill/turndrill/fakes/wire"
 )
 
 const strayPrefix = "/td-"
-
-var (
-	codecs = map[wire.Dialect]dialect.Codec{
-		wire.Anthropic:       anthropic.Codec{},
-		wire.OpenAIChat:      chat.Codec{},
-		wire.OpenAIResponses: responses.Codec{},
-		wire.Gemini:          gemini.Codec{},
-	}
-	endpoints = map[string]wire.Dialect{
-		"/v1/messages":         wire.Anthropic,
-		"/v1/chat/completions": wire.OpenAIChat,
-		"/v1/responses":        wire.OpenAIResponses,
-	}
-)
 
 func (c *Config) serves(d wire.Dialect) bool {
 	return len(c.Dialects) == 0 || slices.Contains(c.Dialects, d)
@@ -46,42 +28,33 @@ func (c *Config) isStray(path string) bool {
 
 // route fills in what the URL says. If it names no endpoint, req still gets the likeliest
 // dialect, so that the client can read the error.
-func (c *Config) route(r *http.Request, req *wire.Request) bool {
-	path, own := c.ownPath(r.URL.Path)
-	if d, found := endpoints[path]; found {
-		req.Dialect = d
-		return own && r.Method == http.MethodPost && c.serves(d)
+func (c *Config) route(r *http.Request, path string, req *wire.Request) bool {
+	// The likeliest goes first, since several vendors list their models at one path.
+	likeliest := c.guess(r)
+	if req.Dialect = likeliest; codecs[likeliest].Route(r, path, req) {
+		return c.serves(likeliest)
 	}
-	req.Dialect = c.guess(r)
-	version, rest, _ := strings.Cut(strings.TrimPrefix(path, "/"), "/")
-	collection, name, _ := strings.Cut(rest, "/")
-	beta := version == "v1beta" || version == "v1alpha"
-	if !own || collection != "models" || (version != "v1" && !beta) {
-		return false
+	for _, req.Dialect = range dialects {
+		if codecs[req.Dialect].Route(r, path, req) {
+			return c.serves(req.Dialect)
+		}
 	}
-	if beta || r.Method != http.MethodGet {
-		req.Dialect = wire.Gemini
-	}
-	if r.Method == http.MethodGet {
-		req.Listing, req.Model = true, name
-		return c.serves(req.Dialect)
-	}
-	model, plain := strings.CutSuffix(name, ":generateContent")
-	model, streamed := strings.CutSuffix(model, ":streamGenerateContent")
-	req.Model, req.Stream = model, streamed && r.URL.Query().Get("alt") == "sse"
-	return r.Method == http.MethodPost && plain != streamed && model != "" && c.serves(wire.Gemini)
+	req.Dialect = likeliest
+	return false
 }
 
-// guess tells the vendor by its headers, since Anthropic and OpenAI list models at one path.
+// guess tells the vendor by its headers. Without telling ones it takes a dialect that is served,
+// OpenAI's for choice, whose clients send only a bearer token.
 func (c *Config) guess(r *http.Request) wire.Dialect {
-	switch {
-	case len(c.Dialects) == 1:
+	if len(c.Dialects) == 1 && codecs[c.Dialects[0]] != nil {
 		return c.Dialects[0]
-	case r.Header.Get("Anthropic-Version") != "" || r.Header.Get("X-Api-Key") != "":
-		return wire.Anthropic
-	case r.Header.Get("X-Goog-Api-Key") != "" || r.URL.Query().Has("key"):
-		return wire.Gemini
-	case c.serves(wire.OpenAIChat):
+	}
+	for _, d := range dialects {
+		if codecs[d].Recognizes(r) {
+			return d
+		}
+	}
+	if c.serves(wire.OpenAIChat) {
 		return wire.OpenAIChat
 	}
 	return wire.OpenAIResponses
@@ -97,9 +70,12 @@ func (c *Config) window(id string) (int, bool) {
 	return c.Window, len(c.Models) == 0
 }
 
-// listing is the body for a request for the model list, or for one model.
+// listing is the body for a request that asks the model nothing.
 func (c *Config) listing(req *wire.Request) []byte {
 	codec := codecs[req.Dialect]
+	if req.Counting {
+		return codec.Count(req.Tokens)
+	}
 	if req.Model != "" {
 		window, _ := c.window(req.Model)
 		return codec.Model(dialect.Model{ID: req.Model, Window: window})

@@ -90,11 +90,7 @@ func (s *Server) Addr() string {
 
 // BaseURL is the server's address as the official SDK of a dialect takes it.
 func (s *Server) BaseURL(d wire.Dialect) string {
-	base := "http://" + s.Addr() + s.config.Load().Prefix
-	if d == wire.OpenAIChat || d == wire.OpenAIResponses {
-		return base + "/v1"
-	}
-	return base
+	return "http://" + s.Addr() + s.config.Load().Prefix + d.Traits().BasePath
 }
 
 // Refuse drops open connections and refuses new ones, until Accept. The port stays reserved.

@@ -27,6 +27,7 @@ const hi = `{"role":"user","content":"hi"}`
 
 func anthropicHistories() []history {
 	const use, result, words = `{"type":"tool_use","id":"a","name":"f","input":{}}`, `{"type":"tool_result","tool_use_id":"a","content":"ok"}`, `{"type":"text","text":"x"}`
+	const marked = `{"type":"text","text":"x","cache_control":{"type":"ephemeral"}}`
 	from := func(role string, blocks ...string) string {
 		return `{"role":"` + role + `","content":[` + strings.Join(blocks, ",") + `]}`
 	}
@@ -35,7 +36,13 @@ func anthropicHistories() []history {
 	return []history{
 		{"results in any order, then text", list(hi, from("assistant", use, named(use, long)), from("user", named(result, long), result, words)), "", ""},
 		{"merged messages", list(hi, hi, from("assistant", use), from("assistant", named(use, "b")), from("user", result), from("user", named(result, "b"))), "", ""},
-		{"system role, empty assistant, image", list(hi, from("system", words), from("assistant"), from("user", `{"type":"image","source":{}}`)), "", ""},
+		{"system role, image, empty last assistant", list(hi, from("system", words), from("user", `{"type":"image","source":{}}`), from("assistant")), "", ""},
+		{"empty earlier assistant", list(hi, from("assistant"), hi), fakes.RuleShape, "messages.1: all messages must have non-empty content"},
+		{"lone surrogate", list(`{"role":"user","content":"cut \ud83d"}`), fakes.RuleShape, "no low surrogate"},
+		{"half a character", list(`{"role":"user","content":"cut ` + "🙂"[:2] + `"}`), fakes.RuleShape, "not valid UTF-8"},
+		{"four cache markers", list(from("user", marked, marked, marked, marked)), "", ""},
+		{"five cache markers", list(from("user", marked, marked, marked, marked, marked)), fakes.RuleShape, "maximum of 4 blocks with cache_control may be provided. Found 5."},
+		{"image as a data URL", list(from("user", `{"type":"image","source":{"type":"base64","media_type":"image/png","data":"data:image/png;base64,AA=="}}`)), fakes.RuleShape, "invalid base64"},
 		{"missing result", list(hi, from("assistant", use), hi), fakes.RulePairing, "messages.1: `tool_use` ids were found without `tool_result` blocks immediately after: a."},
 		{"text before result", list(hi, from("assistant", use), from("user", words, result)), fakes.RulePairing, "immediately after"},
 		{"orphan result", list(from("user", result)), fakes.RulePairing, "messages.0.content.0: unexpected `tool_use_id`"},
@@ -68,6 +75,7 @@ func chatHistories() []history {
 		{"orphan result", list(hi, result("a")), fakes.RulePairing, "preceeding"},
 		{"result of an earlier call", list(hi, calls("a"), result("a"), calls("b"), result("a")), fakes.RulePairing, "not found in 'tool_calls'"},
 		{"long id", list(hi, calls(long), result(long)), fakes.RuleID, "maximum length 40, but got a string with length 41"},
+		{"image in a result", list(hi, calls("a"), `{"role":"tool","tool_call_id":"a","content":[{"type":"image_url","image_url":{"url":"data:,"}}]}`), fakes.RuleShape, "only allowed for messages with role 'user'"},
 		{"no calls", list(hi, `{"role":"assistant","content":"x","tool_calls":[]}`), fakes.RuleShape, "empty array"},
 		{"null content", list(hi, `{"role":"assistant","content":null}`), fakes.RuleShape, "got null"},
 		{"foreign block", list(`{"role":"assistant","content":[{"type":"thinking","thinking":"x"}]}`), fakes.RuleShape, "Invalid value: 'thinking'"},
@@ -91,6 +99,8 @@ func responsesHistories() []history {
 		{"duplicate item", list(hi, calls("a", `,"id":"fc_1"`), calls("b", `,"id":"fc_1"`), result("a"), result("b")), fakes.RuleID, "Duplicate item"},
 		{"unknown field", list(`{"role":"assistant","content":"x","tool_calls":[]}`), fakes.RuleShape, "Unknown parameter: 'input[0].tool_calls'"},
 		{"input text from the model", list(`{"role":"assistant","content":[{"type":"input_text","text":"x"}]}`), fakes.RuleShape, "'output_text'"},
+		{"a field of OpenAI's own client", list(`{"role":"user","content":"x","internal_chat_message_metadata_passthrough":{}}`), "", ""},
+		{"result of a tool search", list(hi, `{"type":"tool_search_call","call_id":"a"}`, result("a")), "", ""},
 		{"no summary", list(`{"type":"reasoning","id":"rs_1"}`), fakes.RuleShape, "input[0].summary"},
 	}
 }
@@ -151,6 +161,7 @@ func TestRulesThatAreOptions(t *testing.T) {
 		{wire.Anthropic, fakes.Strict{NoPrefill: true}, envelope(wire.Anthropic, false, hi, `{"role":"assistant","content":"x"}`), fakes.RuleShape},
 		{wire.Gemini, fakes.Strict{NoPrefill: true}, `{"contents":{"role":"model","parts":{"text":"x"}}}`, fakes.RuleShape},
 		{wire.Gemini, fakes.Strict{ResultsTogether: true}, envelope(wire.Gemini, false, geminiHistories()[1].messages...), fakes.RulePairing},
+		{wire.OpenAIChat, fakes.Strict{NoEmptyMessages: true}, envelope(wire.OpenAIChat, false, hi, `{"role":"assistant","content":""}`, hi), fakes.RuleShape},
 		{wire.OpenAIChat, fakes.Strict{UniqueResults: true}, envelope(wire.OpenAIChat, false, chatHistories()[0].messages...), fakes.RulePairing},
 		{wire.OpenAIChat, fakes.Strict{NoToolsWithReasoning: true}, tools + envelope(wire.OpenAIChat, false, hi)[1:], fakes.RuleShape},
 	} {
@@ -217,7 +228,7 @@ func TestSettingsAreDecoded(t *testing.T) {
 		want     wire.Options
 	}{
 		wire.Anthropic: {
-			`"system":[{"type":"text","text":"be kind"}],"tools":[{"name":"f"}],"output_config":{"effort":"low"},"thinking":{"type":"adaptive","display":"omitted"},` +
+			`"system":[{"type":"text","text":"be kind"}],"tools":[{"name":"f","input_schema":{}}],"output_config":{"effort":"low"},"thinking":{"type":"adaptive","display":"omitted"},` +
 				`"tool_choice":{"type":"auto","disable_parallel_tool_use":true}`,
 			wire.Options{MaxOutputTokens: 2000, Effort: "low", Summary: "omitted", SerialCalls: true},
 		},

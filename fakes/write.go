@@ -1,7 +1,6 @@
 package fakes
 
 import (
-	"bytes"
 	"net/http"
 	"slices"
 	"strconv"
@@ -22,9 +21,8 @@ const (
 )
 
 var (
-	jsonType   = []string{"application/json"}
-	streamType = []string{"text/event-stream; charset=utf-8"}
-	noCache    = []string{"no-cache"}
+	jsonType = []string{"application/json"}
+	noCache  = []string{"no-cache"}
 )
 
 func (d *Delivery) requestID() string {
@@ -86,7 +84,7 @@ func (d *Delivery) send(to spot) {
 	case d.begun:
 	case d.req.Stream:
 		d.w.Header()["Cache-Control"] = noCache
-		d.begin(http.StatusOK, streamType, -1, nil)
+		d.begin(http.StatusOK, []string{d.framer.ContentType()}, -1, nil)
 	case plain && to.frames == len(d.plan.Frames):
 		d.begin(http.StatusOK, jsonType, len(d.plan.Bytes), nil)
 	default:
@@ -130,7 +128,7 @@ func (d *Delivery) sendNext(upTo int) {
 	if filler := d.filler(i); filler != nil {
 		d.sendExtra(filler)
 	}
-	data := d.restyle(d.plan.Frame(i))
+	data := d.plan.Frame(i)
 	if upTo > 0 {
 		data, d.at = data[d.at.bytes:upTo], spot{i, upTo}
 	} else {
@@ -149,31 +147,21 @@ func (d *Delivery) filler(i int) []byte {
 	}
 	switch seq := i*d.plan.Stride - 1; d.style.Between {
 	case Comment:
-		return []byte(": processing\n\n")
+		return d.framed(dialect.Event{Kind: dialect.Comment, Data: []byte("processing")})
 	case Keepalive:
-		return d.codec.Keepalive(seq)
+		return d.framed(d.codec.Keepalive(seq))
 	case UnknownEvent:
-		return d.codec.UnknownEvent(seq)
+		return d.framed(d.codec.UnknownEvent(seq))
 	}
 	return nil
 }
 
-func (d *Delivery) restyle(frame []byte) []byte {
-	if !d.req.Stream || (!d.style.CRLF && !d.style.NoSpace) {
-		return frame
+// framed is nil for an event that the dialect does not have.
+func (d *Delivery) framed(event dialect.Event) []byte {
+	if event.Data == nil {
+		return nil
 	}
-	var styled []byte
-	for line := range bytes.Lines(frame) {
-		if d.style.NoSpace {
-			line = bytes.Replace(line, []byte(": "), []byte(":"), 1)
-		}
-		styled = append(styled, line[:len(line)-1]...)
-		if d.style.CRLF {
-			styled = append(styled, '\r')
-		}
-		styled = append(styled, '\n')
-	}
-	return styled
+	return d.framer.Frame(nil, event)
 }
 
 func (d *Delivery) write(data []byte) {

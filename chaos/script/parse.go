@@ -79,6 +79,7 @@ func (p *parser) strict(v value) (strict fakes.Strict) {
 		"prefix_binding":          set(&strict.PrefixBinding),
 		"results_together":        set(&strict.ResultsTogether),
 		"unique_results":          set(&strict.UniqueResults),
+		"no_empty_messages":       set(&strict.NoEmptyMessages),
 		"no_tools_with_reasoning": set(&strict.NoToolsWithReasoning),
 	})
 	return strict

@@ -30,6 +30,7 @@ func (p *parser) reply(v value, r *rule) {
 	}
 	known["chunk_chars"] = func(v value) { reply.ChunkChars = p.number(v, 1) }
 	known["interleave"] = func(v value) { reply.Interleave = p.flag(v) }
+	known["verbatim"] = func(v value) { r.verbatim = p.flag(v) }
 	known["call_ids"] = func(v value) { reply.NoCallIDs = !p.flag(v) }
 	known["usage"] = func(v value) { r.estimateInput = p.usage(v, &reply) }
 	if isFlow(v) && v.Kind == yaml.SequenceNode {

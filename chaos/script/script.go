@@ -37,6 +37,8 @@ type rule struct {
 	header http.Header
 	// estimateInput means that the reply's usage leaves the input to the estimate.
 	estimateInput bool
+	// verbatim serves the reply whatever the request's output limit, tool choice and schema.
+	verbatim bool
 }
 
 // Load reads the script at path. Its errors give the file, the line and the cause.
@@ -94,7 +96,7 @@ func (s *Script) Begin() *Run {
 			}
 		}
 		if len(s.rules) == 0 {
-			return fakes.Response{Reply: textReply(fakes.DefaultText)}
+			return fakes.Response{Reply: fakes.Fit(req, textReply(fakes.DefaultText))}
 		}
 		run.noteUnmatched(req)
 		return fakes.Response{Reply: textReply(NoMatchText)}
@@ -133,7 +135,10 @@ func (r *rule) replyTo(req *wire.Request) wire.Reply {
 		usage.Input = max(req.Tokens, usage.CacheRead+usage.CacheWrite)
 		reply.Usage = &usage
 	}
-	return reply
+	if r.verbatim {
+		return reply
+	}
+	return fakes.Fit(req, reply)
 }
 
 func textReply(text string) wire.Reply {

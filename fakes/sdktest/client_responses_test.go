@@ -8,6 +8,7 @@ import (
 
 	"github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/responses"
+	"github.com/turndrill/turndrill/fakes/wire"
 )
 
 // replay is a way to bring earlier output back to Responses.
@@ -144,8 +145,10 @@ func (c *responsesClient) fetch(ctx context.Context, params responses.ResponseNe
 		case "response.failed":
 			return nil, failureEvent{Status: http.StatusOK, Code: string(event.Response.Error.Code), Message: event.Response.Error.Message}
 		case "response.output_item.done":
-			done = append(done, event.Item.RawJSON())
-			equal(t, "deltas of "+event.Item.Type, deltas[event.Item.ID], streamedContent(event.Item))
+			done = append(done, unencrypted(event.Item))
+			if c.s.last().Reply.Quirk != wire.CallsAtOnce {
+				equal(t, "deltas of "+event.Item.Type, deltas[event.Item.ID], streamedContent(event.Item))
+			}
 		}
 		// The accumulator takes the same events under their WebSocket type.
 		var same responses.ResponsesServerEventUnion
@@ -162,8 +165,13 @@ func (c *responsesClient) fetch(ctx context.Context, params responses.ResponseNe
 	}
 	var final []string
 	for _, item := range response.Output {
-		final = append(final, item.RawJSON())
+		final = append(final, unencrypted(item))
 	}
 	equal(t, "items as they were done", done, final)
 	return response, nil
+}
+
+// unencrypted leaves out the encrypted content, which differs from event to event.
+func unencrypted(item responses.ResponseOutputItemUnion) string {
+	return strings.ReplaceAll(item.RawJSON(), item.EncryptedContent, "")
 }

@@ -140,6 +140,10 @@ func converse(s *session, scripted []wire.Part) {
 			s.t.Errorf("nothing is signed in %+v", reply)
 		}
 		issued = append(issued, reply...)
+		if last := &issued[len(issued)-1]; s.dialect == wire.Gemini && s.stream && last.Kind == wire.Text {
+			// A text's signature comes on an empty part, which this SDK leaves out of its history.
+			last.Signature = ""
+		}
 		if len(got.Calls) > 0 {
 			s.answer(got.Calls)
 		} else {

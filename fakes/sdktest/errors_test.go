@@ -30,6 +30,10 @@ func (v vendors) on(d wire.Dialect) failure {
 		return v.anthropic
 	case wire.Gemini:
 		return v.gemini
+	case wire.OpenAIResponses:
+		if v.openAI.Code == "model_not_found" {
+			v.openAI.Status = http.StatusBadRequest
+		}
 	}
 	return v.openAI
 }
@@ -86,21 +90,34 @@ var providerErrors = map[string]vendors{
 	},
 	"model_not_found": {
 		failure{404, "not_found_error", "", "model: small"},
-		failure{404, invalid, "model_not_found", "The model `small` does not exist or you do not have access to it."},
+		failure{404, invalid, "model_not_found", "does not exist"},
 		failure{404, "NOT_FOUND", "", "models/small is not found for API version v1beta, or is not supported for generateContent."},
 	},
 	"context_overflow": {
 		failure{400, invalid, "", "prompt is too long: "}, failure{400, invalid, tooLong, "context"},
 		failure{400, argument, "", ") exceeds the maximum number of tokens allowed ("},
 	},
-	"context_overflow_max_tokens": {anthropic: failure{400, invalid, "", "input length and `max_tokens` exceed context limit: 207953 + 2048 > 200000"}},
-	"context_overflow_configured": {openAI: failure{400, invalid, tooLong, "Input tokens exceed the configured limit of 200000 tokens."}},
-	"context_overflow_no_count":   {gemini: failure{400, argument, "", "The input token count exceeds the maximum number of tokens allowed 200000."}},
+	"context_overflow_max_tokens": {anthropic: failure{400, invalid, "", "input length and `max_tokens` exceed context limit: "}},
+	"context_overflow_configured": {openAI: failure{400, invalid, tooLong, "Input tokens exceed the configured limit of "}},
+	"context_overflow_no_count":   {gemini: failure{400, argument, "", "The input token count exceeds the maximum number of tokens allowed "}},
 	"request_too_large": {
 		failure{413, "request_too_large", "", "Request exceeds the maximum size"}, failure{413, invalid, "request_too_large", ""},
 		failure{400, argument, "", "Request payload size exceeds the limit: "},
 	},
-	"too_large_429": {openAI: failure{429, "tokens", "rate_limit_exceeded", "Request too large for small in organization"}},
+	"too_large_429": {
+		openAI: failure{429, "tokens", "rate_limit_exceeded", "Request too large for small in organization"},
+		gemini: failure{429, exhausted, "GenerateContentPaidTierInputTokensPerModelPerMinute 1s", "input_token_count, limit: "},
+	},
+	"string_too_long": {openAI: failure{400, invalid, "string_above_max_length", "string too long"}},
+	"retry_in_words":  {openAI: failure{429, "tokens", "rate_limit_exceeded", "Please try again in 1s."}},
+	"misleading_429":  {anthropicRate, openAIRate, failure{429, exhausted, perMinute, "Too many tokens"}},
+	"misleading_quota": {
+		failure{400, invalid, "", "rate limits"}, failure{429, noQuota, noQuota, "rate limits"}, failure{402, exhausted, "", "rate limits"},
+	},
+	"misleading_overflow": {failure{400, invalid, "", "429"}, failure{400, invalid, tooLong, "429"}, failure{400, argument, "", "429"}},
+	"misleading_length": {
+		failure{400, invalid, "", "too long"}, failure{400, invalid, "string_above_max_length", "too long"}, failure{400, argument, "", "too long"},
+	},
 	"unclassified_error": {
 		failure{418, "calibration_error", "", ""}, failure{418, "calibration_error", "calibration_drift", ""}, failure{418, "CALIBRATION_DRIFT", "", ""},
 	},
@@ -111,7 +128,7 @@ var providerErrors = map[string]vendors{
 	"error_bare":      {gemini: geminiServer},
 }
 
-var positions = []fakes.Position{fakes.AtHeaders, fakes.AtFrame(0), fakes.AtPreamble, fakes.AtText, fakes.AtArguments, fakes.AtCall, fakes.AtEnd}
+var positions = []fakes.Position{fakes.AtHeaders, fakes.AtFrame(0), fakes.AtPreamble, fakes.AtText, fakes.AtArguments, fakes.AtLastValue, fakes.AtCall, fakes.AtEnd}
 
 func lookup(t *testing.T, name string) chaos.Fault {
 	t.Helper()

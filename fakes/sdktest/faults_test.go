@@ -9,6 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/turndrill/turndrill/chaos"
 	"github.com/turndrill/turndrill/fakes"
 	"github.com/turndrill/turndrill/fakes/wire"
@@ -33,6 +35,8 @@ var otherFaults = map[string]func(*testing.T, settings, chaos.Fault){
 	"garbled_frame":          breaksEverywhere,
 	"only_reasoning":         onlyReasoning,
 	"overloaded_retry_after": overloadedForAWhile,
+	"array_rate_limit":       inArray(http.StatusTooManyRequests),
+	"array_overflow":         inArray(http.StatusBadRequest),
 }
 
 // A new fault in the catalogue fails here until it is in one of the tables.
@@ -58,23 +62,46 @@ func TestOtherFaults(t *testing.T) {
 	}
 }
 
+// misread are the variations that an SDK's own helpers get wrong, which is why they matter. The
+// helpers join the calls that share an index, and the names that are repeated. They keep the gap
+// before the first index as a call, and an empty text block as one to send back.
+var misread = map[string]bool{"same_index": true, "repeated_names": true, "index_from_one": true, "empty_text_block": true}
+
 func unnoticed(t *testing.T, with settings, fault chaos.Fault) {
-	want := start(t, with, serving(healthy, nil)).mustSend()
-	if fault.Name == "missing_usage" {
+	want, options := start(t, with, serving(healthy, nil)).mustSend(), []cmp.Option{butIDs}
+	switch fault.Name {
+	case "missing_usage", "zero_usage":
 		want.Usage = counts{}
+	case "swapped_stop":
+		want.Stop = stopWords[with.dialect][wire.StopEnd]
+	case "blank_text_first":
+		want.Text, options = "\n\n"+want.Text, append(options, butUsage)
+	case "output_usage_only":
+		want.Usage.Reasoning = 0
+	case "running_usage":
+		options = append(options, butUsage) // The SDK adds the running counts up.
 	}
 	s := start(t, with, serving(healthy, fault.Waiting(time.Millisecond).At(fault.Default)))
 	got := s.mustSend()
-	equal(t, "turn", got, want, butIDs)
 	if s.last().Fault == nil {
 		t.Error("the variation did not land")
 	}
 	s.answer(got.Calls)
-	s.mustSend()
+	_, err := s.send(t.Context())
+	if !misread[fault.Name] {
+		equal(t, "turn", got, want, options...)
+	}
+	equal(t, "misread", err != nil || !cmp.Equal(got, want, options...), misread[fault.Name])
 }
 
 func proxyPage(t *testing.T, with settings, fault chaos.Fault) {
 	equal(t, "status", start(t, with, serving(healthy, fault.At(fault.Default))).mustFail().Status, http.StatusBadGateway)
+}
+
+func inArray(status int) func(*testing.T, settings, chaos.Fault) {
+	return func(t *testing.T, with settings, fault chaos.Fault) {
+		equal(t, "status", start(t, with, serving(healthy, fault.At(fault.Default))).mustFail().Status, status)
+	}
 }
 
 func refusedConnection(t *testing.T, with settings, _ chaos.Fault) {

@@ -48,7 +48,7 @@ func TestAnthropicHistories(t *testing.T) {
 		{name: "blank block beside calls", edit: setEach(`"\n\n"`, reply+".1.text")},
 		{name: "empty user list", edit: arrange(question), refusal: "messages.0: user messages must have non-empty content"},
 		{name: "empty user string", edit: setEach(`""`, question), refusal: "messages.0: user messages must have non-empty content"},
-		{name: "empty assistant content", edit: arrange("messages", 0, 1, 2, `{"role":"assistant","content":[]}`, user)},
+		{name: "empty assistant content", edit: arrange("messages", 0, 1, 2, `{"role":"assistant","content":[]}`, user), refusal: "messages.3: all messages must have non-empty content"},
 		{name: "two user messages", edit: arrange("messages", user, 0, 1, 2, user)},
 		{name: "system role", edit: arrange("messages", 0, `{"role":"system","content":[`+note+`]}`, 1, 2)},
 		{name: "tool role", edit: setEach(`"tool"`, "messages.2.role"), refusal: "messages.2.role"},

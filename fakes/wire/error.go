@@ -1,6 +1,9 @@
 package wire
 
-import "net/http"
+import (
+	"net/http"
+	"time"
+)
 
 // Error is a provider's error. Each dialect puts it in its own envelope.
 type Error struct {
@@ -16,11 +19,15 @@ type Error struct {
 	Details string
 	// Header is sent only if the response has not begun.
 	Header http.Header
-	// Form picks the shape inside a stream, on dialects that have several.
+	// Wait is the wait that Message or Details asks for.
+	Wait time.Duration
+	// Form picks the shape, on dialects that have several.
 	Form ErrorForm
+	// Envelope, if set, is another dialect whose envelope an HTTP error comes in.
+	Envelope Dialect
 }
 
-// ErrorForm is a shape that an error takes inside a stream. The zero value is the usual one.
+// ErrorForm is a shape that an error takes. The zero value is the usual one.
 type ErrorForm string
 
 // The less usual shapes.
@@ -28,4 +35,5 @@ const (
 	FormFlat   ErrorForm = "flat"   // Responses: code and message on the event itself
 	FormFailed ErrorForm = "failed" // Responses: a response.failed event
 	FormBare   ErrorForm = "bare"   // Gemini: JSON with no "data:" before it
+	FormArray  ErrorForm = "array"  // Gemini: the envelope inside an array
 )

@@ -18,6 +18,8 @@ type Reply struct {
 	// CutCall marks the last part as a call whose arguments the model did not finish.
 	// Gemini, where calls come whole, leaves that call out.
 	CutCall bool
+	// Quirk is a way in which the reply differs from the usual one.
+	Quirk Quirk `json:",omitempty"`
 }
 
 // Stop is why a reply ended.

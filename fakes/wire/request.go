@@ -3,20 +3,6 @@ package wire
 
 import "net/http"
 
-// Dialect names a provider's wire protocol.
-type Dialect string
-
-// The dialects.
-const (
-	Anthropic       Dialect = "anthropic"
-	OpenAIChat      Dialect = "openai-chat"
-	OpenAIResponses Dialect = "openai-responses"
-	Gemini          Dialect = "gemini"
-)
-
-// Dialects lists every dialect.
-func Dialects() []Dialect { return []Dialect{Anthropic, OpenAIChat, OpenAIResponses, Gemini} }
-
 // Request is a decoded request. Nothing changes it once a responder has seen it.
 type Request struct {
 	Dialect Dialect
@@ -24,11 +10,13 @@ type Request struct {
 	// URL is the path and query as sent.
 	URL    string
 	Header http.Header
-	Body   []byte
+	// Body is uncompressed.
+	Body []byte
 	// Key is the API key, from wherever the dialect carries it.
 	Key string
-	// Listing marks a request for the model list, which has no conversation.
-	Listing bool
+	// Listing marks a request that asks the model nothing, and so has no Messages: one for the
+	// model list or, if Counting is set too, for a count of tokens.
+	Listing, Counting bool
 
 	Model  string
 	Stream bool
@@ -36,13 +24,37 @@ type Request struct {
 	System string
 	// RawSystem and RawTools are those parts of Body, byte for byte.
 	RawSystem, RawTools []byte
-	// Tools names the tools on offer.
-	Tools []string
+	// Tools names the tools on offer, and Offered describes them, in the same order.
+	Tools   []string
+	Offered []Tool
 	// Messages leaves out system text. Items that the request only refers to are filled in.
 	Messages []Message
 	Options  Options
 	// Tokens is the estimate of the whole input.
 	Tokens int
+	// CacheMarkers are in the order in which the provider reads them: tools, system text, messages.
+	CacheMarkers []CacheMarker
+	// BrokenUnicode means that the body has half of a character: a lone surrogate, or bytes that are not UTF-8.
+	BrokenUnicode bool
+}
+
+// Tool is a tool on offer.
+type Tool struct {
+	// Namespace is the group that the tool is in, on Responses.
+	Name, Namespace, Description string
+	// Parameters is the JSON schema of its arguments, as sent. Gemini's may have types in upper case.
+	Parameters string
+	// BuiltIn marks one of the provider's own, which has no schema.
+	BuiltIn bool
+}
+
+// CacheMarker asks the provider to cache the request up to a place.
+type CacheMarker struct {
+	// Path locates it in the body, as in messages[3].content[0]. It is empty for a marker on the
+	// whole request, which the provider puts on the last message.
+	Path string
+	// Message indexes Request.Messages. It is -1 for a marker on a tool or on system text.
+	Message int
 }
 
 // Options are a request's settings, as sent. Those that it lacks are zero.
@@ -55,7 +67,13 @@ type Options struct {
 	// SerialCalls is parallel_tool_calls false, or disable_parallel_tool_use.
 	SerialCalls bool
 	// ToolsOff is a tool choice of none.
-	ToolsOff        bool
+	ToolsOff bool
+	// MustCall is a tool choice that demands a call: to one of CallOneOf, unless that is empty.
+	MustCall  bool
+	CallOneOf []string
+	// JSONAnswer asks for an answer in JSON, which must fit AnswerSchema unless that is empty.
+	JSONAnswer      bool
+	AnswerSchema    string
 	Include         []string
 	ServiceTier     string
 	PromptCacheKey  string
@@ -64,6 +82,8 @@ type Options struct {
 	StreamUsage bool
 	// NoStore is store false on Responses.
 	NoStore bool
+	// Conversation is the id under which Responses keeps the history.
+	Conversation string
 }
 
 // Role is who a message is from. Tool results are the user's on every dialect.
@@ -105,9 +125,12 @@ type Part struct {
 	// object as JSON.
 	Text string
 	// ID is the id of a call, or of the call that a result answers. Gemini may have none.
+	// Media that came inside a result follows that result, with the same ID.
 	ID string
-	// Name is the tool of a call, and of a Gemini result.
+	// Name is the tool of a call, and of a Gemini result. For media it is the dialect's word for its type.
 	Name string
+	// Namespace is the group that a call's tool is in, on Responses. A fake fills it in from the request.
+	Namespace string `json:",omitempty"`
 	// Arguments is a call's JSON text. It may be empty.
 	Arguments string
 	IsError   bool
@@ -116,4 +139,6 @@ type Part struct {
 	Signature string
 	// Redacted marks reasoning that has a blob and no visible text.
 	Redacted bool
+	// An image or a file has Data, in base64, or else a URL or file id. MediaType is as in image/png.
+	MediaType, Data, URL string `json:",omitempty"`
 }

@@ -134,8 +134,8 @@ var classOfCode = map[string]protocol.ErrorClass{
 	"invalid_prompt":                    protocol.ClassRefusal,
 }
 
-// unshrinkable matches the end of the name of a field that no rebuild makes shorter.
-var unshrinkable = regexp.MustCompile(`(id|name|key|description|instructions)('|$)`)
+// unshrinkable matches the start or end of the name of a field that no rebuild makes shorter.
+var unshrinkable = regexp.MustCompile(`(^|')(metadata|tools|user)\b|(id|name|key|description|instructions)('|$)`)
 
 func (e wireError) classByCode() protocol.ErrorClass {
 	if e.code() == "string_above_max_length" && !unshrinkable.MatchString(cmp.Or(e.Param, e.Message)) {

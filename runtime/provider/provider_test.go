@@ -91,6 +91,9 @@ func checkFault(t *testing.T, fault chaos.Fault, dialect protocol.Dialect, at fa
 			protocol.Anthropic: protocol.ClassOverflow, protocol.OpenAIResponses: protocol.ClassLimit, protocol.Gemini: protocol.ClassRefusal,
 		}[dialect]
 	}
+	if got.TokenQuota > 0 && got.TokenQuota < server.Journal()[0].Request.Tokens {
+		fault.Class = protocol.ClassRateLimit // the runtime compares the quota with the request
+	}
 	if got.Class != fault.Class {
 		t.Fatalf("class %q, want %q: %s", got.Class, fault.Class, got.Message)
 	}

@@ -3,56 +3,55 @@ package anthropic
 
 import (
 	"cmp"
-	"fmt"
 	"net/http"
-	"strconv"
 	"strings"
 
 	"github.com/turndrill/turndrill/fakes/internal/dialect"
 	"github.com/turndrill/turndrill/fakes/wire"
 )
 
-const invalidRequest = "invalid_request_error"
-
 // Codec implements dialect.Codec.
 type Codec struct{}
+
+// Route implements dialect.Codec. Some clients take the base URL to end in /v1, and so leave that out.
+func (Codec) Route(r *http.Request, path string, req *wire.Request) bool {
+	switch endpoint := strings.TrimPrefix(path, "/v1"); {
+	case r.Method != http.MethodPost:
+		return dialect.RouteListing(r, path, "/v1/models", req)
+	case endpoint == "/messages/count_tokens":
+		req.Listing, req.Counting = true, true
+		return true
+	default:
+		return endpoint == "/messages"
+	}
+}
+
+// Recognizes implements dialect.Codec.
+func (Codec) Recognizes(r *http.Request) bool {
+	return r.Header.Get("Anthropic-Version") != "" || r.Header.Get("X-Api-Key") != ""
+}
 
 // Key takes either style of authentication.
 func (Codec) Key(r *http.Request) string {
 	return cmp.Or(r.Header.Get("X-Api-Key"), strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "))
 }
 
-// Stamp implements dialect.Codec.
-func (Codec) Stamp(header http.Header, requestID string, failure *wire.Error) {
-	header["Request-Id"] = []string{requestID}
-	// Nothing attests the header's value on errors that carry a code, such as a spent tier.
-	if failure != nil && failure.Code == "" {
-		passing := failure.Status == http.StatusTooManyRequests || failure.Status >= http.StatusInternalServerError
-		header.Set("X-Should-Retry", strconv.FormatBool(passing))
-	}
-}
+// Framer implements dialect.Codec.
+func (Codec) Framer(*wire.Request) dialect.Framer { return dialect.SSE{} }
 
-// ErrorBody implements dialect.Codec.
-func (Codec) ErrorBody(e wire.Error, requestID string) []byte {
-	b := new(dialect.Buffer).Raw(`{"type":"error","error":{"type":`).Str(e.Type).Raw(`,"message":`).Str(e.Message)
-	if e.Code != "" {
-		b.Raw(`,"details":{"error_code":`).Str(e.Code).Raw(`}`)
-	}
-	return b.Raw(`},"request_id":`).Str(requestID).Raw(`}`).Bytes
-}
-
-// ErrorFrame implements dialect.Codec.
-func (c Codec) ErrorFrame(e wire.Error, _ *dialect.Plan, _ int) []byte {
-	body := c.ErrorBody(e, dialect.NewID("req_", dialect.MixedCase, 24))
-	return new(dialect.Buffer).Event("error").Raw(string(body)).Raw("\n\n").Bytes
-}
+const ping = `{"type": "ping"}`
 
 // Keepalive implements dialect.Codec.
-func (Codec) Keepalive(int) []byte { return []byte("event: ping\ndata: {\"type\": \"ping\"}\n\n") }
+func (Codec) Keepalive(int) dialect.Event { return dialect.Event{Name: "ping", Data: []byte(ping)} }
 
 // UnknownEvent implements dialect.Codec.
-func (Codec) UnknownEvent(int) []byte {
-	return []byte("event: message_notice\ndata: {\"type\":\"message_notice\",\"notice\":{}}\n\n")
+func (Codec) UnknownEvent(int) dialect.Event {
+	return dialect.Event{Name: "message_notice", Data: []byte(`{"type":"message_notice","notice":{}}`)}
+}
+
+// Count implements dialect.Codec.
+func (Codec) Count(tokens int) []byte {
+	return new(dialect.Buffer).Raw(`{"input_tokens":`).Int(tokens).Raw(`}`).Bytes
 }
 
 // Model implements dialect.Codec.
@@ -74,38 +73,4 @@ func (c Codec) Models(models []dialect.Model) []byte {
 		b.Comma(i).Raw(string(c.Model(model)))
 	}
 	return b.Raw(`],"has_more":false,"first_id":`).Str(models[0].ID).Raw(`,"last_id":`).Str(models[len(models)-1].ID).Raw(`}`).Bytes
-}
-
-// BadKey implements dialect.Errors.
-func (Codec) BadKey(string) wire.Error {
-	return wire.Error{Status: http.StatusUnauthorized, Type: "authentication_error", Message: "invalid x-api-key"}
-}
-
-// BadJSON implements dialect.Errors.
-func (Codec) BadJSON(cause error) wire.Error {
-	return refuse(dialect.Shape, "The request body is not valid JSON: %v", cause).Error
-}
-
-// NoRoute implements dialect.Errors.
-func (Codec) NoRoute(method, path string) wire.Error {
-	return wire.Error{Status: http.StatusNotFound, Type: "not_found_error", Message: fmt.Sprintf("Not found: %s %s", method, path)}
-}
-
-// NoModel implements dialect.Errors.
-func (Codec) NoModel(model string) wire.Error {
-	return wire.Error{Status: http.StatusNotFound, Type: "not_found_error", Message: "model: " + model}
-}
-
-// TooLarge implements dialect.Errors.
-func (Codec) TooLarge(int) wire.Error {
-	return wire.Error{Status: http.StatusRequestEntityTooLarge, Type: "request_too_large", Message: "Request exceeds the maximum size"}
-}
-
-// Overflow implements dialect.Errors.
-func (Codec) Overflow(tokens, window int) wire.Error {
-	return refuse(dialect.Shape, "prompt is too long: %d tokens > %d maximum", tokens, window).Error
-}
-
-func refuse(rule dialect.Rule, format string, args ...any) *dialect.Refusal {
-	return dialect.Refuse(rule, invalidRequest, format, args...)
 }

@@ -1,6 +1,7 @@
 package anthropic
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -8,12 +9,6 @@ import (
 	"github.com/turndrill/turndrill/fakes/internal/dialect"
 	"github.com/turndrill/turndrill/fakes/internal/jsontree"
 	"github.com/turndrill/turndrill/fakes/wire"
-)
-
-const (
-	// versionWithoutSampling is the first API version with no temperature, top_p or top_k.
-	versionWithoutSampling = "2026-10-21"
-	leastThinkingBudget    = 1024
 )
 
 // blockShape lists a content block's fields, and those of them that must be strings.
@@ -55,98 +50,57 @@ type turn struct {
 // Decode implements dialect.Codec.
 func (Codec) Decode(req *wire.Request, body jsontree.Value, p dialect.Provider) *dialect.Refusal {
 	decodeSettings(req, body)
-	if refusal := checkSettings(req, body); refusal != nil {
-		return refusal
-	}
 	if system := body.Get("system"); system.Present() {
 		dialect.AddSystem(req, system.Raw(), looseContent(system))
 	}
-	var turns []turn
-	for i, message := range body.Get("messages").Items() {
-		role := message.Get("role").Str()
+	turns, refusal := decodeMessages(req, body.Get("messages"))
+	if body.Get("cache_control").Present() {
+		req.CacheMarkers = append(req.CacheMarkers, wire.CacheMarker{Message: len(req.Messages) - 1})
+	}
+	if refusal = cmp.Or(checkUnicode(req, body), checkSettings(req, body, p), checkTools(req, body), refusal); refusal != nil {
+		return refusal
+	}
+	if len(turns) == 0 {
+		return refuse(dialect.Shape, "messages: at least one message is required")
+	}
+	if refusal := cmp.Or(checkPairing(turns, p), checkMarkers(req)); refusal != nil {
+		return refusal
+	}
+	if p.Strict.NoPrefill && turns[len(turns)-1].role == wire.Assistant {
+		return refuse(dialect.Shape,
+			"This model does not support assistant message prefill. The conversation must end with a user message.")
+	}
+	return checkThinking(req, turns, body.Get("thinking"), p)
+}
+
+func decodeMessages(req *wire.Request, messages jsontree.Value) (turns []turn, first *dialect.Refusal) {
+	last := messages.Len() - 1
+	for i, message := range messages.Items() {
+		role, path := message.Get("role").Str(), "messages["+strconv.Itoa(i)+"]"
 		blocks, refusal := decodeMessage(i, role, message)
-		if refusal != nil {
-			return refusal
+		if content := message.Get("content"); role == "assistant" && i < last && content.Len() == 0 && content.Str() == "" {
+			refusal = cmp.Or(refusal, refuse(dialect.Shape,
+				"messages.%d: all messages must have non-empty content except for the optional final assistant message", i))
 		}
+		first = cmp.Or(first, refusal)
 		parts := make([]wire.Part, len(blocks))
 		for j := range blocks {
 			parts[j] = blocks[j].Part
 		}
 		if role == "system" {
+			findMarkers(req, message.Get("content"), -1, path, ".content")
 			dialect.AddSystem(req, message.Raw(), parts)
 			continue
 		}
-		if last := len(turns) - 1; last >= 0 && turns[last].role == wire.Role(role) {
-			turns[last].blocks = append(turns[last].blocks, blocks...)
+		findMarkers(req, message.Get("content"), len(req.Messages), path, ".content")
+		if n := len(turns); n > 0 && turns[n-1].role == wire.Role(role) {
+			turns[n-1].blocks = append(turns[n-1].blocks, blocks...)
 		} else {
 			turns = append(turns, turn{wire.Role(role), len(req.Messages), blocks})
 		}
-		req.Messages = append(req.Messages, wire.Message{
-			Role: wire.Role(role), Parts: parts, Path: "messages[" + strconv.Itoa(i) + "]", Raw: message.Raw(),
-		})
+		req.Messages = append(req.Messages, wire.Message{Role: wire.Role(role), Parts: parts, Path: path, Raw: message.Raw()})
 	}
-	if len(turns) == 0 {
-		return refuse(dialect.Shape, "messages: at least one message is required")
-	}
-	if refusal := checkPairing(turns, p); refusal != nil {
-		return refusal
-	}
-	if p.Strict.NoPrefill && turns[len(turns)-1].role == wire.Assistant {
-		return refuse(dialect.Shape, "This model does not support assistant message prefill. The conversation must end with a user message.")
-	}
-	return checkThinking(req, turns, body.Get("thinking"), p)
-}
-
-func decodeSettings(req *wire.Request, body jsontree.Value) {
-	choice, tools := body.Get("tool_choice"), body.Get("tools")
-	req.Model, req.Stream, req.RawTools = body.Get("model").Str(), body.Get("stream").True(), tools.Raw()
-	req.Options = wire.Options{
-		MaxOutputTokens: body.Get("max_tokens").Int(),
-		Effort:          strings.ToLower(body.Get("output_config").Get("effort").Str()),
-		Summary:         body.Get("thinking").Get("display").Str(),
-		SerialCalls:     choice.Get("disable_parallel_tool_use").True(),
-		ToolsOff:        choice.Get("type").Str() == "none",
-		ServiceTier:     body.Get("service_tier").Str(),
-	}
-	for _, tool := range tools.Items() {
-		req.Tools = append(req.Tools, tool.Get("name").Str())
-	}
-}
-
-func checkSettings(req *wire.Request, body jsontree.Value) *dialect.Refusal {
-	version := req.Header.Get("Anthropic-Version")
-	thinking := body.Get("thinking")
-	budgeted, budget := thinking.Get("type").Str() == "enabled", thinking.Get("budget_tokens").Int()
-	switch {
-	case version == "":
-		return refuse(dialect.Shape, "anthropic-version: header is required")
-	case req.Model == "":
-		return refuse(dialect.Shape, "model: Field required")
-	case !body.Get("max_tokens").Present():
-		return refuse(dialect.Shape, "max_tokens: Field required")
-	case !body.Get("max_tokens").IsNumber() && !isNumeral(body.Get("max_tokens").Str()):
-		return refuse(dialect.Shape, "max_tokens: Input should be a valid integer")
-	case !body.Get("messages").IsArray():
-		return refuse(dialect.Shape, "messages: Field required")
-	case req.Options.ToolsOff && body.Get("tool_choice").Get("disable_parallel_tool_use").Present():
-		return refuse(dialect.Shape, "tool_choice.none.disable_parallel_tool_use: Extra inputs are not permitted")
-	case budgeted && budget < leastThinkingBudget:
-		return refuse(dialect.Shape, "thinking.enabled.budget_tokens: Input should be greater than or equal to %d", leastThinkingBudget)
-	case budgeted && budget >= req.Options.MaxOutputTokens && !strings.Contains(strings.Join(req.Header["Anthropic-Beta"], ","), "interleaved-thinking"):
-		return refuse(dialect.Shape, "`max_tokens` must be greater than `thinking.budget_tokens`.")
-	}
-	for _, name := range []string{"temperature", "top_p", "top_k"} {
-		if version >= versionWithoutSampling && body.Get(name).Present() {
-			return refuse(dialect.Shape, "%s: Extra inputs are not permitted", name)
-		}
-	}
-	return nil
-}
-
-// isNumeral spares a quoted number, which nothing shows the service to refuse.
-func isNumeral(text string) bool {
-	_, err := strconv.Atoi(text)
-	return err == nil
+	return turns, first
 }
 
 func decodeMessage(i int, role string, message jsontree.Value) ([]block, *dialect.Refusal) {
@@ -192,7 +146,7 @@ func place(blocks []block, parts []wire.Part, message, index int) []block {
 func decodeBlock(at block, role wire.Role, value jsontree.Value) ([]wire.Part, *dialect.Refusal) {
 	kind := value.Get("type").Str()
 	if slices.Contains(opaqueBlocks, kind) || strings.HasSuffix(kind, "_tool_result") {
-		return []wire.Part{{Kind: wire.Media, Name: kind}}, nil
+		return []wire.Part{media(kind, value)}, checkImage(at, value)
 	}
 	if refusal := checkBlock(at, role, kind, value); refusal != nil {
 		return nil, refusal
@@ -208,7 +162,11 @@ func decodeBlock(at block, role wire.Role, value jsontree.Value) ([]wire.Part, *
 		part = wire.Part{Kind: wire.Call, ID: value.Get("id").Str(), Name: value.Get("name").Str(), Arguments: value.Get("input").JSON()}
 	case "tool_result":
 		part = wire.Part{ID: value.Get("tool_use_id").Str(), IsError: value.Get("is_error").True()}
-		return dialect.ResultParts(part, looseContent(value.Get("content"))), nil
+		var refusal *dialect.Refusal
+		for _, inner := range value.Get("content").Items() {
+			refusal = cmp.Or(refusal, checkImage(at, inner))
+		}
+		return dialect.ResultParts(part, looseContent(value.Get("content"))), refusal
 	case "thinking":
 		part = wire.Part{Kind: wire.Reasoning, Text: value.Get("thinking").Str(), Signature: value.Get("signature").Str()}
 	case "redacted_thinking":
@@ -261,8 +219,31 @@ func looseContent(content jsontree.Value) []wire.Part {
 		if kind := value.Get("type").Str(); kind == "text" {
 			parts = dialect.AppendText(parts, value.Get("text").Str())
 		} else {
-			parts = append(parts, wire.Part{Kind: wire.Media, Name: kind})
+			parts = append(parts, media(kind, value))
 		}
 	}
 	return parts
+}
+
+func media(kind string, block jsontree.Value) wire.Part {
+	source := block.Get("source")
+	part := wire.Part{Kind: wire.Media, Name: kind, URL: cmp.Or(source.Get("url").Str(), source.Get("file_id").Str())}
+	if source.Get("type").Str() == "base64" {
+		part.MediaType, part.Data = source.Get("media_type").Str(), source.Get("data").Str()
+	}
+	return part
+}
+
+var imageTypes = []string{"image/jpeg", "image/png", "image/gif", "image/webp"}
+
+func checkImage(at block, value jsontree.Value) *dialect.Refusal {
+	switch source := value.Get("source"); {
+	case value.Get("type").Str() != "image" || source.Get("type").Str() != "base64":
+	case !slices.Contains(imageTypes, source.Get("media_type").Str()):
+		return refuse(dialect.Shape, "%s.image.source.base64.media_type: Input should be 'image/jpeg', 'image/png', "+
+			"'image/gif' or 'image/webp'", at.path())
+	case strings.HasPrefix(source.Get("data").Str(), "data:"):
+		return refuse(dialect.Shape, "%s.image.source.base64: invalid base64 data", at.path())
+	}
+	return nil
 }

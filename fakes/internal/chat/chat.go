@@ -2,6 +2,8 @@
 package chat
 
 import (
+	"net/http"
+
 	"github.com/turndrill/turndrill/fakes/internal/dialect"
 	"github.com/turndrill/turndrill/fakes/internal/openai"
 	"github.com/turndrill/turndrill/fakes/wire"
@@ -13,22 +15,43 @@ const reasoningNote = "chat reasoning"
 // Codec implements dialect.Codec.
 type Codec struct{ openai.Shared }
 
-// Overflow implements dialect.Errors.
-func (Codec) Overflow(tokens, window int) wire.Error {
-	return openai.Refuse(dialect.Shape, "messages", "context_length_exceeded", "This model's maximum context length is %d tokens. "+
-		"However, your messages resulted in %d tokens. Please reduce the length of the messages.", window, tokens).Error
+// Route implements dialect.Codec.
+func (Codec) Route(r *http.Request, path string, req *wire.Request) bool {
+	return r.Method == http.MethodPost && path == "/v1/chat/completions" ||
+		dialect.RouteListing(r, path, "/v1/models", req)
 }
 
-// ErrorFrame implements dialect.Codec.
-func (c Codec) ErrorFrame(e wire.Error, _ *dialect.Plan, _ int) []byte {
-	return new(dialect.Buffer).Event("").Raw(string(c.ErrorBody(e, ""))).Raw("\n\n").Bytes
+var errorWords = openai.WithSharedErrors(dialect.Errors{
+	wire.NoModel: func(f wire.Facts) wire.Error {
+		e := openai.Invalid("", "model_not_found", "The model `%s` does not exist or you do not have access to it.", f.Model)
+		e.Status = http.StatusNotFound
+		return e
+	},
+	wire.Overflow: func(f wire.Facts) wire.Error {
+		return openai.Invalid("messages", openai.OverflowCode, "This model's maximum context length is %d tokens. "+
+			"However, your messages resulted in %d tokens. Please reduce the length of the messages.", f.Limit, f.Tokens)
+	},
+	wire.OverflowConfigured: func(f wire.Facts) wire.Error {
+		return openai.Invalid("messages", openai.OverflowCode, "Input tokens exceed the configured limit of %d tokens. "+
+			"Your messages resulted in %d tokens. Please reduce the length of the messages.", f.Limit, f.Tokens)
+	},
+})
+
+// Errors implements dialect.Codec.
+func (Codec) Errors() dialect.Errors { return errorWords }
+
+// ErrorEvent implements dialect.Codec.
+func (c Codec) ErrorEvent(e wire.Error, _ *dialect.Plan, _ int) dialect.Event {
+	return dialect.Event{Data: c.ErrorBody(e, ""), Kind: dialect.Failure}
 }
 
 // Keepalive is a comment, as gateways send: the API has no keepalive of its own.
-func (Codec) Keepalive(int) []byte { return []byte(": keep-alive\n\n") }
+func (Codec) Keepalive(int) dialect.Event {
+	return dialect.Event{Data: []byte("keep-alive"), Kind: dialect.Comment}
+}
 
 // UnknownEvent implements dialect.Codec.
-func (Codec) UnknownEvent(int) []byte { return nil }
+func (Codec) UnknownEvent(int) dialect.Event { return dialect.Event{} }
 
 // Issue folds the reply into what one message holds: reasoning, text, then calls.
 func (Codec) Issue(_ *wire.Request, reply wire.Reply, p dialect.Provider) []wire.Part {

@@ -25,60 +25,32 @@ type decoder struct {
 	room []wire.Part
 }
 
-// Decode implements dialect.Codec. Unknown fields pass, as they do at OpenAI.
+// Decode implements dialect.Codec. Unknown fields in messages pass, as they do at OpenAI.
 func (Codec) Decode(req *wire.Request, body jsontree.Value, p dialect.Provider) *dialect.Refusal {
-	if refusal := decodeSettings(req, body, p.Strict); refusal != nil {
-		return refusal
-	}
+	refusal := decodeSettings(req, body, p.Strict)
 	messages := body.Get("messages")
 	count := messages.Len()
 	switch {
 	case !messages.IsArray():
-		return openai.WrongType("messages", "an array of objects", messages)
+		return cmp.Or(refusal, openai.WrongType("messages", "an array of objects", messages))
 	case count == 0:
-		return openai.EmptyArray("messages")
+		return cmp.Or(refusal, openai.EmptyArray("messages"))
 	}
 	const mostPreallocated = 4096
 	req.Messages = make([]wire.Message, 0, min(count, mostPreallocated))
 	d := decoder{Provider: p, req: req, room: make([]wire.Part, cap(req.Messages))}
 	for i, message := range messages.Items() {
-		if refusal := d.message(i, message); refusal != nil {
-			return refusal
+		if message.Get("role").Str() != "tool" {
+			refusal = cmp.Or(refusal, d.closeCalls())
 		}
+		refusal = cmp.Or(refusal, d.message(i, message))
 	}
-	return d.closeCalls()
-}
-
-func decodeSettings(req *wire.Request, body jsontree.Value, strict dialect.Strict) *dialect.Refusal {
-	openai.DecodeSettings(req, body)
-	req.Options.MaxOutputTokens = cmp.Or(body.Get("max_completion_tokens").Int(), body.Get("max_tokens").Int())
-	req.Options.Effort = strings.ToLower(body.Get("reasoning_effort").Str())
-	req.Options.StreamUsage = body.Get("stream_options").Get("include_usage").True()
-	if req.Model == "" {
-		return openai.Refuse(dialect.Shape, "", "", "you must provide a model parameter")
-	}
-	for i, tool := range body.Get("tools").Items() {
-		name := cmp.Or(tool.Get("function").Get("name").Str(), tool.Get("custom").Get("name").Str())
-		if name == "" {
-			return openai.Missing(fmt.Sprintf("tools[%d].function.name", i))
-		}
-		req.Tools = append(req.Tools, name)
-	}
-	if strict.NoToolsWithReasoning && len(req.Tools) > 0 && req.Options.Effort != "" && req.Options.Effort != "none" {
-		return openai.Refuse(dialect.Shape, "reasoning_effort", "", "Function tools with reasoning_effort are not supported for %s in "+
-			"/v1/chat/completions. To use function tools, use /v1/responses or set reasoning_effort to 'none'.", req.Model)
-	}
-	return nil
+	return cmp.Or(refusal, d.closeCalls())
 }
 
 func (d *decoder) message(i int, value jsontree.Value) *dialect.Refusal {
 	message := wire.Message{Role: wire.User, Path: messagePath(i), Raw: value.Raw()}
 	role, content := value.Get("role").Str(), value.Get("content")
-	if role != "tool" {
-		if refusal := d.closeCalls(); refusal != nil {
-			return refusal
-		}
-	}
 	optional := role == "function" || role == "assistant" && hasMoreThanContent(value)
 	var parts []wire.Part
 	if i < len(d.room) {
@@ -99,15 +71,23 @@ func (d *decoder) message(i int, value jsontree.Value) *dialect.Refusal {
 		message.Parts, refusal = d.assistant(i, message.Path, value, parts)
 	case "tool":
 		id := value.Get("tool_call_id")
-		message.Parts, refusal = dialect.ResultParts(wire.Part{ID: id.Str()}, parts), d.answer(i, id)
+		message.Parts = dialect.ResultParts(wire.Part{ID: id.Str()}, parts)
+		if refusal = d.answer(i, id); refusal == nil && len(message.Parts) > 1 {
+			refusal = openai.Refuse(dialect.Shape, message.Path, "invalid_value", "Invalid '%s'. Image URLs are only allowed "+
+				"for messages with role 'user', but this message with role 'tool' contains an image URL.", message.Path)
+		}
 	default:
 		return openai.WrongValue(message.Path+".role", role, "system", "assistant", "user", "function", "tool", "developer")
 	}
 	if len(message.Parts) == 0 {
 		message.Parts = nil
+		if d.Strict.NoEmptyMessages && refusal == nil {
+			refusal = openai.Refuse(dialect.Shape, "", "",
+				"Invalid request: the message at position %d with role '%s' must not be empty", i, role)
+		}
 	}
 	d.req.Messages = append(d.req.Messages, message)
-	return refusal
+	return cmp.Or(refusal, openai.CheckLength(content.Str(), message.Path, ".content"))
 }
 
 // messagePath makes one allocation, where joining strings would make two.
@@ -137,7 +117,11 @@ func appendContent(parts []wire.Part, path string, content jsontree.Value, optio
 			}
 			parts = dialect.AppendText(parts, value.Get(kind).Str())
 		case "image_url", "input_audio", "audio", "file":
-			parts = append(parts, wire.Part{Kind: wire.Media, Name: kind})
+			if kind == "image_url" && !value.Get(kind).IsObject() {
+				return nil, openai.WrongType(fmt.Sprintf("%s.content[%d].image_url", path, j), "an object", value.Get(kind))
+			}
+			inner := value.Get(kind)
+			parts = append(parts, dialect.MediaAt(kind, cmp.Or(inner.Get("url"), inner.Get("file_data"), inner.Get("file_id")).Str()))
 		default:
 			return nil, openai.WrongValue(fmt.Sprintf("%s.content[%d].type", path, j), kind, "text", "image_url", "input_audio", "refusal", "audio", "file")
 		}
@@ -155,14 +139,12 @@ func (d *decoder) assistant(i int, path string, value jsontree.Value, parts []wi
 		return nil, openai.EmptyArray(path + ".tool_calls")
 	}
 	firstCall := len(parts)
+	var first *dialect.Refusal
 	for j, value := range calls.Items() {
 		call, refusal := d.call(value, func(field string) string { return fmt.Sprintf("%s.tool_calls[%d].%s", path, j, field) })
-		if refusal != nil {
-			return nil, refusal
-		}
-		if d.Strict.ReasoningContent && reasoning == "" {
+		if first = cmp.Or(first, refusal); first == nil && d.Strict.ReasoningContent && reasoning == "" {
 			if _, needed := d.Recall(reasoningNote, call.ID); needed {
-				return nil, openai.Refuse(dialect.Reasoning, "", "invalid_request_error",
+				first = openai.Refuse(dialect.Reasoning, "", "invalid_request_error",
 					"Missing `reasoning_content` field in the assistant message at message index %d.", i)
 			}
 		}
@@ -173,7 +155,7 @@ func (d *decoder) assistant(i int, path string, value jsontree.Value, parts []wi
 		parts = append(parts, call)
 	}
 	d.calls = parts[firstCall:]
-	return parts, nil
+	return parts, first
 }
 
 func (d *decoder) call(value jsontree.Value, param func(field string) string) (wire.Part, *dialect.Refusal) {

@@ -12,19 +12,22 @@ var finishReasons = map[wire.Stop]string{
 type encoder struct {
 	*dialect.Plan
 	reply wire.Reply
-	// head and tail are the same in every chunk of a stream.
-	head, tail string
+	// head is the same in every chunk of a stream, and role is what the next delta must begin with.
+	head, role string
+	withUsage  bool
 }
 
 // Encode implements dialect.Codec.
 func (Codec) Encode(req *wire.Request, reply wire.Reply, _ dialect.Provider, plan *dialect.Plan) {
-	plan.ID = dialect.NewID("chatcmpl-", dialect.MixedCase, 29)
+	plan.Identify("chatcmpl-", dialect.MixedCase, 29)
 	if e := (encoder{Plan: plan, reply: reply}); req.Stream {
 		e.stream((req.Options.StreamUsage || plan.ForceUsage) && !reply.OmitUsage)
 	} else {
 		e.body()
 	}
 }
+
+func (e *encoder) finishReason() string { return finishReasons[dialect.StopSaid(e.reply)] }
 
 func (e *encoder) open(object string) {
 	e.Raw(`{"id":"`).Raw(e.ID).Raw(`","object":"`).Raw(object).Raw(`","created":`).Int(e.Created).
@@ -49,9 +52,9 @@ func (e *encoder) body() {
 	if i := dialect.First(parts, wire.Reasoning); i >= 0 {
 		e.Raw(`,"reasoning_content":`).Str(parts[i].Text)
 	}
-	e.Raw(`,"refusal":null,"annotations":[]},"logprobs":null,"finish_reason":"`).Raw(finishReasons[e.reply.Stop]).Raw(`"}]`)
+	e.Raw(`,"refusal":null,"annotations":[]},"logprobs":null,"finish_reason":"`).Raw(e.finishReason()).Raw(`"}]`)
 	if !e.reply.OmitUsage {
-		e.usage()
+		e.usage(e.reply.Usage.Output)
 	}
 	e.Raw(`}`)
 	e.EndBody()
@@ -62,91 +65,15 @@ func (e *encoder) call(call wire.Part, arguments string) {
 }
 
 // usage writes OpenAI's accounting, in which prompt_tokens includes cached tokens.
-func (e *encoder) usage() {
+func (e *encoder) usage(output int) {
 	u := e.reply.Usage
 	e.Now.Usage = true
-	e.Raw(`,"usage":{"prompt_tokens":`).Int(u.Input).Raw(`,"completion_tokens":`).Int(u.Output).Raw(`,"total_tokens":`).Int(u.Input + u.Output).
-		Raw(`,"prompt_tokens_details":{"cached_tokens":`).Int(u.CacheRead).Raw(`,"cache_write_tokens":`).Int(u.CacheWrite).
-		Raw(`},"completion_tokens_details":{"reasoning_tokens":`).Int(u.Reasoning).Raw(`}}`)
-}
-
-func (e *encoder) stream(withUsage bool) {
-	e.Event("")
-	e.open("chat.completion.chunk")
-	e.head, e.tail = string(e.Bytes), `}]}`
-	if withUsage {
-		e.tail = `}],"usage":null}`
+	e.Raw(`,"usage":{"prompt_tokens":`).Int(u.Input).Raw(`,"completion_tokens":`).Int(output).
+		Raw(`,"total_tokens":`).Int(u.Input + output).
+		Raw(`,"prompt_tokens_details":{"cached_tokens":`).Int(u.CacheRead)
+	if u.CacheWrite > 0 {
+		e.Raw(`,"cache_write_tokens":`).Int(u.CacheWrite)
 	}
-	e.Raw(`{"index":0,"delta":{"role":"assistant","content":"","refusal":null`)
-	e.closeDelta("")
-	e.End()
-	e.PreambleAt = len(e.Frames)
-
-	for i, part := range e.reply.Parts {
-		if part.Kind == wire.Call {
-			e.streamCalls(i)
-			break
-		}
-		e.streamText(i, part)
-	}
-
-	e.openDelta()
-	e.closeDelta(finishReasons[e.reply.Stop])
-	e.Now.Stop = true
-	e.End()
-	if withUsage {
-		e.Raw(e.head).Raw(`]`)
-		e.usage()
-		e.Raw(`}`)
-		e.End()
-	}
-	e.Event("").Raw("[DONE]")
-	e.End()
-}
-
-func (e *encoder) openDelta() *dialect.Buffer { return e.Raw(e.head).Raw(`{"index":0,"delta":{`) }
-
-func (e *encoder) closeDelta(finishReason string) {
-	e.Raw(`},"logprobs":null,"finish_reason":`).StrOrNull(finishReason).Raw(e.tail)
-}
-
-func (e *encoder) streamText(i int, part wire.Part) {
-	chunks := dialect.Chunks(part.Text, e.reply.ChunkChars)
-	for n, chunk := range chunks {
-		last := n == len(chunks)-1
-		if part.Kind == wire.Text {
-			e.openDelta().Raw(`"content":`).Str(chunk)
-			e.closeDelta("")
-			e.EndText(i, chunk, last)
-			continue
-		}
-		e.openDelta().Raw(`"content":null,"reasoning_content":`).Str(chunk)
-		e.closeDelta("")
-		e.Now.Output = true
-		if last {
-			e.Complete(i)
-		}
-		e.End()
-	}
-}
-
-// streamCalls streams the rest of the parts, which are all calls.
-func (e *encoder) streamCalls(first int) {
-	for from := first; from < len(e.reply.Parts); {
-		to := dialect.CallGroup(e.reply, from)
-		for i := from; i < to; i++ {
-			e.openDelta().Raw(`"tool_calls":[{"index":`).Int(i - first).Raw(`,`)
-			e.call(e.reply.Parts[i], "")
-			e.Raw(`]`)
-			e.closeDelta("")
-			e.EndOpening(i)
-		}
-		for _, fragment := range e.Fragments(from, to) {
-			e.openDelta().Raw(`"tool_calls":[{"index":`).Int(fragment.Part - first).Raw(`,"function":{"arguments":`).Str(fragment.Text).Raw(`}}]`)
-			e.closeDelta("")
-			e.EndFragment(fragment)
-		}
-		from = to
-	}
-	e.CallAt = len(e.Frames)
+	e.Raw(`,"audio_tokens":0},"completion_tokens_details":{"reasoning_tokens":`).Int(min(output, u.Reasoning)).
+		Raw(`,"audio_tokens":0,"accepted_prediction_tokens":0,"rejected_prediction_tokens":0}}`)
 }

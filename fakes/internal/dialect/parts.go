@@ -105,6 +105,17 @@ func (p *Plan) Fragments(from, to int) []Fragment {
 	return fragments
 }
 
+// StopSaid is the stop reason that goes on the wire.
+func StopSaid(reply wire.Reply) wire.Stop {
+	switch swapped := reply.Quirk == wire.SwappedStop; {
+	case swapped && reply.Stop == wire.StopEnd:
+		return wire.StopCalls
+	case swapped && reply.Stop == wire.StopCalls:
+		return wire.StopEnd
+	}
+	return reply.Stop
+}
+
 // CallGroup returns the end of the run of calls that streams together with the one at from.
 func CallGroup(reply wire.Reply, from int) int {
 	to := from + 1

@@ -48,14 +48,6 @@ func (b *Buffer) Comma(i int) *Buffer {
 	return b
 }
 
-// Event begins a server-sent event, which has no event line if name is empty.
-func (b *Buffer) Event(name string) *Buffer {
-	if name != "" {
-		b.Raw("event: ").Raw(name).Raw("\n")
-	}
-	return b.Raw("data: ")
-}
-
 // Progress is how much of a reply is out once a frame has been written.
 type Progress struct {
 	// End is where the frame ends in Plan.Bytes. Text and Whole are lengths of those in Plan.
@@ -84,7 +76,12 @@ type Plan struct {
 	Stride int
 	// ForceUsage streams usage that the client did not ask for.
 	ForceUsage bool
+	// StopApart keeps the stop reason out of the last content's frame, so that a fault can come between them.
+	StopApart bool
 
+	framer Framer
+	// event is the one being built, whose data is at the end of Bytes.
+	event                      Event
 	reply                      wire.Reply
 	lastCall                   int
 	textFrames, argumentFrames []int
@@ -97,13 +94,16 @@ type Plan struct {
 var scratches = sync.Pool{New: func() any { return new([]byte) }}
 
 // NewPlan begins the plan of an issued reply.
-func NewPlan(req *wire.Request, reply wire.Reply) *Plan {
+func NewPlan(req *wire.Request, reply wire.Reply, framer Framer) *Plan {
 	p := &Plan{
 		TextAt: -1, ArgumentsAt: -1, CallAt: -1, Stride: 1,
 		Model: req.Model, Created: int(time.Now().Unix()),
-		reply: reply, lastCall: Last(reply.Parts, wire.Call), scratch: scratches.Get().(*[]byte),
+		framer: framer, reply: reply, lastCall: Last(reply.Parts, wire.Call), scratch: scratches.Get().(*[]byte),
 	}
 	p.Bytes = (*p.scratch)[:0]
+	if reply.Quirk == wire.DatedModel {
+		p.Model += "-2026-03-05"
+	}
 	for _, part := range reply.Parts {
 		if part.Kind == wire.Text {
 			p.Text += part.Text
@@ -120,13 +120,31 @@ func NewPlan(req *wire.Request, reply wire.Reply) *Plan {
 // Seq is the number of the event being built.
 func (p *Plan) Seq() int { return len(p.Frames) * p.Stride }
 
-// End ends the event being built.
+// Identify gives the response its id: a prefix and random characters.
+func (p *Plan) Identify(prefix, alphabet string, length int) {
+	p.ID = NewID(prefix, alphabet, length)
+	if p.reply.Quirk == wire.SameReplyID {
+		p.ID = prefix + alphabet[:length]
+	}
+}
+
+// Event names the event being built. On a dialect whose events have no names it can be left out.
+func (p *Plan) Event(name string) *Buffer {
+	p.event.Name = name
+	return &p.Buffer
+}
+
+// End frames what was appended since the last frame, as one event.
 func (p *Plan) End() {
-	p.Raw("\n\n")
+	start := p.Start(len(p.Frames))
+	p.event.Data = append(p.event.Data[:0], p.Bytes[start:]...)
+	p.Bytes, p.event.Name = p.framer.Frame(p.Bytes[:start], p.event), ""
 	p.endFrame()
 }
 
 func (p *Plan) endFrame() {
+	// A report of nothing tells a client nothing.
+	p.Now.Usage = p.Now.Usage && p.reply.Quirk != wire.ZeroUsage
 	p.Now.End, p.Now.Whole = len(p.Bytes), len(p.Whole)
 	p.Frames = append(p.Frames, p.Now)
 }

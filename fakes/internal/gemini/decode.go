@@ -62,26 +62,27 @@ func list(value jsontree.Value) []jsontree.Value {
 func checkFields(path string, object jsontree.Value, known []string) *dialect.Refusal {
 	for field := range object.Fields() {
 		if !slices.Contains(known, camel(field.Key())) {
-			return refuse(dialect.Shape, "Invalid JSON payload received. Unknown name %q at '%s': Cannot find field.", field.Key(), path)
+			return unknownName(field.Key(), path)
 		}
 	}
 	return nil
 }
 
-// Decode implements dialect.Codec. The server has read the model and streaming from the URL.
+// Decode implements dialect.Codec. Route has read the model and streaming from the URL.
 func (Codec) Decode(req *wire.Request, body jsontree.Value, p dialect.Provider) *dialect.Refusal {
-	decodeSettings(req, body)
+	if req.Counting {
+		body = cmp.Or(get(body, "generateContentRequest"), body)
+	}
+	refusal := decodeSettings(req, body)
 	for i, content := range list(get(body, "contents")) {
-		message, refusal := decodeContent("contents["+strconv.Itoa(i)+"]", content, p)
-		if refusal != nil {
-			return refusal
-		}
-		req.Messages = append(req.Messages, message)
+		refusal = cmp.Or(refusal, decodeContent(req, "contents["+strconv.Itoa(i)+"]", content, p))
 	}
-	if len(req.Messages) == 0 {
+	switch {
+	case refusal != nil:
+		return refusal
+	case len(req.Messages) == 0:
 		return refuse(dialect.Shape, "* GenerateContentRequest.contents: contents is not specified\n")
-	}
-	if p.Strict.NoPrefill && req.Messages[len(req.Messages)-1].Role == wire.Assistant {
+	case p.Strict.NoPrefill && req.Messages[len(req.Messages)-1].Role == wire.Assistant:
 		return refuse(dialect.Shape, "Requests ending with a model turn are not supported.")
 	}
 	if refusal := checkPairing(req.Messages, p.Strict.ResultsTogether); refusal != nil || !p.Strict.ThoughtSignatures {
@@ -90,88 +91,96 @@ func (Codec) Decode(req *wire.Request, body jsontree.Value, p dialect.Provider) 
 	return checkSigned(req.Messages)
 }
 
-func decodeSettings(req *wire.Request, body jsontree.Value) {
-	config, tools := get(body, "generationConfig"), get(body, "tools")
-	thinking := get(config, "thinkingConfig")
-	req.Options = wire.Options{
-		MaxOutputTokens: get(config, "maxOutputTokens").Int(),
-		Effort:          strings.ToLower(get(thinking, "thinkingLevel").Str()),
-		IncludeThoughts: get(thinking, "includeThoughts").True(),
-		ToolsOff:        strings.EqualFold(get(get(get(body, "toolConfig"), "functionCallingConfig"), "mode").Str(), "none"),
-		ServiceTier:     get(body, "serviceTier").Str(),
-	}
-	req.RawTools = tools.Raw()
-	for _, tool := range list(tools) {
-		for _, declaration := range list(get(tool, "functionDeclarations")) {
-			req.Tools = append(req.Tools, declaration.Get("name").Str())
-		}
-	}
-	if system := get(body, "systemInstruction"); system.Present() {
-		var parts []wire.Part
-		for _, part := range list(system.Get("parts")) {
-			parts = dialect.AppendText(parts, part.Get("text").Str())
-		}
-		dialect.AddSystem(req, system.Raw(), parts)
-	}
-}
-
-func decodeContent(path string, content jsontree.Value, p dialect.Provider) (wire.Message, *dialect.Refusal) {
-	message := wire.Message{Role: wire.User, Path: path, Raw: content.Raw()}
-	if refusal := checkFields(path, content, contentFields); refusal != nil {
-		return message, refusal
-	}
+func decodeContent(req *wire.Request, path string, content jsontree.Value, p dialect.Provider) *dialect.Refusal {
+	req.Messages = append(req.Messages, wire.Message{Role: wire.User, Path: path, Raw: content.Raw()})
+	message, first := &req.Messages[len(req.Messages)-1], checkFields(path, content, contentFields)
 	switch strings.ToLower(content.Get("role").Str()) {
 	case "model":
 		message.Role = wire.Assistant
 	case "user", "", "function", "tool":
 	default:
-		return message, refuse(dialect.Shape, "Please use a valid role: user, model.")
+		first = cmp.Or(first, refuse(dialect.Shape, "Please use a valid role: user, model."))
 	}
 	values := list(content.Get("parts"))
-	if len(values) == 0 {
-		return message, refuse(dialect.Shape, "* GenerateContentRequest.%s.parts: contents.parts must not be empty.\n", path)
+	if len(values) == 0 && first == nil {
+		return refuse(dialect.Shape, "* GenerateContentRequest.%s.parts: contents.parts must not be empty.\n", path)
 	}
 	for j, value := range values {
-		part, refusal := decodePart(fmt.Sprintf("%s.parts[%d]", path, j), value)
-		if refusal != nil {
-			return message, refusal
-		}
-		if part.Signature, refusal = verify(get(value, "thoughtSignature").Str(), p); refusal != nil {
-			return message, refusal
-		}
-		if part.Text != "" || (part.Kind != wire.Text && part.Kind != wire.Reasoning) {
-			message.Parts = append(message.Parts, part)
+		parts, refusal := decodePart(fmt.Sprintf("%s.parts[%d]", path, j), value)
+		signature, forged := verify(get(value, "thoughtSignature").Str(), p)
+		switch first = cmp.Or(first, refusal, forged); {
+		case len(parts) == 0:
+		case parts[0].Text == "" && (parts[0].Kind == wire.Text || parts[0].Kind == wire.Reasoning):
+			signLastText(req.Messages, signature)
+		default:
+			parts[0].Signature = signature
+			message.Parts = append(message.Parts, parts...)
 		}
 	}
-	return message, nil
+	return first
 }
 
-func decodePart(path string, value jsontree.Value) (wire.Part, *dialect.Refusal) {
-	if refusal := checkFields(path, value, partFields); refusal != nil {
-		return wire.Part{}, refusal
+// signLastText gives the signature of an empty part to the text before it, which is what it signs.
+// The SDKs keep each chunk of a stream as a content, so that text may be in the one before.
+func signLastText(messages []wire.Message, signature string) {
+	for _, message := range slices.Backward(messages[max(0, len(messages)-2):]) {
+		if at := dialect.Last(message.Parts, wire.Text); at >= 0 && message.Role == wire.Assistant {
+			message.Parts[at].Signature = cmp.Or(message.Parts[at].Signature, signature)
+			return
+		}
 	}
+}
+
+// decodePart gives one part, or a result and the media inside it.
+func decodePart(path string, value jsontree.Value) ([]wire.Part, *dialect.Refusal) {
+	refusal := checkFields(path, value, partFields)
 	if call := get(value, "functionCall"); call.Present() {
-		part := wire.Part{Kind: wire.Call, ID: call.Get("id").Str(), Name: call.Get("name").Str(), Arguments: call.Get("args").JSON()}
-		return part, checkFunction(path+".function_call", call, "args", callFields)
+		part := wire.Part{Kind: wire.Call, ID: call.Get("id").Str(), Name: call.Get("name").Str()}
+		part.Arguments = call.Get("args").JSON()
+		return []wire.Part{part}, cmp.Or(refusal, checkFunction(path+".function_call", call, "args", callFields))
 	}
 	if result := get(value, "functionResponse"); result.Present() {
-		response := result.Get("response")
-		part := wire.Part{Kind: wire.Result, ID: result.Get("id").Str(), Name: result.Get("name").Str(), Text: response.JSON(), IsError: response.Get("error").Present()}
-		return part, checkFunction(path+".function_response", result, "response", responseFields)
+		return decodeResult(result), cmp.Or(refusal, checkFunction(path+".function_response", result, "response", responseFields))
 	}
-	for _, kind := range opaqueData {
-		if get(value, kind).Present() {
-			return wire.Part{Kind: wire.Media, Name: kind}, nil
-		}
+	if part, found := decodeMedia(value); found {
+		return []wire.Part{part}, refusal
 	}
 	switch text := value.Get("text"); {
 	case !text.IsString() && !get(value, "thoughtSignature").Present():
-		return wire.Part{}, refuse(dialect.Shape, "* GenerateContentRequest.%s.data: required oneof field 'data' must have one initialized field\n", path)
+		return nil, cmp.Or(refusal, refuse(dialect.Shape,
+			"* GenerateContentRequest.%s.data: required oneof field 'data' must have one initialized field\n", path))
 	case value.Get("thought").True():
-		return wire.Part{Kind: wire.Reasoning, Text: text.Str()}, nil
+		return []wire.Part{{Kind: wire.Reasoning, Text: text.Str()}}, refusal
 	default:
-		return wire.Part{Kind: wire.Text, Text: text.Str()}, nil
+		return []wire.Part{{Kind: wire.Text, Text: text.Str()}}, refusal
 	}
+}
+
+func decodeResult(result jsontree.Value) []wire.Part {
+	response, id := result.Get("response"), result.Get("id").Str()
+	parts := []wire.Part{{
+		Kind: wire.Result, ID: id, Name: result.Get("name").Str(), Text: response.JSON(),
+		IsError: response.Get("error").Present(),
+	}}
+	for _, value := range list(result.Get("parts")) {
+		if part, found := decodeMedia(value); found {
+			part.ID = id
+			parts = append(parts, part)
+		}
+	}
+	return parts
+}
+
+func decodeMedia(value jsontree.Value) (wire.Part, bool) {
+	for field := range value.Fields() {
+		if kind := camel(field.Key()); field.Present() && slices.Contains(opaqueData, kind) {
+			return wire.Part{
+				Kind: wire.Media, Name: kind, MediaType: get(field, "mimeType").Str(),
+				Data: toStandard.Replace(field.Get("data").Str()), URL: get(field, "fileUri").Str(),
+			}, true
+		}
+	}
+	return wire.Part{}, false
 }
 
 // checkFunction checks a call or a response, whose payload must be an object.

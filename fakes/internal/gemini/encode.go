@@ -8,20 +8,25 @@ import (
 )
 
 var finishReasons = map[wire.Stop]string{
-	wire.StopEnd: "STOP", wire.StopCalls: "STOP", wire.StopLength: "MAX_TOKENS", wire.StopRefusal: "SAFETY", wire.StopOther: "RECITATION",
+	wire.StopEnd: "STOP", wire.StopCalls: "STOP", wire.StopLength: "MAX_TOKENS", wire.StopRefusal: "SAFETY",
+	wire.StopOther: "RECITATION",
 }
-
-const openParts = `{"candidates":[{"content":{"parts":[`
 
 type encoder struct {
 	*dialect.Plan
 	reply wire.Reply
+	// older streams as models before Gemini 3 do: a text's signature comes on its first chunk, and
+	// the finish reason with the last content. Newer ones put both in a last chunk with empty text.
+	older bool
+	// answered counts the bytes of text and arguments so far, by which the usage grows.
+	answered int
 }
 
 // Encode implements dialect.Codec.
 func (Codec) Encode(req *wire.Request, reply wire.Reply, _ dialect.Provider, plan *dialect.Plan) {
-	plan.ID = dialect.NewID("", dialect.MixedCase, 23)
-	e := encoder{plan, reply}
+	plan.Identify("", dialect.MixedCase, 23)
+	older := reply.Quirk == wire.StopWithContent || isOlder(req.Model) && reply.Quirk != wire.StopAlone
+	e := encoder{Plan: plan, reply: reply, older: older}
 	switch {
 	case req.Stream:
 		e.stream()
@@ -29,33 +34,44 @@ func (Codec) Encode(req *wire.Request, reply wire.Reply, _ dialect.Provider, pla
 	case strings.Contains(req.URL, ":streamGenerateContent"):
 		// Without alt=sse the chunks come as one JSON array.
 		e.Raw(`[`)
-		e.whole(reply.Parts)
+		e.response(true, reply.Parts...)
 		e.Raw(`]`)
 	default:
-		e.whole(reply.Parts)
+		e.response(true, reply.Parts...)
 	}
 	e.EndBody()
 }
 
-// whole writes a response that has the finish reason.
-func (e encoder) whole(parts []wire.Part) {
-	if len(parts) == 0 {
-		e.Raw(`{"candidates":[{"content":{"role":"model"}`)
-	} else {
-		e.Raw(openParts)
+// response writes a whole response object. A final one has the finish reason.
+func (e *encoder) response(final bool, parts ...wire.Part) {
+	e.Raw(`{"candidates":[{"content":{`)
+	if len(parts) > 0 {
+		e.Raw(`"parts":[`)
 		for i, part := range parts {
 			e.Comma(i)
 			e.part(part)
 		}
-		e.Raw(`],"role":"model"}`)
+		e.Raw(`],`)
 	}
-	e.Raw(`,"finishReason":"`).Raw(finishReasons[e.reply.Stop]).Raw(`"`)
-	e.closeResponse(true)
+	e.Raw(`"role":"model"}`)
+	if final {
+		e.Now.Stop = true
+		e.Raw(`,"finishReason":"`).Raw(finishReasons[e.reply.Stop]).Raw(`"`)
+		if dialect.First(parts, wire.Call) >= 0 && e.reply.Stop == wire.StopCalls {
+			e.Raw(`,"finishMessage":"Model generated function call(s)."`)
+		}
+	}
+	e.Raw(`,"index":0}]`)
+	if !e.reply.OmitUsage {
+		e.usage(final)
+	}
+	e.Raw(`,"modelVersion":`).Str(e.Model).Raw(`,"responseId":"`).Raw(e.ID).Raw(`"}`)
 }
 
-func (e encoder) part(part wire.Part) {
+func (e *encoder) part(part wire.Part) {
 	switch part.Kind {
 	case wire.Call:
+		e.answered += len(part.Name) + len(part.Arguments)
 		e.Raw(`{"functionCall":{"name":`).Str(part.Name).Raw(`,"args":`).Raw(dialect.ArgumentsObject(part.Arguments))
 		if part.ID != "" {
 			e.Raw(`,"id":`).Str(part.ID)
@@ -64,6 +80,7 @@ func (e encoder) part(part wire.Part) {
 	case wire.Reasoning:
 		e.Raw(`{"text":`).Str(part.Text).Raw(`,"thought":true`)
 	default:
+		e.answered += len(part.Text)
 		e.Raw(`{"text":`).Str(part.Text)
 	}
 	if part.Signature != "" {
@@ -72,68 +89,78 @@ func (e encoder) part(part wire.Part) {
 	e.Raw(`}`)
 }
 
-// closeResponse writes Gemini's accounting: the prompt count includes cached tokens, and the
-// candidates' count leaves out thoughts. Chunks before the last report the input alone.
-func (e encoder) closeResponse(final bool) {
-	e.Raw(`,"index":0}]`)
-	if u := e.reply.Usage; !e.reply.OmitUsage {
-		e.Now.Usage = true
-		total := u.Input
-		e.Raw(`,"usageMetadata":{"promptTokenCount":`).Int(u.Input)
-		if u.CacheRead > 0 {
-			e.Raw(`,"cachedContentTokenCount":`).Int(u.CacheRead)
-		}
-		if final {
-			total += u.Output
-			e.Raw(`,"candidatesTokenCount":`).Int(max(0, u.Output-u.Reasoning))
-			if u.Reasoning > 0 {
-				e.Raw(`,"thoughtsTokenCount":`).Int(u.Reasoning)
-			}
-		}
-		e.Raw(`,"totalTokenCount":`).Int(total).Raw(`}`)
+// usage writes Gemini's accounting: the prompt count includes cached tokens, and the candidates'
+// count leaves out thoughts. Each chunk has the counts so far, once the thinking is over.
+func (e *encoder) usage(final bool) {
+	u := e.reply.Usage
+	e.Now.Usage = true
+	e.Raw(`,"usageMetadata":{"promptTokenCount":`).Int(u.Input)
+	if u.CacheRead > 0 {
+		e.Raw(`,"cachedContentTokenCount":`).Int(u.CacheRead)
 	}
-	e.Raw(`,"modelVersion":`).Str(e.Model).Raw(`,"responseId":"`).Raw(e.ID).Raw(`"}`)
+	total := u.Input
+	if final || e.answered > 0 {
+		answer := max(0, u.Output-u.Reasoning)
+		if !final {
+			answer = min(answer, dialect.Tokens(e.answered))
+		}
+		total += answer + u.Reasoning
+		if e.Raw(`,"candidatesTokenCount":`).Int(answer); u.Reasoning > 0 {
+			e.Raw(`,"thoughtsTokenCount":`).Int(u.Reasoning)
+		}
+	}
+	promptDetails(e.Raw(`,"totalTokenCount":`).Int(total), u.Input).Raw(`}`)
 }
 
-func (e encoder) chunk(part wire.Part) {
-	e.Event("").Raw(openParts)
-	e.part(part)
-	e.Raw(`],"role":"model"}`)
-	e.closeResponse(false)
-	e.Now.Output = true
+func promptDetails(b *dialect.Buffer, tokens int) *dialect.Buffer {
+	return b.Raw(`,"promptTokensDetails":[{"modality":"TEXT","tokenCount":`).Int(tokens).Raw(`}]`)
 }
 
-func (e encoder) stream() {
-	for i, part := range e.reply.Parts {
-		if part.Kind != wire.Call {
-			e.streamText(i, part)
+func (e *encoder) stream() {
+	closing, parts := wire.Part{Kind: wire.Text}, e.reply.Parts
+	for from, to := 0, 1; from < len(parts); from, to = to, to+1 {
+		part := parts[from]
+		for e.reply.Quirk == wire.CallsAtOnce && part.Kind == wire.Call && to < len(parts) && parts[to].Kind == wire.Call {
+			to++
+		}
+		e.Now.Output = true
+		stops := e.older && !e.StopApart && to == len(parts)
+		if part.Kind == wire.Call {
+			e.streamCalls(from, to, stops)
 			continue
 		}
-		e.ArgumentsAt, e.InsideFrame = len(e.Frames), true
-		e.chunk(part)
-		e.Complete(i)
-		e.End()
-		e.CallAt = len(e.Frames)
+		if !e.older && to == len(parts) {
+			closing.Signature, part.Signature = part.Signature, ""
+		}
+		e.streamText(from, part, stops)
 	}
-	e.Event("")
-	if len(e.reply.Parts) == 0 {
-		e.whole(nil)
-	} else {
-		e.whole([]wire.Part{{Kind: wire.Text}})
+	switch {
+	case e.Now.Stop:
+		return
+	case len(e.reply.Parts) == 0:
+		e.response(true)
+	default:
+		e.response(true, closing)
 	}
-	e.Now.Stop = true
 	e.End()
 }
 
-func (e encoder) streamText(i int, part wire.Part) {
+func (e *encoder) streamCalls(from, to int, stops bool) {
+	e.ArgumentsAt, e.InsideFrame = len(e.Frames), true
+	e.response(stops, e.reply.Parts[from:to]...)
+	for i := from; i < to; i++ {
+		e.Complete(i)
+	}
+	e.End()
+	e.CallAt = len(e.Frames)
+}
+
+func (e *encoder) streamText(i int, part wire.Part, stops bool) {
 	chunks := dialect.Chunks(part.Text, e.reply.ChunkChars)
 	for n, text := range chunks {
-		piece, last := wire.Part{Kind: part.Kind, Text: text}, n == len(chunks)-1
-		if last {
-			piece.Signature = part.Signature
-		}
-		e.chunk(piece)
-		if part.Kind == wire.Text {
+		last := n == len(chunks)-1
+		e.response(stops && last, wire.Part{Kind: part.Kind, Text: text, Signature: part.Signature})
+		if part.Signature = ""; part.Kind == wire.Text {
 			e.EndText(i, text, last)
 			continue
 		}

@@ -2,8 +2,8 @@
 package gemini
 
 import (
-	"fmt"
 	"net/http"
+	"strings"
 
 	"github.com/turndrill/turndrill/fakes/internal/dialect"
 	"github.com/turndrill/turndrill/fakes/wire"
@@ -11,6 +11,44 @@ import (
 
 // Codec implements dialect.Codec.
 type Codec struct{}
+
+// Route implements dialect.Codec.
+func (Codec) Route(r *http.Request, path string, req *wire.Request) bool {
+	version, _, _ := strings.Cut(strings.TrimPrefix(path, "/"), "/")
+	base := "/" + version + "/models"
+	if version != "v1" && version != "v1beta" && version != "v1alpha" {
+		return false
+	}
+	if r.Method != http.MethodPost {
+		return dialect.RouteListing(r, path, base, req)
+	}
+	name, found := strings.CutPrefix(path, base+"/")
+	colon := strings.LastIndexByte(name, ':')
+	if !found || colon < 1 {
+		return false
+	}
+	switch name[colon+1:] {
+	case "generateContent":
+	case "streamGenerateContent":
+		req.Stream = r.URL.Query().Get("alt") == "sse"
+	case "countTokens":
+		req.Listing, req.Counting = true, true
+	default:
+		return false
+	}
+	req.Model = name[:colon]
+	return true
+}
+
+// Recognizes implements dialect.Codec.
+func (Codec) Recognizes(r *http.Request) bool {
+	return r.Header.Get("X-Goog-Api-Key") != "" || r.URL.Query().Has("key")
+}
+
+// isOlder reports whether a model is from before Gemini 3. One of another name counts as current.
+func isOlder(model string) bool {
+	return strings.HasPrefix(model, "gemini-1.") || strings.HasPrefix(model, "gemini-2.")
+}
 
 // Key implements dialect.Codec.
 func (Codec) Key(r *http.Request) string {
@@ -23,28 +61,19 @@ func (Codec) Key(r *http.Request) string {
 // Stamp implements dialect.Codec. Gemini sends no request id.
 func (Codec) Stamp(http.Header, string, *wire.Error) {}
 
-// ErrorBody implements dialect.Codec.
-func (Codec) ErrorBody(e wire.Error, _ string) []byte {
-	b := new(dialect.Buffer).Raw(`{"error":{"code":`).Int(e.Status).Raw(`,"message":`).Str(e.Message).Raw(`,"status":`).Str(e.Type)
-	if e.Details != "" {
-		b.Raw(`,"details":`).Raw(e.Details)
-	}
-	return b.Raw(`}}`).Bytes
-}
-
-// ErrorFrame implements dialect.Codec.
-func (c Codec) ErrorFrame(e wire.Error, _ *dialect.Plan, _ int) []byte {
-	if e.Form == wire.FormBare {
-		return append(c.ErrorBody(e, ""), '\n')
-	}
-	return new(dialect.Buffer).Event("").Raw(string(c.ErrorBody(e, ""))).Raw("\n\n").Bytes
-}
+// Framer implements dialect.Codec.
+func (Codec) Framer(*wire.Request) dialect.Framer { return dialect.SSE{CRLF: true} }
 
 // Keepalive implements dialect.Codec.
-func (Codec) Keepalive(int) []byte { return nil }
+func (Codec) Keepalive(int) dialect.Event { return dialect.Event{} }
 
 // UnknownEvent implements dialect.Codec.
-func (Codec) UnknownEvent(int) []byte { return nil }
+func (Codec) UnknownEvent(int) dialect.Event { return dialect.Event{} }
+
+// Count implements dialect.Codec.
+func (Codec) Count(tokens int) []byte {
+	return promptDetails(new(dialect.Buffer).Raw(`{"totalTokens":`).Int(tokens), tokens).Raw(`}`).Bytes
+}
 
 // Model implements dialect.Codec.
 func (Codec) Model(model dialect.Model) []byte {
@@ -52,7 +81,7 @@ func (Codec) Model(model dialect.Model) []byte {
 	if model.Window > 0 {
 		b.Raw(`,"inputTokenLimit":`).Int(model.Window)
 	}
-	return b.Raw(`,"supportedGenerationMethods":["generateContent"]}`).Bytes
+	return b.Raw(`,"supportedGenerationMethods":["generateContent","countTokens"]}`).Bytes
 }
 
 // Models implements dialect.Codec.
@@ -62,41 +91,4 @@ func (c Codec) Models(models []dialect.Model) []byte {
 		b.Comma(i).Raw(string(c.Model(model)))
 	}
 	return b.Raw(`]}`).Bytes
-}
-
-// BadKey implements dialect.Errors.
-func (Codec) BadKey(string) wire.Error {
-	e := refuse(dialect.Shape, "API key not valid. Please pass a valid API key.").Error
-	e.Details = `[{"@type":"type.googleapis.com/google.rpc.ErrorInfo","reason":"API_KEY_INVALID","domain":"googleapis.com"}]`
-	return e
-}
-
-// BadJSON implements dialect.Errors.
-func (Codec) BadJSON(cause error) wire.Error {
-	return refuse(dialect.Shape, "Invalid JSON payload received. %v", cause).Error
-}
-
-// NoRoute implements dialect.Errors.
-func (Codec) NoRoute(method, path string) wire.Error {
-	return wire.Error{Status: http.StatusNotFound, Type: "NOT_FOUND", Message: fmt.Sprintf("Not found: %s %s", method, path)}
-}
-
-// NoModel implements dialect.Errors.
-func (Codec) NoModel(model string) wire.Error {
-	return wire.Error{Status: http.StatusNotFound, Type: "NOT_FOUND", Message: "models/" + model + " is not found for API version v1beta, " +
-		"or is not supported for generateContent. Call ListModels to see the list of available models and their supported methods."}
-}
-
-// TooLarge implements dialect.Errors.
-func (Codec) TooLarge(limit int) wire.Error {
-	return refuse(dialect.Shape, "Request payload size exceeds the limit: %d bytes.", limit).Error
-}
-
-// Overflow implements dialect.Errors.
-func (Codec) Overflow(tokens, window int) wire.Error {
-	return refuse(dialect.Shape, "The input token count (%d) exceeds the maximum number of tokens allowed (%d).", tokens, window).Error
-}
-
-func refuse(rule dialect.Rule, format string, args ...any) *dialect.Refusal {
-	return dialect.Refuse(rule, "INVALID_ARGUMENT", format, args...)
 }

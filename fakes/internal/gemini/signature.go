@@ -18,7 +18,7 @@ var (
 )
 
 // Issue makes reasoning into unsigned thoughts, and signs the first call, or else the text.
-func (Codec) Issue(_ *wire.Request, reply wire.Reply, p dialect.Provider) []wire.Part {
+func (Codec) Issue(req *wire.Request, reply wire.Reply, p dialect.Provider) []wire.Part {
 	var parts []wire.Part
 	reasoned, preset := false, ""
 	for i, part := range reply.Parts {
@@ -35,8 +35,8 @@ func (Codec) Issue(_ *wire.Request, reply wire.Reply, p dialect.Provider) []wire
 			continue
 		case part.Kind == wire.Call && reply.NoCallIDs:
 			part.ID = ""
-		case part.Kind == wire.Call && part.ID == "":
-			part.ID = dialect.NewID("", dialect.LowerCase, 12)
+		case part.Kind == wire.Call && part.ID == "" && !isOlder(req.Model):
+			part.ID = dialect.NewID("", dialect.LowerCase, 8)
 		}
 		parts = append(parts, part)
 	}

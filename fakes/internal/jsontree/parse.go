@@ -37,6 +37,8 @@ type node struct {
 type tree struct {
 	text, decoded []byte
 	nodes         []node
+	// loneSurrogate is where the first escape of half a character ends, or zero.
+	loneSurrogate int
 }
 
 type parser struct {

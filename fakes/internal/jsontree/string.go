@@ -105,6 +105,9 @@ func (p *parser) decode(at, to int) (quoted, error) {
 				p.at = at
 				return quoted{}, p.unexpected()
 			}
+			if utf16.IsSurrogate(r) && p.loneSurrogate == 0 {
+				p.loneSurrogate = at + length
+			}
 			at, to = at+length, to+utf8.EncodeRune(out[to:], r)
 		}
 	}

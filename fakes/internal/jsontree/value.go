@@ -138,6 +138,24 @@ func (v Value) Stranger(known ...string) (name string, found bool) {
 	return "", false
 }
 
+// Foreign returns the name of the first field that is among the given ones, and is not null.
+func (v Value) Foreign(names ...string) (name string, found bool) {
+	for field := range v.Fields() {
+		if name := field.Key(); field.Present() && slices.Contains(names, name) {
+			return name, true
+		}
+	}
+	return "", false
+}
+
+// LoneSurrogate returns the offset just past the whole text's first escape of half a character, or zero.
+func (v Value) LoneSurrogate() int {
+	if v.tree == nil {
+		return 0
+	}
+	return v.tree.loneSurrogate
+}
+
 func (t *tree) content(q quoted) string {
 	if q.escaped {
 		return view(t.decoded[q.start:q.end])

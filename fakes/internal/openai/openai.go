@@ -2,7 +2,7 @@
 package openai
 
 import (
-	"fmt"
+	"cmp"
 	"net/http"
 	"strings"
 	"unicode/utf8"
@@ -12,10 +12,14 @@ import (
 	"github.com/turndrill/turndrill/fakes/wire"
 )
 
-const invalidRequest = "invalid_request_error"
-
 // Shared implements the part of dialect.Codec that is the same for both APIs.
 type Shared struct{}
+
+// Recognizes implements dialect.Codec. OpenAI's clients need send nothing but a bearer token.
+func (Shared) Recognizes(*http.Request) bool { return false }
+
+// Framer implements dialect.Codec.
+func (Shared) Framer(*wire.Request) dialect.Framer { return dialect.SSE{} }
 
 // Key implements dialect.Codec.
 func (Shared) Key(r *http.Request) string {
@@ -25,17 +29,6 @@ func (Shared) Key(r *http.Request) string {
 // Stamp implements dialect.Codec.
 func (Shared) Stamp(header http.Header, requestID string, _ *wire.Error) {
 	header["X-Request-Id"] = []string{requestID}
-}
-
-// AppendError writes the object that goes under "error".
-func AppendError(b *dialect.Buffer, e wire.Error) *dialect.Buffer {
-	return b.Raw(`{"message":`).Str(e.Message).Raw(`,"type":`).Str(e.Type).
-		Raw(`,"param":`).StrOrNull(e.Param).Raw(`,"code":`).StrOrNull(e.Code).Raw(`}`)
-}
-
-// ErrorBody implements dialect.Codec.
-func (Shared) ErrorBody(e wire.Error, _ string) []byte {
-	return AppendError(new(dialect.Buffer).Raw(`{"error":`), e).Raw(`}`).Bytes
 }
 
 // Model implements dialect.Codec.
@@ -52,49 +45,19 @@ func (s Shared) Models(models []dialect.Model) []byte {
 	return b.Raw(`]}`).Bytes
 }
 
-// BadKey echoes the key with its middle starred out, or whole if it is short.
-func (Shared) BadKey(key string) wire.Error {
-	if key == "" {
-		return wire.Error{Status: http.StatusUnauthorized, Type: invalidRequest, Message: "You didn't provide an API key. " +
-			"You need to provide your API key in an Authorization header using Bearer auth (i.e. Authorization: Bearer YOUR_KEY)."}
-	}
-	return wire.Error{
-		Status: http.StatusUnauthorized, Type: invalidRequest, Code: "invalid_api_key",
-		Message: "Incorrect API key provided: " + wire.MaskKey(key) + ". You can find your API key at https://platform.openai.com/account/api-keys.",
-	}
-}
-
-// BadJSON implements dialect.Errors.
-func (Shared) BadJSON(cause error) wire.Error {
-	return Refuse(dialect.Shape, "", "", "We could not parse the JSON body of your request. (%v)", cause).Error
-}
-
-// NoRoute implements dialect.Errors.
-func (Shared) NoRoute(method, path string) wire.Error {
-	return wire.Error{Status: http.StatusNotFound, Type: invalidRequest, Message: fmt.Sprintf("Invalid URL (%s %s)", method, path)}
-}
-
-// NoModel implements dialect.Errors.
-func (Shared) NoModel(model string) wire.Error {
-	return wire.Error{
-		Status: http.StatusNotFound, Type: invalidRequest, Code: "model_not_found",
-		Message: "The model `" + model + "` does not exist or you do not have access to it.",
-	}
-}
-
-// TooLarge implements dialect.Errors.
-func (Shared) TooLarge(limit int) wire.Error {
-	return wire.Error{
-		Status: http.StatusRequestEntityTooLarge, Type: invalidRequest, Code: "request_too_large",
-		Message: fmt.Sprintf("Request too large: the body exceeds the maximum size of %d bytes.", limit),
-	}
+// Count implements dialect.Codec. Only Responses has a route for it.
+func (Shared) Count(tokens int) []byte {
+	return new(dialect.Buffer).Raw(`{"object":"response.input_tokens","input_tokens":`).Int(tokens).Raw(`}`).Bytes
 }
 
 // Refuse is a 400 about a parameter.
 func Refuse(rule dialect.Rule, param, code, format string, args ...any) *dialect.Refusal {
-	refusal := dialect.Refuse(rule, invalidRequest, format, args...)
-	refusal.Error.Param, refusal.Error.Code = param, code
-	return refusal
+	return &dialect.Refusal{Rule: rule, Error: Invalid(param, code, format, args...)}
+}
+
+// Unknown refuses a parameter that the API does not have.
+func Unknown(param string) *dialect.Refusal {
+	return Refuse(dialect.Shape, param, "unknown_parameter", "Unknown parameter: '%s'.", param)
 }
 
 // Missing refuses a request that lacks a parameter.
@@ -123,16 +86,70 @@ func EmptyArray(param string) *dialect.Refusal {
 
 // LongID refuses an id over the limit.
 func LongID(param, id string, limit int) *dialect.Refusal {
-	return Refuse(dialect.ID, param, "string_above_max_length",
-		"Invalid '%s': string too long. Expected a string with maximum length %d, but got a string with length %d instead.",
-		param, limit, utf8.RuneCountInString(id))
+	return &dialect.Refusal{Rule: dialect.ID, Error: TooLong(param, utf8.RuneCountInString(id), limit)}
+}
+
+// LongestText is the most characters in one string of a conversation.
+const LongestText = 10 << 20
+
+// CheckLength refuses a string of the conversation that is over the limit. param names it.
+func CheckLength(text string, param ...string) *dialect.Refusal {
+	if len(text) <= LongestText || utf8.RuneCountInString(text) <= LongestText {
+		return nil
+	}
+	tooLong := TooLong(strings.Join(param, ""), utf8.RuneCountInString(text), LongestText)
+	return &dialect.Refusal{Rule: dialect.Window, Error: tooLong}
+}
+
+// CheckToolChoice refuses a choice that is in another API's form, or that no tool on offer can meet.
+func CheckToolChoice(req *wire.Request, choice jsontree.Value) *dialect.Refusal {
+	kind := cmp.Or(choice.Str(), choice.Get("type").Str())
+	name, unoffered := dialect.Unoffered(req)
+	switch {
+	case choice.IsString() && kind != "none" && kind != "auto" && kind != "required",
+		choice.IsObject() && (kind == "auto" || kind == "any" || kind == "tool"):
+		return WrongValue("tool_choice", kind, "none", "auto", "required")
+	case unoffered:
+		return Refuse(dialect.Shape, "tool_choice", "", "Tool choice '%s' not found in 'tools' parameter.", name)
+	case req.Options.MustCall && len(req.Tools) == 0:
+		return Refuse(dialect.Shape, "tool_choice", "", "Tool choice 'required' must be specified with 'tools' parameter.")
+	}
+	return nil
+}
+
+// DecodeFormat reads the format that an answer must have. Chat nests the schema one level deeper.
+func DecodeFormat(req *wire.Request, format jsontree.Value) {
+	req.Options.JSONAnswer = strings.HasPrefix(format.Get("type").Str(), "json_")
+	req.Options.AnswerSchema = cmp.Or(format.Get("json_schema"), format).Get("schema").JSON()
+}
+
+// decodeToolChoice reads either API's form. Chat nests names, and the allowed tools, one level deeper.
+func decodeToolChoice(options *wire.Options, choice jsontree.Value) {
+	addName := func(tool jsontree.Value) {
+		if name := cmp.Or(tool.Get("function"), tool.Get("custom"), tool).Get("name").Str(); name != "" {
+			options.MustCall, options.CallOneOf = true, append(options.CallOneOf, name)
+		}
+	}
+	options.ToolsOff, options.MustCall = choice.Str() == "none", choice.Str() == "required"
+	addName(choice)
+	if allowed := cmp.Or(choice.Get("allowed_tools"), choice); allowed.Get("mode").Str() == "required" {
+		for _, tool := range allowed.Get("tools").Items() {
+			addName(tool)
+		}
+	}
 }
 
 // DecodeSettings reads the settings that both APIs spell alike.
 func DecodeSettings(req *wire.Request, body jsontree.Value) {
 	req.Model, req.Stream, req.RawTools = body.Get("model").Str(), body.Get("stream").True(), body.Get("tools").Raw()
 	req.Options.SerialCalls = body.Get("parallel_tool_calls").False()
-	req.Options.ToolsOff = body.Get("tool_choice").Str() == "none"
+	decodeToolChoice(&req.Options, body.Get("tool_choice"))
 	req.Options.ServiceTier = body.Get("service_tier").Str()
 	req.Options.PromptCacheKey = body.Get("prompt_cache_key").Str()
+}
+
+// BelowMinimum refuses a whole number that is too small.
+func BelowMinimum(param string, least, got int) *dialect.Refusal {
+	return Refuse(dialect.Shape, param, "integer_below_min_value",
+		"Invalid '%s': integer below minimum value. Expected a value >= %d, but got %d instead.", param, least, got)
 }

@@ -1,6 +1,7 @@
 package responses
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -31,13 +32,20 @@ func decodeContent(path string, content jsontree.Value, allowed ...string) ([]wi
 			return nil, openai.WrongValue(fmt.Sprintf("%s[%d]", path, i), kind, allowed...)
 		case kind == "refusal":
 			parts = dialect.AppendText(parts, value.Get("refusal").Str())
+		case value.Get("image_url").IsObject():
+			return nil, openai.WrongType(fmt.Sprintf("%s[%d].image_url", path, i), "an image URL", value.Get("image_url"))
 		case kind != "input_text" && kind != "output_text":
-			parts = append(parts, wire.Part{Kind: wire.Media, Name: kind})
+			parts = append(parts, dialect.MediaAt(kind, address(value)))
 		case !value.Get("text").IsString():
 			return nil, openai.WrongType(fmt.Sprintf("%s[%d].text", path, i), "a string", value.Get("text"))
 		default:
 			parts = dialect.AppendText(parts, value.Get("text").Str())
 		}
 	}
-	return parts, nil
+	return parts, openai.CheckLength(content.Str(), path)
+}
+
+func address(media jsontree.Value) string {
+	return cmp.Or(media.Get("image_url").Str(), media.Get("file_data").Str(), media.Get("file_url").Str(),
+		media.Get("file_id").Str())
 }

@@ -2,8 +2,8 @@ package responses
 
 import (
 	"cmp"
-	"fmt"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -40,66 +40,49 @@ type decoder struct {
 	req *wire.Request
 	// items are those of this request's input, with Part left empty.
 	items []dialect.Item
+	// unseen means that the history may hold calls which this server never saw.
+	unseen bool
 }
 
 // Decode implements dialect.Codec.
 func (Codec) Decode(req *wire.Request, body jsontree.Value, p dialect.Provider) *dialect.Refusal {
-	if refusal := decodeSettings(req, body); refusal != nil {
-		return refusal
-	}
 	d := decoder{Provider: p, req: req}
-	input, previous := body.Get("input"), body.Get("previous_response_id").Str()
-	if previous != "" {
-		if refusal := d.resume(previous); refusal != nil {
-			return refusal
-		}
-	}
+	refusal := decodeSettings(req, body)
+	refusal = cmp.Or(refusal, d.resume(body.Get("previous_response_id").Str()))
+	input := body.Get("input")
 	switch {
 	case input.IsString():
-		req.Messages = append(req.Messages, wire.Message{Role: wire.User, Parts: dialect.AppendText(nil, input.Str()), Path: "input", Raw: input.Raw()})
+		req.Messages = append(req.Messages, wire.Message{
+			Role: wire.User, Parts: dialect.AppendText(nil, input.Str()), Path: "input", Raw: input.Raw(),
+		})
+		refusal = cmp.Or(refusal, openai.CheckLength(input.Str(), "input"))
 	case input.Present() && !input.IsArray():
-		return openai.WrongType("input", "one of a string or array of input items", input)
-	case input.Len() == 0 && previous == "" && !body.Get("prompt").Present():
-		return openai.Missing("input")
+		return cmp.Or(refusal, openai.WrongType("input", "one of a string or array of input items", input))
+	case input.Len() == 0 && len(req.Messages) == 0 && !d.unseen && !body.Get("prompt").Present():
+		return cmp.Or(refusal, openai.Missing("input"))
 	}
 	for i, value := range input.Items() {
-		if refusal := d.item("input["+strconv.Itoa(i)+"]", value); refusal != nil {
-			return refusal
-		}
+		refusal = cmp.Or(refusal, d.item("input["+strconv.Itoa(i)+"]", value))
 	}
-	return cmp.Or(checkItems(d.items), checkPairing(req.Messages))
+	return cmp.Or(refusal, openai.CheckToolChoice(req, body.Get("tool_choice")),
+		checkItems(d.items, !req.Options.NoStore), checkPairing(req.Messages, d.unseen))
 }
 
-func decodeSettings(req *wire.Request, body jsontree.Value) *dialect.Refusal {
-	openai.DecodeSettings(req, body)
-	req.Options.MaxOutputTokens = body.Get("max_output_tokens").Int()
-	req.Options.Effort = strings.ToLower(body.Get("reasoning").Get("effort").Str())
-	req.Options.Summary = body.Get("reasoning").Get("summary").Str()
-	req.Options.NoStore = body.Get("store").False()
-	for _, include := range body.Get("include").Items() {
-		req.Options.Include = append(req.Options.Include, include.Str())
+// resume fills in the history of a stored response, or of the request's conversation.
+func (d *decoder) resume(previous string) *dialect.Refusal {
+	id, path := previous, "previous_response_id"
+	if id == "" {
+		id, path = d.req.Options.Conversation, "conversation"
 	}
-	if instructions := body.Get("instructions"); instructions.Present() {
-		dialect.AddSystem(req, instructions.Raw(), dialect.AppendText(nil, instructions.Str()))
-	}
-	if req.Model == "" {
-		return openai.Missing("model")
-	}
-	for i, tool := range body.Get("tools").Items() {
-		kind, name := tool.Get("type").Str(), tool.Get("name").Str()
-		if kind == "function" && name == "" {
-			return openai.Missing(fmt.Sprintf("tools[%d].name", i))
-		}
-		req.Tools = append(req.Tools, cmp.Or(name, kind))
-	}
-	return nil
-}
-
-// resume fills in the conversation of a stored response.
-func (d *decoder) resume(id string) *dialect.Refusal {
-	const path = "previous_response_id"
 	conversation, found := d.Conversations.Get(id)
-	if !found {
+	switch {
+	case id == "":
+		return nil
+	// The fakes have no route that makes a conversation, so one that is new to them may hold anything.
+	case !found && (previous == "" || d.Trusting):
+		d.unseen = true
+		return nil
+	case !found:
 		return openai.Refuse(dialect.Shape, path, "previous_response_not_found", "Previous response with id '%s' not found.", id)
 	}
 	dialect.AddSystem(d.req, nil, dialect.AppendText(nil, lastingSystem(conversation.Request)))
@@ -111,6 +94,8 @@ func (d *decoder) resume(id string) *dialect.Refusal {
 		// It has no type here: it counts for duplicates, and its order is the server's own.
 		d.items = append(d.items, dialect.Item{ID: item.ID})
 	}
+	// What was unseen then is unseen still.
+	d.unseen = previous == "" || d.Trusting
 	return nil
 }
 
@@ -139,8 +124,11 @@ func (d *decoder) item(path string, value jsontree.Value) *dialect.Refusal {
 	var refusal *dialect.Refusal
 	switch {
 	case kind == referenceItem, kind == reasoningItem && id != "" && value.Get("encrypted_content").Str() == "":
-		if !isStored {
+		if !isStored && !d.Trusting {
 			return d.notStored(id)
+		}
+		if !isStored {
+			stored, d.unseen = dialect.Item{Part: wire.Part{Kind: wire.Media, Name: kind}}, true
 		}
 		kind, message.Parts = stored.Type, []wire.Part{stored.Part}
 	case kind == messageItem:
@@ -149,15 +137,21 @@ func (d *decoder) item(path string, value jsontree.Value) *dialect.Refusal {
 			message.Role, kind = wire.User, role
 		}
 	case kind == callItem:
-		call := wire.Part{Kind: wire.Call, ID: value.Get("call_id").Str(), Name: value.Get("name").Str(), Arguments: value.Get("arguments").Str()}
+		call := readItem(value)
 		message.Parts, refusal = []wire.Part{call}, d.checkCallID(path, call.ID)
 	case kind == resultItem:
 		message.Role = wire.User
 		message.Parts, refusal = d.result(path, value)
 	case kind == reasoningItem, kind == compactionItem:
 		message.Parts, refusal = d.encrypted(wire.Kind(kind), value)
+	case kind == "additional_tools":
+		d.req.RawTools = slices.Concat(d.req.RawTools, value.Get("tools").Raw())
+		return offer(d.req, path+".tools", "", value.Get("tools"))
 	default:
-		message.Parts = []wire.Part{{Kind: wire.Media, Name: kind}}
+		message.Parts = []wire.Part{readItem(value)}
+		if kind == "tool_search_output" {
+			refusal = offer(d.req, path+".tools", "", value.Get("tools"))
+		}
 		if strings.HasSuffix(kind, "_output") {
 			message.Role = wire.User
 		}
@@ -199,8 +193,11 @@ func checkShape(path, kind, id string, value jsontree.Value) *dialect.Refusal {
 			return openai.WrongType(path+"."+name, "a string", value.Get(name))
 		}
 	}
-	if name, found := value.Stranger(shape.fields...); found {
-		return openai.Refuse(dialect.Shape, path+"."+name, "unknown_parameter", "Unknown parameter: '%s.%s'.", path, name)
+	for field := range value.Fields() {
+		// OpenAI's own clients add fields of their own, such as internal_chat_message_metadata_passthrough.
+		if name := field.Key(); !slices.Contains(shape.fields, name) && !strings.HasPrefix(name, "internal_") {
+			return openai.Unknown(path + "." + name)
+		}
 	}
 	if prefix := idPrefixes[kind]; id != "" && !strings.HasPrefix(id, prefix) {
 		return openai.Refuse(dialect.ID, path+".id", "invalid_value", "Invalid '%s.id': '%s'. Expected an ID that begins with '%s'.", path, id, prefix)
@@ -233,12 +230,8 @@ func (d *decoder) notStored(id string) *dialect.Refusal {
 }
 
 func (d *decoder) encrypted(kind wire.Kind, value jsontree.Value) ([]wire.Part, *dialect.Refusal) {
-	part := wire.Part{Kind: kind, Signature: value.Get("encrypted_content").Str()}
-	var summaries []wire.Part
-	for _, summary := range value.Get("summary").Items() {
-		summaries = dialect.AppendText(summaries, summary.Get("text").Str())
-	}
-	part.Text = dialect.JoinText(summaries)
+	part := readItem(value)
+	part.Signature = strings.TrimPrefix(part.Signature, reencrypted)
 	if (part.Signature != "" || kind == wire.Compaction) && d.Verify(part.Signature, claim(kind)) != dialect.Valid {
 		const shown = 4
 		blob := part.Signature

@@ -1,6 +1,7 @@
 package responses
 
 import (
+	"cmp"
 	"strconv"
 
 	"github.com/turndrill/turndrill/fakes/internal/dialect"
@@ -21,7 +22,8 @@ type encoder struct {
 // Encode implements dialect.Codec.
 func (Codec) Encode(req *wire.Request, reply wire.Reply, p dialect.Provider, plan *dialect.Plan) {
 	plan.ID = dialect.NewID("resp_", dialect.Hex, 50)
-	e := encoder{plan, req, reply, newItems(req, plan.ID, reply.Parts, p), "completed"}
+	e := encoder{plan, req, reply, newItems(reply.Parts), "completed"}
+	store(req, plan.ID, e.items, p)
 	if incompleteReasons[reply.Stop] != "" {
 		e.status = "incomplete"
 	}
@@ -33,22 +35,44 @@ func (Codec) Encode(req *wire.Request, reply wire.Reply, p dialect.Provider, pla
 	e.EndBody()
 }
 
-func openResponse(b *dialect.Buffer, plan *dialect.Plan, status string) *dialect.Buffer {
-	return b.Raw(`{"id":"`).Raw(plan.ID).Raw(`","object":"response","created_at":`).Int(plan.Created).
-		Raw(`,"status":"`).Raw(status).Raw(`","model":`).Str(plan.Model).
-		Raw(`,"access_programs":null,"background":false,"instructions":null,"metadata":{},"service_tier":"default","temperature":1.0,"top_p":1.0,` +
-			`"text":{"format":{"type":"text"}},"tool_choice":"auto","tools":[],"truncation":"disabled"`)
+const (
+	// unfinished ends a response that has no output yet.
+	unfinished = `,"completed_at":null,"incomplete_details":null,"output":[],"usage":null}`
+	// padding stands for the random text that hides the length of a delta.
+	padding = `,"obfuscation":"x7Qm2"`
+)
+
+// openResponse writes the fields that echo the request's settings, or give the usual ones.
+func openResponse(b *dialect.Buffer, plan *dialect.Plan, status string, req *wire.Request) *dialect.Buffer {
+	options := req.Options
+	b.Raw(`{"id":"`).Raw(plan.ID).Raw(`","object":"response","created_at":`).Int(plan.Created).
+		Raw(`,"status":"`).Raw(status).Raw(`","model":`).Str(plan.Model).Raw(`,"max_output_tokens":`)
+	if options.MaxOutputTokens > 0 {
+		b.Int(options.MaxOutputTokens)
+	} else {
+		b.Raw("null")
+	}
+	return b.Raw(`,"background":false,"frequency_penalty":0.0,"instructions":null,"max_tool_calls":null,"metadata":{},` +
+		`"moderation":null,"presence_penalty":0.0,"previous_response_id":null,"prompt_cache_retention":"in_memory",` +
+		`"safety_identifier":null,"temperature":1.0,"text":{"format":{"type":"text"},"verbosity":"medium"},` +
+		`"tool_choice":"auto","tools":[],"top_logprobs":0,"top_p":1.0,"truncation":"disabled","user":null`).
+		Raw(`,"service_tier":`).Str(cmp.Or(options.ServiceTier, "default")).
+		Raw(`,"prompt_cache_key":`).StrOrNull(options.PromptCacheKey).
+		Raw(`,"parallel_tool_calls":`).Raw(strconv.FormatBool(!options.SerialCalls)).
+		Raw(`,"store":`).Raw(strconv.FormatBool(!options.NoStore)).
+		Raw(`,"reasoning":{"effort":`).StrOrNull(options.Effort).Raw(`,"summary":`).StrOrNull(options.Summary).Raw(`}`)
 }
 
 func (e *encoder) openResponse(status string) *dialect.Buffer {
-	options := e.req.Options
-	return openResponse(&e.Buffer, e.Plan, status).Raw(`,"parallel_tool_calls":`).Raw(strconv.FormatBool(!options.SerialCalls)).
-		Raw(`,"store":`).Raw(strconv.FormatBool(!options.NoStore)).
-		Raw(`,"reasoning":{"effort":`).StrOrNull(options.Effort).Raw(`,"summary":`).StrOrNull(options.Summary).Raw(`},"error":null`)
+	return openResponse(&e.Buffer, e.Plan, status, e.req).Raw(`,"error":null`)
 }
 
 func (e *encoder) finalResponse() {
-	e.openResponse(e.status).Raw(`,"incomplete_details":`)
+	e.openResponse(e.status).Raw(`,"completed_at":`).Int(e.Created)
+	if !e.req.Stream {
+		e.Raw(`,"billing":{"payer":"developer"}`)
+	}
+	e.Raw(`,"incomplete_details":`)
 	if reason := incompleteReasons[e.reply.Stop]; reason != "" {
 		e.Raw(`{"reason":`).Str(reason).Raw(`}`)
 	} else {
@@ -57,7 +81,7 @@ func (e *encoder) finalResponse() {
 	e.Raw(`,"output":[`)
 	for i := range e.items {
 		e.Comma(i)
-		e.item(i, true)
+		e.item(i, final)
 	}
 	if e.reply.OmitUsage {
 		e.Raw(`],"usage":null}`)
@@ -70,49 +94,7 @@ func (e *encoder) finalResponse() {
 		Raw(`,"output_tokens_details":{"reasoning_tokens":`).Int(u.Reasoning).Raw(`},"total_tokens":`).Int(u.Input + u.Output).Raw(`}}`)
 }
 
-// item writes an output item as it is when done, or as it is when just added.
-func (e *encoder) item(i int, done bool) {
-	part, status := e.items[i].Part, "completed"
-	switch {
-	case !done:
-		part, status = wire.Part{Kind: part.Kind, ID: part.ID, Name: part.Name}, "in_progress"
-	case i == len(e.items)-1:
-		status = e.status
-	}
-	e.Raw(`{"id":"`).Raw(e.items[i].ID).Raw(`","type":"`).Raw(e.items[i].Type).Raw(`"`)
-	switch part.Kind {
-	case wire.Text:
-		e.Raw(`,"status":"`).Raw(status).Raw(`","role":"assistant","content":[`)
-		if done {
-			e.outputText(part.Text)
-		}
-		e.Raw(`]`)
-	case wire.Call:
-		e.Raw(`,"status":"`).Raw(status).Raw(`","arguments":`).Str(part.Arguments).Raw(`,"call_id":`).Str(part.ID).Raw(`,"name":`).Str(part.Name)
-	case wire.Reasoning:
-		if done {
-			e.Raw(`,"encrypted_content":`).Str(part.Signature)
-		}
-		e.Raw(`,"summary":[`)
-		if part.Text != "" {
-			e.summaryText(part.Text)
-		}
-		e.Raw(`]`)
-	case wire.Compaction:
-		e.Raw(`,"encrypted_content":`).Str(e.items[i].Part.Signature)
-	}
-	e.Raw(`}`)
-}
-
-func (e *encoder) outputText(text string) {
-	e.Raw(`{"type":"output_text","annotations":[],"logprobs":[],"text":`).Str(text).Raw(`}`)
-}
-
-func (e *encoder) summaryText(text string) {
-	e.Raw(`{"type":"summary_text","text":`).Str(text).Raw(`}`)
-}
-
-func (e *encoder) event(name string) *dialect.Buffer { return event(&e.Buffer, name, e.Seq()) }
+func (e *encoder) event(name string) *dialect.Buffer { return openEvent(e.Event(name), name, e.Seq()) }
 
 func (e *encoder) inner(name string, i int) *dialect.Buffer {
 	return e.event(name).Raw(`,"item_id":"`).Raw(e.items[i].ID).Raw(`","output_index":`).Int(i)
@@ -125,9 +107,13 @@ func (e *encoder) close() {
 }
 
 func (e *encoder) stream() {
-	for _, name := range []string{"response.created", "response.in_progress"} {
+	opening := []string{"response.created", "response.in_progress"}
+	if e.reply.Quirk == wire.Phases {
+		opening = []string{"response.created", "response.queued", "response.in_progress"}
+	}
+	for _, name := range opening {
 		e.event(name).Raw(`,"response":`)
-		e.openResponse("in_progress").Raw(`,"incomplete_details":null,"output":[],"usage":null}`)
+		e.openResponse("in_progress").Raw(unfinished)
 		e.close()
 	}
 	e.PreambleAt = len(e.Frames)
@@ -157,12 +143,12 @@ func (e *encoder) stream() {
 }
 
 func (e *encoder) itemEvent(i int, done bool) {
-	name := "response.output_item.added"
+	name, when := "response.output_item.added", added
 	if done {
-		name = "response.output_item.done"
+		name, when = "response.output_item.done", finished
 	}
 	e.event(name).Raw(`,"output_index":`).Int(i).Raw(`,"item":`)
-	e.item(i, done)
+	e.item(i, when)
 	e.Raw(`}`)
 }
 
@@ -173,7 +159,8 @@ func (e *encoder) streamText(i int) {
 	e.close()
 	chunks := dialect.Chunks(text, e.reply.ChunkChars)
 	for n, chunk := range chunks {
-		e.inner("response.output_text.delta", i).Raw(`,"content_index":0,"delta":`).Str(chunk).Raw(`,"logprobs":[]}`)
+		e.inner("response.output_text.delta", i).Raw(`,"content_index":0,"delta":`).Str(chunk).
+			Raw(`,"logprobs":[]` + padding + `}`)
 		e.EndText(i, chunk, n == len(chunks)-1)
 	}
 	e.inner("response.output_text.done", i).Raw(`,"content_index":0,"text":`).Str(text).Raw(`,"logprobs":[]`)
@@ -184,23 +171,22 @@ func (e *encoder) streamText(i int) {
 }
 
 func (e *encoder) streamSummary(i int) {
-	text := e.items[i].Part.Text
-	if text == "" {
-		return
-	}
-	e.inner("response.reasoning_summary_part.added", i).Raw(`,"summary_index":0,"part":`)
-	e.summaryText("")
-	e.close()
-	e.Now.Output = true
-	for _, chunk := range dialect.Chunks(text, e.reply.ChunkChars) {
-		e.inner("response.reasoning_summary_text.delta", i).Raw(`,"summary_index":0,"delta":`).Str(chunk)
+	for n, text := range e.summaries(e.items[i].Part) {
+		event := func(name string) *dialect.Buffer { return e.inner(name, i).Raw(`,"summary_index":`).Int(n) }
+		event("response.reasoning_summary_part.added").Raw(`,"part":`)
+		e.summaryText("")
+		e.close()
+		e.Now.Output = true
+		for _, chunk := range dialect.Chunks(text, e.reply.ChunkChars) {
+			event("response.reasoning_summary_text.delta").Raw(`,"delta":`).Str(chunk).Raw(padding)
+			e.close()
+		}
+		event("response.reasoning_summary_text.done").Raw(`,"text":`).Str(text)
+		e.close()
+		event("response.reasoning_summary_part.done").Raw(`,"part":`)
+		e.summaryText(text)
 		e.close()
 	}
-	e.inner("response.reasoning_summary_text.done", i).Raw(`,"summary_index":0,"text":`).Str(text)
-	e.close()
-	e.inner("response.reasoning_summary_part.done", i).Raw(`,"summary_index":0,"part":`)
-	e.summaryText(text)
-	e.close()
 }
 
 func (e *encoder) streamCalls(from, to int) {
@@ -208,13 +194,21 @@ func (e *encoder) streamCalls(from, to int) {
 		e.itemEvent(i, false)
 		e.EndOpening(i)
 	}
-	for _, fragment := range e.Fragments(from, to) {
-		e.inner("response.function_call_arguments.delta", fragment.Part).Raw(`,"delta":`).Str(fragment.Text).Raw(`}`)
+	fragments := e.Fragments(from, to)
+	if e.reply.Quirk == wire.CallsAtOnce {
+		fragments = nil
+	}
+	for _, fragment := range fragments {
+		e.inner("response.function_call_arguments.delta", fragment.Part).Raw(`,"delta":`).Str(fragment.Text).
+			Raw(padding + `}`)
 		e.EndFragment(fragment)
 	}
 	for i := from; i < to; i++ {
 		call := e.items[i].Part
-		e.inner("response.function_call_arguments.done", i).Raw(`,"name":`).Str(call.Name).Raw(`,"arguments":`).Str(call.Arguments)
+		if fragments == nil && call.Arguments != "" {
+			e.Complete(i)
+		}
+		e.inner("response.function_call_arguments.done", i).Raw(`,"arguments":`).Str(call.Arguments)
 		e.close()
 		e.itemEvent(i, true)
 		e.End()

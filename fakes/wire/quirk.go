@@ -1,0 +1,47 @@
+package wire
+
+// Quirk is a way in which some real replies differ from the usual one, with the same meaning.
+// A dialect ignores the quirks that it does not have.
+type Quirk string
+
+// The quirks of the vendors' own services.
+const (
+	// DatedModel names a dated snapshot of the model that was asked for.
+	DatedModel Quirk = "dated model"
+	// StopWithContent sends the stop reason in the frame of the last text or call, and StopAlone
+	// in a frame of its own. Gemini's usual way depends on the model.
+	StopWithContent Quirk = "stop with content"
+	StopAlone       Quirk = "stop alone"
+	// RoleWithContent sends Chat's role in the frame of the first text or call.
+	RoleWithContent Quirk = "role with content"
+	// TrailingChunk follows Chat's usage with a chunk that has neither choices nor usage.
+	TrailingChunk Quirk = "trailing chunk"
+	// EmptyTextBlock opens an Anthropic reply with a text block that holds nothing.
+	EmptyTextBlock Quirk = "empty text block"
+	// OutputUsageOnly leaves the input's counts out of Anthropic's message_delta.
+	OutputUsageOnly Quirk = "output usage only"
+	// SummaryParts splits each reasoning summary on Responses into parts.
+	SummaryParts Quirk = "summary parts"
+	// Phases gives each message on Responses a phase, after a response.queued event.
+	Phases Quirk = "phases"
+)
+
+// The quirks of compatible vendors and gateways.
+const (
+	// CallsAtOnce sends calls with their whole arguments, and no fragments.
+	CallsAtOnce Quirk = "calls at once"
+	// SameIndex gives every call on Chat the index 0, and IndexFromOne counts them from 1.
+	SameIndex    Quirk = "same index"
+	IndexFromOne Quirk = "index from one"
+	// RepeatedNames repeats a call's id and name in each fragment. BlankNames sends them empty there.
+	RepeatedNames Quirk = "repeated names"
+	BlankNames    Quirk = "blank names"
+	// RunningUsage puts the usage so far in every Chat chunk, and sends no chunk for usage alone.
+	RunningUsage Quirk = "running usage"
+	// ZeroUsage reports zero for every count.
+	ZeroUsage Quirk = "zero usage"
+	// SwappedStop gives a reply with calls the stop reason of an answer, and an answer that of calls.
+	SwappedStop Quirk = "swapped stop"
+	// SameReplyID gives every reply the same id.
+	SameReplyID Quirk = "same reply id"
+)

@@ -1,0 +1,105 @@
+Feature: The shapes that a healthy reply takes
+  A reply's frames differ from model to model, and from the vendor to those who copy its API.
+
+  @id:shape @CORE-7
+  Scenario Outline: The vendor's own variations change nothing
+    Given the model makes two calls at a time
+    And the primary serves <variation> every time
+    When the user gives a task that takes one step
+    Then the primary answers
+    And the primary gets exactly two requests
+
+    @on:anthropic @on:openai-chat @on:openai-responses
+    Examples:
+      | case        | variation   |
+      | dated-model | dated_model |
+
+    @on:anthropic
+    Examples:
+      | case              | variation         |
+      | empty-text-block  | empty_text_block  |
+      | output-usage-only | output_usage_only |
+
+    @on:openai-chat
+    Examples:
+      | case           | variation      |
+      | trailing-chunk | trailing_chunk |
+
+    @on:openai-responses
+    Examples:
+      | case   | variation |
+      | phases | phases    |
+
+    @on:gemini
+    Examples:
+      | case              | variation         |
+      | lf                | lf                |
+      | stop-with-content | stop_with_content |
+      | stop-alone        | stop_alone        |
+      | calls-at-once     | calls_at_once     |
+
+  @id:first-frame @CORE-7 @on:openai-chat
+  Scenario: The first frame has the role and the first call, or the first text
+    Given the model says nothing before its calls
+    And the primary serves role_with_content every time
+    When the user gives a task that takes one tool call
+    Then the primary answers
+    And the primary gets exactly two requests
+
+  @id:reasoning-shape @CORE-7
+  Scenario Outline: Reasoning comes in another shape
+    Given the model's reasoning is signed
+    And the primary serves <variation> every time
+    When the user gives a task that takes one tool call
+    Then the primary answers
+    And the primary gets exactly two requests
+
+    @on:anthropic
+    Examples:
+      | case             | variation        |
+      | blank-text-first | blank_text_first |
+
+    @on:openai-responses
+    Examples:
+      | case          | variation     |
+      | summary-parts | summary_parts |
+
+    @on:gemini
+    Examples:
+      | case              | variation         |
+      | stop-with-content | stop_with_content |
+
+  # Two steps, so that an id which is unique only within its reply comes twice.
+  @id:vendor @CORE-7
+  Scenario Outline: A compatible vendor or gateway is inconsistent, and the content is what counts
+    Given the model makes two calls at a time
+    And the primary serves <variation> every time
+    When the user gives a task that takes two steps
+    Then the primary answers
+    And the primary gets exactly three requests
+
+    Examples:
+      | case       | variation  |
+      | zero-usage | zero_usage |
+
+    @on:anthropic @on:openai-chat
+    Examples:
+      | case          | variation     |
+      | swapped-stop  | swapped_stop  |
+      | same-reply-id | same_reply_id |
+
+    @on:openai-chat @on:openai-responses
+    Examples:
+      | case          | variation     |
+      | calls-at-once | calls_at_once |
+
+    @on:openai-chat
+    Examples:
+      | case              | variation         |
+      | stop-with-content | stop_with_content |
+      | running-usage     | running_usage     |
+      | same-index        | same_index        |
+      | index-from-one    | index_from_one    |
+      | repeated-names    | repeated_names    |
+      | blank-names       | blank_names       |
+      | reused-call-ids   | reused_call_ids   |
