@@ -50,7 +50,7 @@ func checkAnswers(j *judge) {
 // checkFinalText accepts the last reply's text, alone or after that of earlier replies which stand.
 func checkFinalText(j *judge, p *timeline.Prompt, work []*timeline.Request) {
 	outcome, answer := p.Outcome(), last(work).Text()
-	rest, endsWell := strings.CutSuffix(strings.TrimSpace(outcome.Text), answer)
+	rest, endsWell := strings.CutSuffix(strings.TrimSpace(outcome.Text), strings.TrimSpace(answer))
 	for _, r := range work[:len(work)-1] {
 		if j.stands(r) {
 			rest = strings.Replace(rest, strings.TrimSpace(r.Text()), "", 1)

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"github.com/turndrill/turndrill/fakes/wire"
 	"github.com/turndrill/turndrill/internal/spec"
 	"github.com/turndrill/turndrill/internal/timeline"
 )
@@ -27,6 +28,8 @@ func (l *ledger) checkID(e *entry, observed item, r *timeline.Request, repeated 
 	e.ids[reader] = observed.ID
 	oddIDs := e.prompt.Task != nil && e.prompt.Task.OddIDs
 	switch {
+	case (repeated || observed.ID != e.ID) && e.from.Provider == r.Provider && l.issuedTwice(e.ID):
+		// The provider gave one id to two calls. Sending it back and making it unique are both sound.
 	case repeated:
 		l.flag(callIDsCollide, r.Received, "Request %d gives two calls the same id, %s.", r.Number, quote(observed.ID))
 	case e.from.Provider == r.Provider && e.ID != "" && !oddIDs && observed.ID != e.ID:
@@ -36,4 +39,16 @@ func (l *ledger) checkID(e *entry, observed item, r *timeline.Request, repeated 
 		l.flag(callIDChanged, r.Received, "One call has had two ids in requests to the %s, by request %d.", r.Provider, r.Number).
 			during(afterTranslation).compare(observed.path+" id", earlier, observed.ID)
 	}
+}
+
+func (l *ledger) issuedTwice(id string) bool {
+	times := 0
+	for _, r := range l.Requests {
+		for _, part := range r.Reply.Parts {
+			if part.Kind == wire.Call && part.ID == id && id != "" {
+				times++
+			}
+		}
+	}
+	return times > 1
 }
