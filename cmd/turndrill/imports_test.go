@@ -47,6 +47,9 @@ func TestImportsRunOneWay(t *testing.T) {
 		{"checks read a timeline and drive nothing", []string{"./internal/check"}, func(name string) bool {
 			return slices.Contains([]string{"internal/rig", "internal/subject", "internal/proc"}, name)
 		}},
+		{"the rig and the trial serve any driver", []string{"./internal/rig", "./internal/trial"}, func(name string) bool {
+			return slices.Contains([]string{"internal/subject", "internal/probe", "internal/proc"}, name)
+		}},
 		{"mutants stay out of the binary", []string{"./cmd/turndrill"}, func(name string) bool { return strings.Contains(name, "mutants") }},
 	} {
 		imports := ownImports(t, rule.packages...)

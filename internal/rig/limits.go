@@ -63,7 +63,7 @@ const (
 // task gets bytesPerCall for each repeat, on top of spareBytes.
 const (
 	spareBytes   = 48 << 20
-	bytesPerCall = 1500
+	bytesPerCall = 3500
 	mostBytes    = 512 << 20
 )
 
