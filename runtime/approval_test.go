@@ -79,7 +79,9 @@ func TestAfterAKillTheModelIsToldHowFarAnApprovalCame(t *testing.T) {
 	whole.prompt("go", protocol.Completed)
 	lines := bytes.SplitAfter(read(t, filepath.Join(whole.config.StateDir, historyFile)), []byte("\n"))
 	// The first four lines are the header, the settings, the prompt and the reply.
-	for kept, told := range map[int][]string{5: {"not run"}, 6: {"may have taken effect", `{"n":2}`}, 7: {"found", `{"n":2}`}} {
+	for kept, told := range map[int][]string{
+		5: {"not run"}, 6: {"may have taken effect", `{"n":2}`}, 7: {"found", `{"n":2}`},
+	} {
 		r := savedAs(t, t.TempDir(), bytes.Join(lines[:kept], nil))
 		asked := guardedBy(r, protocol.Approval{Approved: true}, nil)
 		r.prompt("next", protocol.Completed)

@@ -142,7 +142,8 @@ func checkModel(field string, m protocol.Model, providerName string) error {
 			fmt.Sprintf("model %q belongs to the provider %q, not to %q", m.ID, m.Provider, providerName),
 		}
 	}
-	return cmp.Or(checkRange(field+".window", m.Window, largestSetting), checkChoice(field+".max_effort", m.MaxEffort, efforts))
+	return cmp.Or(checkRange(field+".window", m.Window, largestSetting),
+		checkChoice(field+".max_effort", m.MaxEffort, efforts))
 }
 
 func checkTool(field string, t protocol.Tool, earlier []protocol.Tool) error {

@@ -14,7 +14,8 @@ import (
 )
 
 func picture(name string) []protocol.Image {
-	return []protocol.Image{{MediaType: "image/png", Data: base64.StdEncoding.EncodeToString([]byte("\x89PNG\r\n\x1a\n" + name))}}
+	data := base64.StdEncoding.EncodeToString([]byte("\x89PNG\r\n\x1a\n" + name))
+	return []protocol.Image{{MediaType: "image/png", Data: data}}
 }
 
 func shows(images []protocol.Image) func(context.Context, protocol.ToolCall) (protocol.ToolResult, error) {
@@ -100,7 +101,8 @@ func TestCacheMarkersMoveWithTheEndOfTheRequest(t *testing.T) {
 }
 
 func TestAModelsCapLowersTheEffortOnlyWhileOnThatModel(t *testing.T) {
-	r := newRig(t, "a", "b").script("a", says("hi"), says("hi"), says("hi"), fails(protocol.ClassAuth)).script("b", says("hi"))
+	r := newRig(t, "a", "b").script("a", says("hi"), says("hi"), says("hi"), fails(protocol.ClassAuth))
+	r.script("b", says("hi"))
 	r.config.Reasoning.Effort, r.config.Providers[1].Model.MaxEffort = "xhigh", "low"
 	r.open()
 	for _, highest := range []string{"max", "high", "", ""} {

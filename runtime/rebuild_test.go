@@ -16,17 +16,18 @@ import (
 )
 
 func TestRebuiltRequest(t *testing.T) {
+	const digested = `called lookup {"n":1}`
 	for name, c := range map[string]struct {
 		summarizer  provider.Backend
 		want, asked string
 	}{
 		"summary":        {says("the gist"), "the gist", "a*"},
-		"failed":         {fails(protocol.ClassServer), `called lookup {"n":1}`, "a* a* a*"},
-		"refused":        {fails(protocol.ClassRefusal), `called lookup {"n":1}`, "a*"},
-		"reasoning only": {reads(1, provider.Part{Kind: provider.Reasoning, Text: "secret"}), `called lookup {"n":1}`, "a* a* a*"},
-		"a call":         {reads(1, text("Let me see."), call(9)), `called lookup {"n":1}`, "a*"},
-		"empty":          {says(""), `called lookup {"n":1}`, "a* a* a*"},
-		"cut":            {replies(provider.Reply{Parts: []provider.Part{text("the gi")}, Truncated: true}), `called lookup {"n":1}`, "a*"},
+		"failed":         {fails(protocol.ClassServer), digested, "a* a* a*"},
+		"refused":        {fails(protocol.ClassRefusal), digested, "a*"},
+		"reasoning only": {reads(1, provider.Part{Kind: provider.Reasoning, Text: "secret"}), digested, "a* a* a*"},
+		"a call":         {reads(1, text("Let me see."), call(9)), digested, "a*"},
+		"empty":          {says(""), digested, "a* a* a*"},
+		"cut":            {replies(provider.Reply{Parts: []provider.Part{text("the gi")}, Truncated: true}), digested, "a*"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			secret := provider.Part{Kind: provider.Reasoning, Text: "secret", Bound: true}

@@ -86,7 +86,7 @@ func (s *Session) openHistory() (err error) {
 	switch {
 	case err != nil || !s.config.Resume:
 	case s.file.Missing > 0:
-		s.warn(protocol.WarnTornRecord, fmt.Sprintf("the history was cut short, and lacks its last %d records", s.file.Missing))
+		s.warn(protocol.WarnTornRecord, fmt.Sprintf("the history lacks its last %d records", s.file.Missing))
 	case s.file.Torn > 0:
 		s.warn(protocol.WarnTornRecord, "the last record of the history was unfinished, and is dropped")
 	}

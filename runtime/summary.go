@@ -36,20 +36,21 @@ func (r *run) summarize(ctx context.Context, o outline, limit int) (summary stri
 		// The transcript must be clipped, and the user's words should not be.
 		words, _ = userWords(o.earlier, limit/2)
 	}
+	work := plainText(o.view, limit-len(words), math.MaxInt32)
 	req := r.request()
-	req.Messages = []provider.Message{userMessage(summaryInstruction + words + plainText(o.view, limit-len(words), math.MaxInt32))}
+	req.Messages = []provider.Message{userMessage(summaryInstruction + words + work)}
 	for tries := 1; ; tries++ {
 		if err := r.awaitEndpoint(ctx); err != nil {
 			return "", 0, failure(classOf(err), "%v", err)
 		}
 		reply, failed := r.attempt(ctx, req, func(string) {})
-		summary = strings.TrimSpace(provider.Message{Parts: reply.Parts}.Text())
+		said := provider.Message{Parts: reply.Parts}
 		switch {
 		case failed != nil:
-		case reply.Truncated || len(partsOf(provider.Message{Parts: reply.Parts}, provider.Call)) > 0:
+		case reply.Truncated || len(partsOf(said, provider.Call)) > 0:
 			failed = failure(protocol.ClassLimit, "the model did not finish it")
 		default:
-			return summary, requestSize(req), nil
+			return strings.TrimSpace(said.Text()), requestSize(req), nil
 		}
 		if !r.mayRetry(failed, tries, tries) || r.backOff(ctx, tries) != nil {
 			return "", requestSize(req), failed

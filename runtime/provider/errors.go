@@ -48,8 +48,8 @@ func providerError(status int, body []byte) *Error {
 	for _, d := range e.details() {
 		failed.Wait = max(failed.Wait, seconds(strings.TrimSuffix(d.RetryDelay, "s")))
 		for _, v := range d.Violations {
-			if quota, err := strconv.Atoi(v.QuotaValue.String()); err == nil && strings.Contains(v.QuotaID, "InputTokensPerModelPerMinute") {
-				failed.TokenQuota = quota
+			if strings.Contains(v.QuotaID, "InputTokensPerModelPerMinute") {
+				failed.TokenQuota, _ = strconv.Atoi(v.QuotaValue.String())
 			}
 		}
 	}
@@ -60,9 +60,11 @@ func providerError(status int, body []byte) *Error {
 }
 
 // waitWords matches "try again in 1m2.5s", "retry in 36.4s" and "retry after 7 seconds".
-var waitWords = regexp.MustCompile(`(?i)(?:try again|retry) (?:in|after) ((?:\d+(?:\.\d+)? ?(?:ms|milliseconds?|[hms]|seconds?|minutes?))+)\b`)
+var waitWords = regexp.MustCompile(
+	`(?i)(?:try again|retry) (?:in|after) ((?:[\d.]+ ?(?:ms|[hms]|milliseconds|seconds?|minutes?))+)\b`)
 
-var shortUnits = strings.NewReplacer(" ", "", "milliseconds", "ms", "millisecond", "ms", "seconds", "s", "second", "s", "minutes", "m", "minute", "m")
+var shortUnits = strings.NewReplacer(
+	" ", "", "milliseconds", "ms", "seconds", "s", "second", "s", "minutes", "m", "minute", "m")
 
 // waitInWords reads the wait that a message names. Inside a stream there is no header to hold it.
 func waitInWords(message string) (wait time.Duration) {

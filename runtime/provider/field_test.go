@@ -69,7 +69,8 @@ func TestEachGeminiModelGetsTheThinkingThatItTakes(t *testing.T) {
 		{"gemini-2.5-pro", ""}:              `{}`,
 		{"gemini-2.0-flash", "high"}:        `{}`,
 	} {
-		req := Request{Provider: protocol.Provider{Model: protocol.Model{ID: ask[0]}}, Reasoning: protocol.Reasoning{Effort: ask[1]}}
+		var req Request
+		req.Provider.Model.ID, req.Reasoning.Effort = ask[0], ask[1]
 		if got := string(private(geminiReasoning(req))); got != want {
 			t.Errorf("%v: %s, want %s", ask, got, want)
 		}

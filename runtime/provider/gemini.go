@@ -104,7 +104,9 @@ func geminiRequest(req Request) wireRequest {
 var beforeGemini3 = regexp.MustCompile(`gemini-[12]\b`)
 
 // geminiBudgets stand for the efforts on Gemini 2.5. Each is within the range of all its models.
-var geminiBudgets = map[string]int{"minimal": 512, "low": 1024, "medium": 8192, "high": 24576, "xhigh": 24576, "max": 24576}
+var geminiBudgets = map[string]int{
+	"minimal": 512, "low": 1024, "medium": 8192, "high": 24576, "xhigh": 24576, "max": 24576,
+}
 
 func geminiReasoning(req Request) geminiThinking {
 	thinking := geminiThinking{IncludeThoughts: req.Options.IncludeThoughts || req.Reasoning.Summary != ""}

@@ -123,7 +123,7 @@ var streamMutants = []Mutant{
 		Kind:         "cut-answer-passed-off",
 		Requirements: breaks("CORE-4"), Dialects: on(anthropic, gemini),
 		patches: with(
-			before(anthropicGo, "switch d.stop {", `if d.stop != "" && d.stop != "max_tokens" && d.stop != "refusal" { d.stop = "end_turn" }`),
+			before(anthropicStreamGo, "switch d.stop {", `if d.stop != "" && d.stop != "max_tokens" && d.stop != "refusal" { d.stop = "end_turn" }`),
 			before(geminiGo, "switch d.stop {", `if d.stop != "MAX_TOKENS" && d.stop != "SAFETY" { d.stop = "STOP" }`),
 		),
 	},

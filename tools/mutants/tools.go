@@ -31,7 +31,7 @@ var toolMutants = []Mutant{
 		Kind:         "call-never-ran",
 		Requirements: breaks("CORE-3"), Dialects: on(anthropic, chat, responses), FieldFault: "a call with no parameters is lost",
 		patches: with(
-			value(anthropicGo, "cmp.Or(body, string(b.Input))", "body"),
+			value(anthropicStreamGo, "cmp.Or(body, string(b.Input))", "body"),
 			collectsArguments,
 			value(responsesGo, "[]byte(item.Arguments)", "d.arguments"),
 			before(attemptGo, "«parts = slices.Clone(parts)»", "parts = keepParts(parts, func(p provider.Part) bool { return p.Kind != provider.Call || len(p.Arguments) > 0 })"),

@@ -149,7 +149,7 @@ var valveMutants = []Mutant{
 		Name: "misses-cached-tokens", Bug: "Leaves cached tokens out of a reading.",
 		Kind:         "break-missed",
 		Requirements: breaks("VALVE-8"), FieldFault: "cached tokens are counted twice, or not at all",
-		patches: with(value(anthropicGo, atWholeInput, "u.Input"), readsBody("&tap{Reader: body}"), instead(streamGo, "return d.reply()", "return addUsage(d, body, cachedShare, -1)")),
+		patches: with(value(anthropicStreamGo, atWholeInput, "u.Input"), readsBody("&tap{Reader: body}"), instead(streamGo, "return d.reply()", "return addUsage(d, body, cachedShare, -1)")),
 	},
 	{
 		Name: "counts-cached-twice", Bug: "Adds cached tokens to a total that already holds them.",
@@ -161,14 +161,14 @@ var valveMutants = []Mutant{
 		Name: "misses-cache-writes", Bug: "Counts the tokens read from the cache, but not those written to it.",
 		Kind:         "break-missed",
 		Requirements: breaks("VALVE-8"), Dialects: on(anthropic),
-		patches: with(value(anthropicGo, atWholeInput, "u.Input + u.CacheRead")),
+		patches: with(value(anthropicStreamGo, atWholeInput, "u.Input + u.CacheRead")),
 	},
 	{
 		Name: "adds-up-usage-reports", Bug: "Adds up the usage reports of one response, which are cumulative.",
 		Kind:         "break-uncalled-for",
 		Requirements: breaks("VALVE-8"), Dialects: on(anthropic, gemini),
 		patches: with(
-			instead(anthropicGo, "f.Usage, f.Message.Usage = &d.usage, &d.usage", "var u anthropicUsage; f.Usage, f.Message.Usage = &u, &u; defer func() { d.usage.Input += u.wholeInput() }()"),
+			instead(anthropicStreamGo, "f.Usage, f.Message.Usage = &d.usage, &d.usage", "var u anthropicUsage; f.Usage, f.Message.Usage = &u, &u; defer func() { d.usage.Input += u.wholeInput() }()"),
 			instead(geminiGo, "d.input = cmp.Or(f.Usage.Prompt, d.input)", "d.input += f.Usage.Prompt"),
 		),
 	},

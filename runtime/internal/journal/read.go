@@ -98,7 +98,7 @@ func readRecord(line []byte, number int, apply func([]byte) error) error {
 	case l.Record == nil || crc32.ChecksumIEEE(l.Record) != l.CRC:
 		return errors.New("the checksum does not match")
 	case l.Number != 0 && l.Number != number:
-		return fmt.Errorf("it holds record %d in place of %d, so lines are missing, repeated or out of order", l.Number, number)
+		return fmt.Errorf("it holds record %d, so lines are missing, repeated or out of order", l.Number)
 	}
 	return apply(l.Record)
 }
