@@ -19,7 +19,8 @@ const (
 )
 
 const (
-	// baseline is the input of a turn before any work: system text and tool definitions.
+	// baseline is a typical coding agent's input before any work: its system text and tool
+	// definitions. The harness's own requests are far smaller, so the announcement says whose it is.
 	baseline = 30_257
 	// leastEligible is the smallest round window whose trigger, 30,600, is over the baseline.
 	leastEligible = 170_000
@@ -60,10 +61,12 @@ func (s Squeeze) Announce(window int) []string {
 	switch {
 	case s.Eligible():
 	case trigger <= baseline:
-		lines = append(lines, say("%s INELIGIBLE: the window of %d is under %d, and a turn's baseline of %d tokens is already over the trigger of %d",
+		lines = append(lines, say("%s INELIGIBLE: the window of %d is under %d, and "+
+			"a typical coding agent's baseline of %d tokens is already over the trigger of %d",
 			SqueezeName, s.Window, leastEligible, baseline, trigger))
 	default:
-		lines = append(lines, say("%s INELIGIBLE: the window of %d is under %d, which leaves too little room over a turn's baseline of %d tokens",
+		lines = append(lines, say("%s INELIGIBLE: the window of %d is under %d, which leaves too little room over "+
+			"a typical coding agent's baseline of %d tokens",
 			SqueezeName, s.Window, leastEligible, baseline))
 	}
 	return lines

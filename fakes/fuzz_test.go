@@ -25,7 +25,7 @@ func FuzzDecoders(f *testing.F) {
 	keeping := &http.Client{Transport: &http.Transport{}}
 	f.Cleanup(keeping.CloseIdleConnections)
 	f.Fuzz(func(t *testing.T, which uint8, body string) {
-		response, err := keeping.Do(newRequest(t.Context(), server, wire.Dialects()[which%4], false, body))
+		response, err := keeping.Do(newRequest(t.Context(), server, wire.Dialects()[int(which)%len(wire.Dialects())], false, body))
 		if err != nil {
 			t.Fatal(err)
 		}

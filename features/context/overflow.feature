@@ -41,3 +41,22 @@ Feature: The provider says that a request is too large
     Examples:
       | case     | fault                     |
       | no-count | context_overflow_no_count |
+
+    @on:gemini
+    Examples:
+      | case      | fault         |
+      | 429-quota | too_large_429 |
+
+    @on:openai-chat @on:openai-responses
+    Examples:
+      | case        | fault           |
+      | long-string | string_too_long |
+
+    @on:openai-chat @on:gemini
+    Examples:
+      | case     | fault          |
+      | in-array | array_overflow |
+
+    Examples:
+      | case       | fault               |
+      | misleading | misleading_overflow |

@@ -181,12 +181,15 @@ func number(schema jsontree.Value, whole bool, nth int) float64 {
 	if least > most && !whole {
 		return (max(low, above) + min(high, below)) / 2
 	}
-	return step * min(max(1, least)+float64(nth), most)
+	if n := step * min(max(1, least)+float64(nth), most); !math.IsInf(n, 0) {
+		return n
+	}
+	return max(0, low)
 }
 
 // bound reads a number, which Gemini's form may give as a string.
 func bound(schema jsontree.Value, name string, otherwise float64) float64 {
-	if n, err := strconv.ParseFloat(strings.Trim(schema.Get(name).JSON(), `"`), 64); err == nil && n-n == 0 {
+	if n, err := strconv.ParseFloat(strings.Trim(schema.Get(name).JSON(), `"`), 64); err == nil && math.Abs(n) < math.MaxFloat64 {
 		return n
 	}
 	return otherwise
