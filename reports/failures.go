@@ -32,7 +32,7 @@ func (r *Report) newCauses() []causeGroup {
 // example is the case that shows the cause most plainly: with the least else going wrong.
 func (g causeGroup) example() sighting {
 	return slices.MinFunc(g.sightings, func(a, b sighting) int {
-		return cmp.Or(len(a.causes())-len(b.causes()), len(a.Findings)-len(b.Findings), len(a.Timeline)-len(b.Timeline))
+		return cmp.Or(len(a.causes())-len(b.causes()), len(a.Timeline)-len(b.Timeline))
 	})
 }
 

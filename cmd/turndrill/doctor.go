@@ -64,6 +64,9 @@ func doctor(ctx context.Context, subject *started) (int, error) {
 	}
 	fmt.Println()
 	printTimelines(gating.Matching(report.Cases, func(c reports.Case) bool { return c.FailsGate("") }))
+	for _, problem := range report.Problems {
+		fmt.Fprintln(inert.Writer(os.Stdout), "problem:", problem)
+	}
 	if report.ExitCode() == exitHeld {
 		fmt.Println("The adapter is ready for `turndrill certify`.")
 	}

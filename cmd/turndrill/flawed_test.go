@@ -49,6 +49,9 @@ func serveFlawed() {
 			line = strings.Replace(line, `,"valve":"native"`, "", 1)
 		case has("loud-name"):
 			line = strings.Replace(line, `"name":"flawed"`, `"name":"##[error]planted"`, 1)
+		case has("modest"):
+			line = extras.ReplaceAllString(line, "")
+			line = strings.Replace(line, `"native",}`, `"native"}`, 1)
 		case has("only-gemini"):
 			line = dialectList.ReplaceAllString(line, `"dialects":["gemini"]`)
 		case has("hides-failure") && failed:
@@ -77,7 +80,11 @@ func serveFlawed() {
 	}
 }
 
-var dialectList = regexp.MustCompile(`"dialects":\[[^]]*]`)
+var (
+	dialectList = regexp.MustCompile(`"dialects":\[[^]]*]`)
+	// extras are the capabilities that a runtime with one provider and no time limits would not declare.
+	extras = regexp.MustCompile(`"(fallback|valve|state|session_options|idle_timeout|tool_timeout)":"native",?`)
+)
 
 // hammer posts to each fake that it hears of, until that fake is gone.
 type hammer struct{}

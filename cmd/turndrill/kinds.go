@@ -1,6 +1,11 @@
 package main
 
-import "github.com/turndrill/turndrill/internal/check"
+import (
+	"fmt"
+	"io"
+
+	"github.com/turndrill/turndrill/internal/check"
+)
 
 // kindIDs lists the kinds that a baseline may name.
 func kindIDs() (ids []string) {
@@ -8,4 +13,10 @@ func kindIDs() (ids []string) {
 		ids = append(ids, kind.ID)
 	}
 	return ids
+}
+
+func listKinds(w io.Writer) {
+	for _, kind := range check.Kinds() {
+		fmt.Fprintf(w, "%s\t%s\t%s\t%s\n", kind.ID, kind.Severity, kind.Requirement, kind.Title)
+	}
 }

@@ -17,11 +17,12 @@ import (
 
 func listCommand() command {
 	return command{
-		name: "list", usage: "[flags]", summary: "Show the cases, requirements, faults or steps",
-		examples: []string{"turndrill list --profile fallback --dialect anthropic", "turndrill list --faults"},
+		name: "list", usage: "[flags]", summary: "Show the cases, kinds of finding, requirements, faults or steps",
+		examples: []string{"turndrill list --profile fallback --dialect anthropic", "turndrill list --kinds"},
 		define: func(flags *pflag.FlagSet) action {
 			var choice featureChoice
 			choice.define(flags)
+			kinds := flags.Bool("kinds", false, "show the kinds of finding, worst first")
 			requirements := flags.Bool("requirements", false, "show the requirements")
 			faults := flags.Bool("faults", false, "show the faults")
 			sentences := flags.Bool("steps", false, "show the steps that features can use")
@@ -32,6 +33,8 @@ func listCommand() command {
 				table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 				defer table.Flush()
 				switch {
+				case *kinds:
+					listKinds(table)
 				case *requirements:
 					listRequirements(table)
 				case *faults:

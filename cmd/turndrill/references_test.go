@@ -23,6 +23,7 @@ const generatedMark = "<!-- `make docs` writes the rest of this page from the co
 func TestReferences(t *testing.T) {
 	for page, write := range map[string]func(io.Writer){
 		"requirements": writeRequirements, "faults": writeFaults, "features": writeSteps, "commands": writeCommands,
+		"findings": writeKinds,
 	} {
 		path := "../../docs/" + page + ".md"
 		stored, err := os.ReadFile(path)
@@ -56,6 +57,20 @@ func writeRequirements(w io.Writer) {
 			fmt.Fprintf(w, "\n## %s\n\nScenarios: [features/%[1]s](../features/%[1]s).\n\n| Id | Rule |\n|---|---|\n", profile)
 		}
 		fmt.Fprintf(w, "| %s | %s |\n", r.ID, r.Rule)
+	}
+}
+
+func writeKinds(w io.Writer) {
+	var severity spec.Severity
+	for _, kind := range check.Kinds() {
+		if kind.Severity != severity {
+			severity = kind.Severity
+			fmt.Fprintf(w, "\n## Severity: %s\n", severity)
+		}
+		fmt.Fprintf(w, "\n### %s\n\n**%s.** %s\n\nThe usual fix: %s\n", kind.ID, kind.Title, kind.Why, kind.Fix)
+		if kind.Requirement != "" {
+			fmt.Fprintf(w, "\nRequirement: %s.\n", kind.Requirement)
+		}
 	}
 }
 

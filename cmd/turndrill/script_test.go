@@ -27,7 +27,9 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			// The race detector's wait at exit would outlast a subject's grace.
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
-			return nil
+			testdata, err := filepath.Abs("testdata")
+			env.Setenv("TESTDATA", testdata)
+			return err
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"status": status, "same-report": sameReport, "all-gone": allGone, "await-file": awaitFile, "only-drill": onlyDrill,

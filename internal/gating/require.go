@@ -21,9 +21,11 @@ const (
 
 // Demand is one --require: a profile, and what else must hold of it.
 type Demand struct {
-	profile         spec.Profile
-	extensions      []protocol.Capability
-	dialects        []protocol.Dialect
+	profile    spec.Profile
+	extensions []protocol.Capability
+	dialects   []protocol.Dialect
+	// everyCase means that the subject must declare whatever any of the cases needs.
+	everyCase       bool
 	safe, certified bool
 }
 
@@ -37,18 +39,18 @@ func ParseDemand(text string) (Demand, error) {
 	} else if !found {
 		return Demand{}, unknownProfile(name)
 	}
-	d := Demand{profile: profile}
+	// A team's own features have no extensions: each of them is meant to run.
+	d := Demand{profile: profile, everyCase: name == customProfile}
 	if !more {
 		return d, nil
 	}
-	allowed = slices.Concat(words(profile.Extensions), words(protocol.Dialects()), allowed)
+	allowed = slices.Concat(words(protocol.Capabilities()), words(protocol.Dialects()), allowed)
 	for word := range strings.SplitSeq(rest, "+") {
 		switch {
-		case slices.Contains(words(profile.Base), word):
 		case !slices.Contains(allowed, word):
-			return Demand{}, fmt.Errorf("--require %.80q: %.80q cannot follow %s; these can: %s", text, word, name, commas(allowed))
+			return Demand{}, fmt.Errorf("--require %.80q: %w", text, nearest.Unknown("extension, dialect or grade", word, allowed))
 		case word == allExtensions:
-			d.extensions = append(d.extensions, profile.Extensions...)
+			d.everyCase = true
 		case word == gradeSafe:
 			d.safe = true
 		case word == gradeCertified:
@@ -100,8 +102,7 @@ func (e enforcement) problem(format string, args ...any) string {
 func (e enforcement) declarations() bool {
 	subject := e.report.Subject
 	needed := slices.Concat(e.profile.Base, e.extensions)
-	if e.profile.Name == customProfile {
-		// A team's own features have no extensions: each of them is meant to run.
+	if e.everyCase {
 		for _, c := range e.cases {
 			if c.Verdict == reports.Unsupported && !c.Exempt {
 				needed = append(needed, c.Needs...)

@@ -15,7 +15,7 @@ func TestRequire(t *testing.T) {
 		"recovery+safe+certified":        "",
 		"custom":                         "does not declare valve",
 		"recovery+fallback":              "does not declare fallback",
-		"recovery+all":                   "does not declare idle_timeout",
+		"recovery+all":                   "does not declare fallback",
 		"recovery+openai-chat":           "does not declare openai-chat",
 		"recovery+anthropic":             "none of its cases ran on anthropic",
 		"recovery+streaming":             "none of its cases for streaming ran",
@@ -40,8 +40,8 @@ func TestRequire(t *testing.T) {
 
 func TestRequireRefusesWhatCanNeverHold(t *testing.T) {
 	for demand, message := range map[string]string{
-		"": "unknown profile", "cor": `the nearest is "core"`, "core+": "cannot follow core",
-		"core+resume": `"resume" cannot follow core`, "custom+certified": "cannot follow custom",
+		"": "unknown profile", "cor": `the nearest is "core"`, "core+": "unknown extension",
+		"core+cancle": `the nearest is "cancel"`, "custom+certified": `or grade "certified"`,
 	} {
 		_, err := gating.ParseDemand(demand)
 		refused(t, err, message)

@@ -1,0 +1,56 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/turndrill/turndrill/internal/probe"
+	"github.com/turndrill/turndrill/internal/spec"
+	"github.com/turndrill/turndrill/runtime/protocol"
+)
+
+func TestExplainKnowsEveryIDThatIsPrinted(t *testing.T) {
+	catalogue, err := explainable("")
+	if err != nil {
+		t.Fatal(err)
+	}
+	ids := slices.Concat(kindIDs(), spec.RequirementIDs(), probe.IDs(nil), drillIDs(catalogue.Drills))
+	for _, list := range []any{protocol.Capabilities(), protocol.Dialects(), spec.Severities()} {
+		ids = append(ids, strings.Fields(strings.Trim(fmt.Sprint(list), "[]"))...)
+	}
+	for _, id := range ids {
+		if text, err := catalogue.Explain(id); err != nil || strings.HasPrefix(text, "No built-in") {
+			t.Errorf("%s: %v %s", id, err, text)
+		}
+	}
+	for id, want := range map[string][]string{
+		"Tool-Ran-Twice":               {"critical finding", "Why it matters: ", "The usual fix: "},
+		"explore/key-leaked":           {"key-leaked (critical finding)", "CORE-9: "},
+		"explore/core-2-79b03a":        {"answered-twice ("},
+		"explore/coverage":             {"a whole search"},
+		"explore/error-123abc":         {"could not be judged"},
+		"core/cut-arguments":           {"Given ", "CORE-5: "},
+		"fallback/outright-500/gemini": {"if the subject declares: fallback"},
+		"fallback":                     {"fallback (profile)", "fallback (capability)"},
+		"context_squeeze":              {"(drill)", "(fault)"},
+		"reset@text:2":                 {`"text"`, "2 times"},
+		"probe/quota:always/gemini":    {"turndrill probe", "every request"},
+		"doctor/cancel/gemini":         {"session/cancel"},
+		"control/gemini":               {"no fault"},
+		"gate/problem-2":               {"stale line"},
+		"known failing":                {"A verdict"},
+		"safe":                         {"critical finding"},
+	} {
+		text, err := catalogue.Explain(id)
+		for _, part := range want {
+			if !strings.Contains(strings.ReplaceAll(text, "\n", " "), part) {
+				t.Errorf("%s: %q is missing: %v\n%s", id, part, err, text)
+			}
+		}
+	}
+	if _, err := catalogue.Explain("tool-run-twice"); err == nil || !strings.Contains(err.Error(), `"tool-ran-twice"`) {
+		t.Errorf("a typing mistake gave %v", err)
+	}
+}
