@@ -23,9 +23,9 @@ func readComplaint(frames []string) complaint {
 	return response.Error
 }
 
-// The ways in which providers point into a request.
+// The ways in which providers point into a request. A path reads messages.1.content or input[3].id.
 var (
-	namedPath    = regexp.MustCompile(`\b[a-z_]+(?:\.?\[\d+\]|\.\d+)(?:\.?\[\d+\]|\.\w+)*`) // messages.1.content, input[3].id
+	namedPath    = regexp.MustCompile(`\b[a-z_]+(?:\.?\[\d+\]|\.\d+)(?:\.?\[\d+\]|\.\w+)*`)
 	namedIndex   = regexp.MustCompile(`message index (\d+)`)
 	namedOrdinal = regexp.MustCompile(`position (\d+)`)
 	namedID      = regexp.MustCompile(`[\w-]{8,}`)

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/text/message"
 
 	"github.com/turndrill/turndrill/chaos"
+	"github.com/turndrill/turndrill/internal/evidence"
 	"github.com/turndrill/turndrill/internal/rig"
 	"github.com/turndrill/turndrill/internal/timeline"
 	"github.com/turndrill/turndrill/internal/trial"
@@ -103,5 +104,5 @@ func (p *Prefaces) Add(c *reports.Case, harness *trial.Harness) {
 		}
 		add(reports.LaneSubject, text)
 	}
-	c.Timeline = append(entries, c.Timeline...)
+	evidence.Prepend(c, entries)
 }

@@ -60,6 +60,16 @@ func Add(c *reports.Case, t *timeline.Timeline, rebuilt map[*timeline.Request]bo
 	}
 }
 
+// Prepend puts entries before a case's timeline, and keeps each finding at the entry that it marks.
+func Prepend(c *reports.Case, entries []reports.Entry) {
+	c.Timeline, c.Findings = slices.Concat(entries, c.Timeline), slices.Clone(c.Findings)
+	for i, f := range c.Findings {
+		if f.Entry > 0 {
+			c.Findings[i].Entry += len(entries)
+		}
+	}
+}
+
 // lastBy is the index of the last moment that is not after the given time, or -1.
 func (s story) lastBy(at time.Time) int {
 	return sort.Search(len(s), func(i int) bool { return s[i].at.After(at) }) - 1

@@ -83,6 +83,13 @@ func TestEveryFindingKeepsItsEntryAndRequestInALongCase(t *testing.T) {
 	equal(t, []int{24, 500, 999}, []int{c.Traffic[23].Number, c.Traffic[24].Number, c.Traffic[25].Number})
 }
 
+func TestAPrefaceDoesNotMoveAFindingsMark(t *testing.T) {
+	c := failedAt(requests(3), nil, 20)
+	evidence.Prepend(&c, []reports.Entry{{Text: "nothing armed"}})
+	equal(t, "nothing armed", c.Timeline[0].Text)
+	equal(t, 2, c.Timeline[c.Findings[0].Entry-1].Request)
+}
+
 func TestTrafficSaysWhereTheFaultLanded(t *testing.T) {
 	record := requests(2)
 	record.Requests[0].Frames = []fakes.Frame{{At: at(11)}, {At: at(12)}, {At: at(14)}}

@@ -34,7 +34,7 @@ export function drawCase(c, rules) {
     c.exchanges && section("Requests", ...drawExchanges(c.exchanges),
       c.traffic_file && html("a", { class: "raw", href: c.traffic_file }, ["The same as a text file, unformatted"])),
     c.not_judged && section("Not judged",
-      html("p", { class: "quiet" }, ["The evidence for these could not be observed, so they were not looked for."]),
+      html("p", { class: "quiet" }, ["These defects were not looked for, as their evidence could not be observed."]),
       html("ul", { class: "not-judged" }, c.not_judged.map((title) => html("li", {}, [title])))),
     (c.stderr || c.shared_stderr) && section("Stderr",
       c.stderr && html("pre", { class: "stderr" }, [c.stderr]),

@@ -22,7 +22,8 @@ export function drawFindings(findings, rules) {
       html("p", { class: "harm" }, [cause.harm]),
       cause.diff && drawDiff(cause.diff),
       cause.fix && html("p", { class: "aside" }, [html("b", {}, ["Usual fix"]), cause.fix]),
-      cause.requirement && html("p", { class: "aside" }, [drawRequirement(cause.requirement), rules[cause.requirement]]),
+      cause.requirement &&
+        html("p", { class: "aside" }, [drawRequirement(cause.requirement), rules[cause.requirement]]),
       ...findings.filter((f) => f.follows === cause.number).map(drawConsequence),
     ]));
 }
@@ -45,7 +46,10 @@ function drawConsequence(finding) {
 /** @type {(id: string) => HTMLElement} */
 const drawRequirement = (id) => html("a", { class: "tag", href: linkTo({ requirement: id }) }, [id]);
 
-/** @type {(diff: string) => HTMLElement} A line with + is what the subject did, and one with - what it should have done. */
+/**
+ * A line with + is what the subject did, and one with - is what it should have done.
+ * @type {(diff: string) => HTMLElement}
+ */
 function drawDiff(diff) {
   /** @type {Record<string, string>} */
   const sides = { "+": "observed", "-": "expected" };

@@ -45,8 +45,9 @@ function actionFor({ key, target }, list) {
     };
   }
   const page = list.rowsInSight;
-  const rows = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1, PageDown: page, PageUp: -page, End: Infinity, Home: -Infinity };
-  const move = rows[/** @type {keyof typeof rows} */ (key)];
+  const move = {
+    ArrowDown: 1, j: 1, ArrowUp: -1, k: -1, PageDown: page, PageUp: -page, End: Infinity, Home: -Infinity,
+  }[key];
   return move ? () => moveBy(list, move) : undefined;
 }
 

@@ -40,7 +40,7 @@ export class CaseList {
   }
 
   get rowsInSight() {
-    return Math.floor(this.element.clientHeight / ROW_HEIGHT);
+    return Math.max(1, Math.floor(this.element.clientHeight / ROW_HEIGHT));
   }
 
   /**
