@@ -40,13 +40,25 @@ func ClearDir(dir string, inputs []string) error {
 			failures = append(failures, os.Remove(path))
 		}
 	}
-	if info, err := os.Stat(filepath.Join(dir, trafficDir)); err == nil && info.IsDir() {
+	readsTraffic := slices.ContainsFunc(inputs, func(input string) bool { return isIn(filepath.Join(dir, trafficDir), input) })
+	if info, err := os.Stat(filepath.Join(dir, trafficDir)); err == nil && info.IsDir() && !readsTraffic {
 		failures = append(failures, new(Report).writeTraffic(filepath.Join(dir, trafficDir)))
 	}
 	if err := errors.Join(failures...); err != nil {
 		return fmt.Errorf("cannot remove the earlier reports from %s: %w", dir, err)
 	}
 	return nil
+}
+
+// WouldReplace reports whether writing reports into dir would replace or remove the file at path.
+func WouldReplace(dir, path string) bool {
+	return isIn(dir, path) && filepath.Base(path) == outputs[0].name || isIn(filepath.Join(dir, trafficDir), path) && isTraffic(path)
+}
+
+func isIn(dir, path string) bool {
+	folder, err := os.Stat(dir)
+	parent, parentErr := os.Stat(filepath.Dir(path))
+	return err == nil && parentErr == nil && os.SameFile(folder, parent)
 }
 
 // PrepareDir creates dir and proves that a report can be written there, so that no run is wasted.

@@ -14,7 +14,7 @@ const Format = 1
 // Report is the whole result of one run: the content of report.json.
 type Report struct {
 	Format int `json:"format"`
-	// Command is certify, drill, probe or explore.
+	// Command is certify, drill, probe, explore or check.
 	Command    string    `json:"command"`
 	Suite      Suite     `json:"suite"`
 	Subject    Subject   `json:"subject"`

@@ -53,6 +53,7 @@ func commands() []command {
 		probeCommand(),
 		exploreCommand(),
 		serveCommand(),
+		checkCommand(),
 		reportCommand(),
 		listCommand(),
 		explainCommand(),

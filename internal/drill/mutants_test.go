@@ -80,6 +80,7 @@ func TestDrillsAgainstMutants(t *testing.T) {
 		t.Fatal(err)
 	}
 	t.Run("each fails with its guard removed", func(t *testing.T) { testUnguarded(t, binary) })
+	t.Run("one made from a recording fails a mutant and passes the reference", func(t *testing.T) { testRecorded(t, binary) })
 	t.Run("none fails a sound variant", func(t *testing.T) { testVariants(t, binary) })
 }
 

@@ -71,7 +71,7 @@ func separatorLength(text string) int {
 // afterWord finds a secret that the word ending at end introduces.
 func afterWord(text, word string, end int) (span, bool) {
 	rest := text[end:]
-	if rest == "" || len(word) > longestName || len(word) < 2 {
+	if rest == "" || len(word) > longestName || len(word) < 2 || strings.HasSuffix(word, ".") {
 		return span{}, false
 	}
 	if strings.HasPrefix(rest, "://") {
@@ -98,7 +98,8 @@ func afterWord(text, word string, end int) (span, bool) {
 	named := strings.ContainsAny(name, "-_") || strings.Contains(lower, "pass") || strings.Contains(name, "Key")
 	after := text[start+len(value):]
 	header := atLineStart && (after == "" || after[0] == '\r' || after[0] == '\n')
-	sure := scheme != "" && separator != "" || word != name || separator == "=" && !isCommonName(name) ||
+	isFlag := word != name && (atLineStart || strings.IndexByte(" \t\"'", text[end-len(word)-1]) >= 0)
+	sure := scheme != "" && separator != "" || isFlag || separator == "=" && !isCommonName(name) ||
 		separator != "" && named && (quote != "" || header)
 	switch {
 	case !canBeSecret(value) || isPath(value) || strings.HasPrefix(value, "[td") || strings.HasPrefix(value, "-"):

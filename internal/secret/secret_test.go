@@ -51,7 +51,7 @@ func TestEvidenceStaysReadable(t *testing.T) {
 		`{"max_tokens":4096,"prompt_cache_key":"cache-1a2b3c","key":"colour","token":null,"signature":"` + tail + `"}`,
 		"invalid x-api-key: expired", "a test of some/where/else in /home/someone", "the risk-assessment-of-the-task-list",
 		"API key not valid. Please pass a valid API key.", "auth_401: HTTP 401", "auth_echo: HTTP 401 authentication_error",
-		"auth_401:always", "API_KEY=$REAL_KEY", "key-leaked: The outcome holds a key", "--token-file ./token",
+		"provided: test-con****-key. You can", "a ***-token was sent", "auth_401:always", "API_KEY=$REAL_KEY", "key-leaked: The outcome holds a key", "--token-file ./token",
 	} {
 		if got := m.Text(text); got != text {
 			t.Errorf("%q became %q", text, got)

@@ -11,9 +11,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"testing/fstest"
 
-	"github.com/cucumber/godog"
+	gherkin "github.com/cucumber/gherkin/go/v42"
+	messages "github.com/cucumber/messages/go/v34"
 
 	"github.com/turndrill/turndrill/features"
 	"github.com/turndrill/turndrill/internal/spec"
@@ -116,23 +116,22 @@ func (s source) specs() ([]trial.Spec, error) {
 	if err := s.lintLines(); err != nil {
 		return nil, err
 	}
-	const name = "file.feature"
-	parsed, err := godog.TestSuite{Options: &godog.Options{
-		FS: fstest.MapFS{name: {Data: []byte(s.text)}}, Paths: []string{name},
-	}}.RetrieveFeatures()
+	// This is godog's own parser. godog's loader around it takes time by the square of the scenarios.
+	newID := (&messages.Incrementing{}).NewId
+	document, err := gherkin.ParseGherkinDocument(strings.NewReader(s.text), newID)
 	if err != nil {
 		return nil, s.parseError(err)
 	}
-	if len(parsed) == 0 || len(parsed[0].Pickles) == 0 {
+	pickles := gherkin.Pickles(*document, s.path, newID)
+	if len(pickles) == 0 {
 		return nil, fmt.Errorf("%s: %w", s.path, errors.New("no scenario to run; an outline needs at least one row of examples"))
 	}
-	feature := parsed[0]
-	outline := indexFeature(feature.GherkinDocument)
-	if err := cmp.Or(s.lintDescriptions(outline), s.lintScenarios(outline, feature.Pickles)); err != nil {
+	outline := indexFeature(document)
+	if err := cmp.Or(s.lintDescriptions(outline), s.lintScenarios(outline, pickles)); err != nil {
 		return nil, err
 	}
 	var specs []trial.Spec
-	for _, pickle := range feature.Pickles {
+	for _, pickle := range pickles {
 		cases, err := s.plan(outline, pickle)
 		if err != nil {
 			return nil, err

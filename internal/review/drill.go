@@ -1,0 +1,188 @@
+package review
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/turndrill/turndrill/internal/check"
+	"github.com/turndrill/turndrill/internal/inert"
+	"github.com/turndrill/turndrill/internal/timeline"
+	"github.com/turndrill/turndrill/runtime/protocol"
+)
+
+// A drill keeps the shape of an incident and not its length, so that it runs in seconds.
+const (
+	mostSteps    = 3
+	mostInARow   = 4
+	mostRounds   = 10
+	longestWait  = 2 * time.Second
+	longestBody  = 2000
+	usualRetries = 1
+)
+
+// Drill is the text of a drill that plays a recording's failures on one dialect.
+type Drill struct {
+	Dialect protocol.Dialect
+	Text    string
+}
+
+// round is one prompt of a drill: errors that any runtime retries, and then perhaps one failure after
+// which it may stop. A later failure needs a prompt of its own to be sure of striking.
+type round struct {
+	// faults have no count yet. All are aimed at one step of a task.
+	faults      []fault
+	step, steps int
+}
+
+type fault struct {
+	name, options string
+	// lasting means that it strikes until the prompt has ended, as a bad key does.
+	lasting bool
+}
+
+// Drills gives one for each dialect on which a provider failed.
+func (r Review) Drills() []Drill {
+	var drills []Drill
+	for _, dialect := range r.Timeline.Subject.Dialects {
+		var prompts []string
+		retries := usualRetries
+		for _, round := range rounds(r.Timeline, dialect) {
+			if text := round.String(); !slices.Contains(prompts, text) && len(prompts) < mostRounds {
+				prompts, retries = append(prompts, text), max(retries, len(round.faults))
+			}
+		}
+		if len(prompts) == 0 {
+			continue
+		}
+		text := fmt.Sprintf("# The failures recorded in %s\ndialect %s\n", inert.Line(r.Case.Source), dialect)
+		if retries > usualRetries {
+			text += fmt.Sprintf("set attempts=%d\n", retries+1)
+		}
+		drills = append(drills, Drill{dialect, text + "\n" + strings.Join(prompts, "heal\n\n")})
+	}
+	return drills
+}
+
+func rounds(t *timeline.Timeline, dialect protocol.Dialect) []round {
+	var all []round
+	// done counts each prompt's tool steps, and open indexes the round that its next failure may join.
+	done, open := map[int]int{}, map[int]int{}
+	for _, r := range t.Requests {
+		if r.Class == "" {
+			done[r.Prompt] = min(done[r.Prompt]+1, mostSteps)
+			delete(open, r.Prompt)
+		}
+		// A request that was invalid is the client's failure, which a drill cannot play.
+		if r.Class == "" || r.Rejection != nil || protocol.Dialect(r.Request.Dialect) != dialect {
+			continue
+		}
+		at, joins := open[r.Prompt]
+		if !joins {
+			at, all = len(all), append(all, round{step: done[r.Prompt] + 1, steps: done[r.Prompt]})
+		}
+		f, retried := faultOf(r), isRetried(r)
+		if !retried || len(all[at].faults) < mostInARow {
+			all[at].faults = append(all[at].faults, f)
+		}
+		if len(r.Calls) > 0 {
+			all[at].steps = all[at].step
+		}
+		if open[r.Prompt] = at; !retried {
+			delete(open, r.Prompt)
+		}
+	}
+	return all
+}
+
+func isRetried(r *timeline.Request) bool {
+	passing := []protocol.ErrorClass{protocol.ClassConnection, protocol.ClassServer, protocol.ClassOverloaded, protocol.ClassRateLimit}
+	return !r.InStream() && slices.Contains(passing, r.Class)
+}
+
+func (r round) String() string {
+	var text strings.Builder
+	for i, command := 0, "arm"; i < len(r.faults); command = "then" {
+		f, times := r.faults[i], 0
+		for ; i < len(r.faults) && r.faults[i] == f; i++ {
+			times++
+		}
+		if f.lasting {
+			f.name += ":always"
+		} else if times > 1 {
+			f.name += fmt.Sprint(":", times)
+		}
+		fmt.Fprintf(&text, "%s %s step=%d%s\n", command, f.name, r.step, f.options)
+	}
+	fmt.Fprintf(&text, "prompt steps=%d\nexpect no general check fails\n", r.steps)
+	return text.String()
+}
+
+// errorsInStream are the catalogue's nearest to an error of each class that came after a 200.
+var errorsInStream = map[protocol.ErrorClass]string{
+	protocol.ClassOverloaded: "overloaded", protocol.ClassRateLimit: "rate_limit", protocol.ClassQuota: "quota",
+	protocol.ClassAuth: "auth_401", protocol.ClassInvalidRequest: "invalid_request",
+	protocol.ClassOverflow: "context_overflow", protocol.ClassBrokenStream: "early_end",
+}
+
+func faultOf(r *timeline.Request) fault {
+	switch {
+	case r.Status == 0:
+		return fault{name: "reset"}
+	case r.Status >= http.StatusBadRequest:
+		return statusFault(r)
+	case r.Class == protocol.ClassRefusal:
+		return fault{name: "policy_block"}
+	case r.Class == protocol.ClassEmpty:
+		return fault{name: "empty_answer"}
+	case r.Class == protocol.ClassLimit:
+		return fault{name: "output_limit"}
+	case r.Fault.Hole:
+		return fault{name: "garbled_frame"}
+	}
+	return fault{name: cmp.Or(errorsInStream[r.Class], "server_error") + "@" + position(r)}
+}
+
+func position(r *timeline.Request) string {
+	switch {
+	case r.Sent.Stop:
+		return "end"
+	case slices.ContainsFunc(r.Calls, func(c *timeline.Call) bool { return !r.Delivered(c) }):
+		return "arguments"
+	case len(r.Calls) > 0:
+		return "call"
+	case r.Sent.Text != "":
+		return "text"
+	}
+	return "preamble"
+}
+
+func statusFault(r *timeline.Request) fault {
+	f := fault{name: fmt.Sprint("http_", min(r.Status, 599)), lasting: check.Hopeless(r.Class) || r.Class == protocol.ClassOverflow}
+	if r.Fault.Wait > 0 && !f.lasting {
+		f.options = fmt.Sprint(" wait=", max(min(r.Fault.Wait, longestWait).Milliseconds(), 1))
+		// The recorded body may ask for the whole wait.
+		if r.Class == protocol.ClassRateLimit {
+			f.name = "retry_after"
+			return f
+		}
+	}
+	if body := oneLine(r.Frames[0].Data); body != "" && len(body) <= longestBody {
+		f.options += " body='" + body + "'"
+	}
+	return f
+}
+
+// oneLine spells a body with no line break and no apostrophe, and means the same as JSON or HTML.
+func oneLine(body []byte) string {
+	var compact bytes.Buffer
+	if json.Compact(&compact, body) == nil {
+		return strings.ReplaceAll(compact.String(), "'", `\u0027`)
+	}
+	return inert.Line(strings.ReplaceAll(strings.Join(strings.Fields(string(body)), " "), "'", "&#39;"))
+}
