@@ -9,12 +9,13 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/spf13/pflag"
 
 	"github.com/turndrill/turndrill/chaos"
+	"github.com/turndrill/turndrill/chaos/script"
 	"github.com/turndrill/turndrill/internal/buildinfo"
+	"github.com/turndrill/turndrill/internal/nearest"
 	"github.com/turndrill/turndrill/internal/probe"
 	"github.com/turndrill/turndrill/reports"
 )
@@ -23,21 +24,19 @@ const (
 	// Each job is a whole process of the user's, so there are far fewer than in certify.
 	defaultProbeJobs = 4
 	maxProbeJobs     = 64
-	maxProbeAttempts = 100
-	// stallWatch keeps a first probe short. A program with a longer limit needs --stall-limit.
-	stallWatch = 10 * time.Second
 )
 
 func probeCommand() command {
 	return command{
 		name: "probe", usage: "[flags] -- CMD...", takesSubject: true,
-		summary: "Run your own program once for each fault, with no adapter",
+		summary: "Run your own program or service under each fault, with no adapter",
 		examples: []string{
 			`turndrill probe -- node examples/probe/naive.mjs "Say hello"`,
 			`turndrill probe --fault overloaded:always --tool search --tool-args '{"query":"tides"}' -- ./agent "Say hello"`,
+			`turndrill probe --script refund.yaml --request 'POST /jobs' --body @job.json -- python3 service.py`,
 		},
 		define: func(flags *pflag.FlagSet) action {
-			p := &prober{flags: flags, options: probe.Options{StallWatch: stallWatch}}
+			p := &prober{flags: flags}
 			p.define()
 			return p.run
 		},
@@ -46,9 +45,10 @@ func probeCommand() command {
 
 // prober holds the flags of the probe command.
 type prober struct {
+	programFlags
 	flags   *pflag.FlagSet
-	options probe.Options
 	armed   func() (chaos.Armed, error)
+	script  string
 	gate    gate
 	verbose bool
 }
@@ -56,12 +56,15 @@ type prober struct {
 func (p *prober) define() {
 	flags, o := p.flags, &p.options
 	p.armed = defineFaults(flags)
-	flags.IntVar(&o.MaxAttempts, "max-attempts", 10, "allow `N` attempts at one reply")
-	flags.DurationVar(&o.StallLimit, "stall-limit", 0, "the program ends a stalled response within `DURATION`; without it, one still open after 10s is inconclusive")
-	flags.DurationVar(&o.Timeout, "timeout", 30*time.Second, "stop a run after `DURATION`, not counting stalls")
+	flags.IntVar(&o.On, "on", 0, "put faults only on request `N` of a healthy run")
+	flags.BoolVar(&o.Sweep, "sweep", false, "also break every reply after each of its frames")
+	flags.BoolVar(&o.Redeliver, "redeliver", false, "deliver a job again after it fails, as a queue does, and once after it succeeds")
+	flags.StringVar(&o.Only, "only", "", "run only the `CASE` redelivered, total-outage or script")
+	flags.StringVar(&p.script, "script", "", "have the model follow the script in `FILE`")
 	flags.StringVar(&o.Answer, "answer", "", "have the model answer `TEXT`, for a program that needs JSON or the like")
 	flags.StringVar(&o.Tool, "tool", "", "have the model call the program's tool `NAME`, which then really runs")
 	flags.StringVar(&o.ToolArguments, "tool-args", "", "the arguments of that call, as a `JSON` object")
+	p.programFlags.define(flags)
 	flags.IntVar(&o.Jobs, "jobs", defaultProbeJobs, "run `N` copies of the program at once")
 	(*keptVariables)(&o.KeepEnv).define(flags)
 	p.gate.define(flags)
@@ -69,21 +72,24 @@ func (p *prober) define() {
 }
 
 func (p *prober) validate() error {
-	o := p.options
+	o, changed := p.options, p.flags.Changed
+	placeable := func(arming chaos.Arming) bool { return arming.Fault.Placeable }
 	switch {
 	case len(o.Command) == 0:
 		return errors.New(`probe needs a program to run, as in: turndrill probe -- python3 app.py "Say hello"`)
 	case o.Jobs < 1 || o.Jobs > maxProbeJobs:
 		return fmt.Errorf("--jobs must be from 1 to %d", maxProbeJobs)
-	case o.MaxAttempts < 1 || o.MaxAttempts > maxProbeAttempts:
-		return fmt.Errorf("--max-attempts must be from 1 to %d", maxProbeAttempts)
-	case o.Timeout <= 0 || o.Timeout > time.Hour:
-		return errors.New("--timeout must be over 0s and at most 1h")
-	case p.flags.Changed("stall-limit") && (o.StallLimit <= 0 || o.StallLimit > time.Hour):
-		return errors.New("--stall-limit must be over 0s and at most 1h")
-	case p.flags.Changed("answer") && strings.TrimSpace(o.Answer) == "":
+	case changed("on") && o.On < 1:
+		return errors.New("--on counts requests from 1")
+	case changed("only") && !slices.Contains(probe.Extras(), o.Only):
+		return nearest.Unknown("case for --only", o.Only, probe.Extras())
+	case o.Sweep && len(o.Armed.Faults) > 0 && !slices.ContainsFunc(o.Armed.Faults, placeable):
+		return errors.New("--sweep needs a fault that can strike at any frame, such as early_end or reset")
+	case changed("script") && (changed("answer") || changed("tool")):
+		return errors.New("--script gives all of the model's replies, so it takes no --answer or --tool")
+	case changed("answer") && strings.TrimSpace(o.Answer) == "":
 		return errors.New("--answer needs a text; for an empty answer, use --fault empty_answer")
-	case !p.flags.Changed("tool") && !p.flags.Changed("tool-args"):
+	case !changed("tool") && !changed("tool-args"):
 		return nil
 	case o.Tool == "" || o.ToolArguments == "":
 		return errors.New("--tool and --tool-args go together; for a tool with no arguments, give --tool-args '{}'")
@@ -93,20 +99,35 @@ func (p *prober) validate() error {
 	return nil
 }
 
+// configure completes the options, or says what is wrong with the flags.
+func (p *prober) configure(args arguments) (err error) {
+	o := &p.options
+	if err := errors.Join(args.noWords(), p.prepare(args.subject)); err != nil {
+		return err
+	}
+	if o.Armed, err = p.armed(); err != nil {
+		return err
+	}
+	if err := p.validate(); err != nil {
+		return err
+	}
+	if o.Request, err = p.readRequest("", ""); err != nil {
+		return err
+	}
+	if p.flags.Changed("script") {
+		if o.Script, err = script.Load(p.script); err != nil {
+			return fmt.Errorf("--script: %w", err)
+		}
+	}
+	return o.Validate()
+}
+
 func (p *prober) run(ctx context.Context, args arguments) (int, error) {
 	o := &p.options
-	o.Command = args.subject
-	err := args.noWords()
-	if err == nil {
-		err = p.validate()
+	if err := p.configure(args); err != nil {
+		return 0, err
 	}
-	if err == nil {
-		o.Armed, err = p.armed()
-	}
-	if err == nil {
-		err = p.gate.prepare(probe.IDs(o.Armed.Faults))
-	}
-	if err != nil {
+	if err := p.gate.prepare(probe.IDs(o.Armed.Faults)); err != nil {
 		return 0, err
 	}
 	for _, warning := range o.Armed.Warnings {
@@ -122,23 +143,24 @@ func (p *prober) run(ctx context.Context, args arguments) (int, error) {
 	if err != nil {
 		return 0, err
 	}
+	// The ids of a sweep are known only now.
+	for _, c := range report.Cases {
+		if !slices.Contains(p.gate.allIDs, c.ID) {
+			p.gate.allIDs = append(p.gate.allIDs, c.ID)
+		}
+	}
 	report.Seed, report.Suite = defaultSeed, reports.Suite{Version: buildinfo.Version(), Digest: probe.Digest()}
 	return p.gate.finish(report, p.verbose)
 }
 
-// rerun keeps the flags that bear on a verdict.
-func (p *prober) rerun(fault string) []string {
-	line := []string{"turndrill", "probe"}
-	if fault != "" {
-		line = append(line, "--fault", fault)
-	}
+// rerun keeps the flags that bear on a verdict, after those that choose the case.
+func (p *prober) rerun(choice ...string) []string {
+	line := append([]string{"turndrill", "probe"}, choice...)
 	if window := p.options.Armed.Squeeze.Window; window > 0 {
 		line = append(line, "--window", strconv.Itoa(window))
 	}
-	for _, name := range []string{"max-attempts", "stall-limit", "timeout", "answer", "tool", "tool-args"} {
-		if flag := p.flags.Lookup(name); flag.Changed {
-			line = append(line, "--"+name, flag.Value.String())
-		}
+	for _, name := range []string{"redeliver", "script", "answer", "tool", "tool-args", "keep-env"} {
+		line = append(line, repeatFlag(p.flags.Lookup(name))...)
 	}
-	return slices.Concat(line, keptVariables(p.options.KeepEnv).flags(), []string{"--"}, p.options.Command)
+	return slices.Concat(line, p.given(), []string{"--"}, p.options.Command)
 }

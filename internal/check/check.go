@@ -60,6 +60,10 @@ func checks() []Check {
 		settingsCheck,
 		switchCheck,
 		stateCheck,
+		relayCheck,
+		programCheck,
+		programEndingCheck,
+		programToolCheck,
 	}
 }
 

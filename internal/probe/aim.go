@@ -9,19 +9,20 @@ import (
 	"github.com/turndrill/turndrill/internal/timeline"
 )
 
-// aim tells the attempts at one request of the control from the program's other requests. It
-// goes by their words, since requests may overlap, come in another order, or hold the time of day.
+// aim tells which request of the healthy run a request repeats. It goes by their words, since requests may overlap,
+// come in another order, or hold the time of day.
 type aim struct {
-	known  []landmark
-	target int
-	// claimed marks the known requests that this run has made.
-	claimed []bool
+	known []landmark
+	// answered marks the known requests that have had a reply with no fault in this job.
+	answered []bool
 }
 
 // landmark is what is remembered of a request.
 type landmark struct {
-	request *timeline.Request
-	words   map[string]bool
+	words map[string]bool
+	// reply is the outline of what it was answered.
+	reply  string
+	thread timeline.Thread
 }
 
 func wordsOf(request *wire.Request) map[string]bool {
@@ -32,50 +33,35 @@ func wordsOf(request *wire.Request) map[string]bool {
 	return words
 }
 
-func landmarks(requests []*timeline.Request) []landmark {
-	known := make([]landmark, len(requests))
-	for i, r := range requests {
-		known[i] = landmark{r, wordsOf(r.Request)}
-	}
-	return known
-}
-
-func newAim(known []landmark, target *timeline.Request) *aim {
-	a := &aim{known: known, claimed: make([]bool, len(known))}
-	a.target = slices.IndexFunc(known, func(l landmark) bool { return l.request == target })
-	// Of identical requests only the last will do, since any after it would look like retries.
-	for i := a.target + 1; i < len(known); i++ {
-		if calls(known[i].request) == calls(target) && maps.Equal(known[i].words, known[a.target].words) {
-			a.target = i
+// outline is the same for two replies of one rule. It leaves out the marker, which differs each time.
+func outline(reply wire.Reply, marker string) string {
+	var text strings.Builder
+	for _, part := range reply.Parts {
+		if part.Kind == wire.Call || part.Kind == wire.Text {
+			text.WriteString(part.Name + strings.TrimPrefix(part.Text, marker))
 		}
 	}
-	return a
+	return text.String()
 }
 
-// hits reports whether a request is an attempt at the target. call says whether the model's
-// reply to it is the tool call.
-func (a *aim) hits(request *wire.Request, call bool) bool {
+func newAim(known []landmark) *aim { return &aim{known: known, answered: make([]bool, len(known))} }
+
+// find returns the step, from 1, of the known request that is most like this one. Only those with the same outline
+// of a reply count, if there are any. Of identical requests it takes the first that still lacks its answer.
+func (a *aim) find(request *wire.Request, reply string) int {
 	words := wordsOf(request)
-	var nearest []int
-	best := 0.0
+	anyReply := !slices.ContainsFunc(a.known, func(l landmark) bool { return l.reply == reply })
+	nearest, best := 0, -1.0
 	for i, l := range a.known {
-		if calls(l.request) != call {
+		if !anyReply && l.reply != reply {
 			continue
 		}
-		switch score := likeness(words, l.words); {
-		case score > best:
-			best, nearest = score, []int{i}
-		case score == best:
-			nearest = append(nearest, i)
+		score := likeness(words, l.words)
+		if score > best || (score == best && a.answered[nearest] && (!a.answered[i] || maps.Equal(l.words, words))) {
+			nearest, best = i, score
 		}
 	}
-	for _, i := range nearest {
-		if !a.claimed[i] {
-			a.claimed[i] = true
-			return i == a.target
-		}
-	}
-	return slices.Contains(nearest, a.target)
+	return nearest + 1
 }
 
 // likeness is the share of all their words that two requests have in common.
@@ -88,5 +74,3 @@ func likeness(a, b map[string]bool) float64 {
 	}
 	return float64(shared) / float64(len(a)+len(b)-shared)
 }
-
-func calls(r *timeline.Request) bool { return len(r.Calls) > 0 }

@@ -1,166 +1,163 @@
 package probe
 
 import (
-	"context"
+	"crypto/rand"
 	"fmt"
 	"slices"
-	"sync"
-	"time"
 
-	"github.com/turndrill/turndrill/chaos"
+	"github.com/turndrill/turndrill/chaos/script"
 	"github.com/turndrill/turndrill/fakes"
 	"github.com/turndrill/turndrill/fakes/wire"
-	"github.com/turndrill/turndrill/internal/proc"
+	"github.com/turndrill/turndrill/internal/rig"
 	"github.com/turndrill/turndrill/internal/timeline"
 )
 
 const (
 	// answerText follows a marker. Its wide characters are there to be split between writes.
 	answerText = " says that the naïve café by the harbour sells 🍋 tarts until sundown."
-	// mostRequests is how many a run may make beyond those of the control, and mostBytes is
-	// how much all their bodies may hold.
-	mostRequests = 200
-	mostBytes    = 64 << 20
-	// showText is how long a reset waits for the program to print what it was sent. A reset
-	// straight after the data may destroy that data.
-	showText = 500 * time.Millisecond
+	// spareAttempts tells a program with too many attempts from one that never stops.
+	spareAttempts = 10
 )
 
-// model plays the provider for one run.
+// model answers a program from the user's script, or else with one sentence and perhaps one call.
 type model struct {
-	options  Options
-	scenario scenario
-	fault    fakes.Fault
-	// aim is nil in the control.
-	aim    *aim
-	stdout *proc.Tail
-	// halt ends the run.
-	halt func(stop)
+	options *Options
+	stage   rig.Stage
+	// known is empty in the first healthy run.
+	known []landmark
+	// playsFaults means that the script's own faults strike.
+	playsFaults bool
 
-	mu     sync.Mutex
-	served map[*wire.Request]*timeline.Request
-	bytes  int
-	called bool
-	tries  map[route]tries
+	// run is nil without a script. unmatched counts the requests that it had no rule for.
+	run       *script.Run
+	unmatched int
+	hasFaults bool
+
+	// The rest is of the current job.
+	aim     *aim
+	replies int
+	called  bool
+	tries   map[try]int
+	// struck holds the replies that met a fault, by their request's content. A retry gets the same reply, so that
+	// it does not use up a rule that has "times".
+	struck map[string]wire.Reply
 }
 
-// route is a provider, as far as the wire shows: another model is a fallback.
-type route struct {
-	dialect wire.Dialect
-	model   string
+// try is what the attempts at one reply have in common.
+type try struct {
+	step int
+	route
 }
 
-func routeOf(request *wire.Request) route { return route{request.Dialect, request.Model} }
+func (m *model) Begin(prompt *timeline.Prompt, cue rig.Cue) {
+	if earlier := m.stage.Record.Prompts; cue.Same || cue.Continue {
+		prompt.Text = earlier[len(earlier)-1].Text
+	} else {
+		prompt.Text = jobPrefix + newJobID()
+	}
+	// An incident runs on from one job to the next.
+	if m.options.Script != nil && (m.run == nil || !m.playsFaults) && m.unmatched == 0 {
+		m.run = m.options.Script.Begin()
+	}
+	m.aim, m.called, m.tries, m.struck = newAim(m.known), false, map[try]int{}, map[string]wire.Reply{}
+}
 
-// tries counts the attempts on a route, and holds the size of the latest.
-type tries struct{ count, tokens int }
+// newJobID is a UUID, which any service takes. It is random, since a service may remember the jobs of earlier probes.
+func newJobID() string {
+	var b [16]byte
+	rand.Read(b[:])
+	b[6], b[8] = b[6]&0x0f|0x40, b[8]&0x3f|0x80
+	return fmt.Sprintf("%x-%x-%x-%x-%x", b[:4], b[4:6], b[6:8], b[8:10], b[10:])
+}
 
-func newModel(options Options, s scenario, a *aim, stdout *proc.Tail, halt func(stop)) *model {
-	return &model{
-		options: options, scenario: s, fault: chaos.Sequence(s.Arming), aim: a, stdout: stdout, halt: halt,
-		served: map[*wire.Request]*timeline.Request{}, tries: map[route]tries{},
+// Recognise places a request by its words alone, which is all there is for one that gets refused.
+func (m *model) Recognise(request *wire.Request, record *timeline.Request) {
+	m.place(request, record, "")
+}
+
+func (m *model) place(request *wire.Request, record *timeline.Request, reply string) {
+	if m.aim != nil && len(m.known) > 0 {
+		record.Step = m.aim.find(request, reply)
+		record.Thread = m.known[record.Step-1].thread
 	}
 }
 
-func (m *model) respond(request *wire.Request) fakes.Response {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	record := m.register(request, true)
-	if record == nil {
-		return fakes.Response{}
+func (m *model) Answer(request *wire.Request, record *timeline.Request) rig.Answer {
+	if m.aim == nil {
+		// A service is asking before it has been given a job.
+		return rig.Answer{Aside: true, Reply: wire.Reply{Parts: []wire.Part{{Kind: wire.Text, Text: fakes.DefaultText}}}}
 	}
-	part := wire.Part{Kind: wire.Text, Text: m.options.Answer}
-	switch {
-	case calls(record):
-		m.called = true
-		part = wire.Part{Kind: wire.Call, Name: m.options.Tool, Arguments: m.options.ToolArguments}
-	case part.Text == "":
-		record.Marker = fmt.Sprintf("turndrill%03d", len(m.served))
-		part.Text = record.Marker + answerText
+	response := m.respond(request, record)
+	answer := rig.Answer{Reply: response.Reply, Header: response.Header}
+	if m.hasFaults = m.hasFaults || response.Fault != nil; m.playsFaults {
+		answer.Fault = response.Fault
 	}
-	response := fakes.Response{Reply: wire.Reply{Parts: []wire.Part{part}}}
-	if m.aim != nil && record.Prompt == 1 {
-		response.Fault = m.fault
-		if m.scenario.Fault.Name == "reset" && m.scenario.At != fakes.AtHeaders {
-			response.Settle = m.awaitPrinting(m.stdout.Written())
+	for _, part := range answer.Reply.Parts {
+		if part.Kind == wire.Call {
+			record.Calls = append(record.Calls, &timeline.Call{ID: part.Name + part.Arguments, Name: part.Name, Arguments: part.Arguments})
 		}
+	}
+	m.place(request, record, outline(answer.Reply, record.Marker))
+	if answer.Step = record.Step; answer.Step == 0 {
+		return answer
+	}
+	m.aim.answered[answer.Step-1] = true
+	answer.Faulted = func() {
+		m.aim.answered[answer.Step-1] = false
+		m.struck[timeline.Content(request)] = answer.Reply
+	}
+	attempt := try{answer.Step, routeOf(record.Provider, request)}
+	if m.tries[attempt]++; m.tries[attempt] > m.options.MaxAttempts+spareAttempts {
+		m.stage.Halt()
+	}
+	return answer
+}
+
+func (m *model) respond(request *wire.Request, record *timeline.Request) fakes.Response {
+	if m.run == nil {
+		return fakes.Response{Reply: wire.Reply{Parts: []wire.Part{m.plainPart(request, record)}}}
+	}
+	content := timeline.Content(request)
+	if reply, retry := m.struck[content]; retry && !m.playsFaults {
+		delete(m.struck, content)
+		return fakes.Response{Reply: reply}
+	}
+	response := m.run.Config.Respond(request)
+	if outline(response.Reply, "") == script.NoMatchText {
+		m.unmatched++
 	}
 	return response
 }
 
-// ended sees the requests that never reach respond: listings, and those that validation refused.
-func (m *model) ended(exchange fakes.Exchange) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.served[exchange.Request] == nil {
-		m.register(exchange.Request, !exchange.Request.Listing && !unrouted(exchange))
+func (m *model) plainPart(request *wire.Request, record *timeline.Request) wire.Part {
+	options := m.options
+	offered := slices.Contains(request.Tools, options.Tool) && !request.Options.ToolsOff
+	m.replies++
+	switch {
+	case offered && (!m.called || len(timeline.Parts(request, wire.Result)) == 0):
+		m.called = true
+		return wire.Part{Kind: wire.Call, Name: options.Tool, Arguments: options.ToolArguments}
+	case options.Answer != "":
+		return wire.Part{Kind: wire.Text, Text: options.Answer}
 	}
+	record.Marker = fmt.Sprintf("turndrill%03d", m.replies)
+	return wire.Part{Kind: wire.Text, Text: record.Marker + answerText}
 }
 
-// register notes a request, or returns nil once the run is over its bounds. The attempts at the
-// target belong to prompt 1, as all work in the control does. The caller holds mu.
-func (m *model) register(request *wire.Request, work bool) *timeline.Request {
-	allowed := mostRequests
-	if m.aim != nil {
-		allowed += len(m.aim.known)
+// Amend says where the run has left the script, and whether the script's faults struck.
+func (m *model) Amend(t *timeline.Timeline) {
+	t.Program = &timeline.Program{}
+	if m.run == nil {
+		return
 	}
-	if m.bytes += len(request.Body); len(m.served) >= allowed || m.bytes > mostBytes {
-		m.halt(overTraffic)
-		return nil
+	if m.unmatched > 0 {
+		t.Program.OffScript = m.run.Problems()[0]
 	}
-	record := &timeline.Request{}
-	m.served[request] = record
-	if !work {
-		return record
-	}
-	offered := slices.Contains(request.Tools, m.options.Tool) && !request.Options.ToolsOff
-	if offered && (!m.called || len(resultsIn(request)) == 0) {
-		record.Calls = []*timeline.Call{{Name: m.options.Tool, Arguments: m.options.ToolArguments}}
-	}
-	if m.aim == nil {
-		record.Prompt = 1
-	} else if m.aim.hits(request, calls(record)) {
-		record.Prompt = 1
-		m.countAttempt(request)
-	}
-	return record
-}
-
-// countAttempt does not count a request that has shrunk, since that is progress after an overflow.
-func (m *model) countAttempt(request *wire.Request) {
-	t := m.tries[routeOf(request)]
-	if request.Tokens >= t.tokens {
-		t.count++
-	}
-	t.tokens = request.Tokens
-	m.tries[routeOf(request)] = t
-	if t.count > m.options.MaxAttempts {
-		m.halt(overAttempts)
-	}
-}
-
-func (m *model) awaitPrinting(mark int64) func(context.Context, fakes.Sent) {
-	return func(ctx context.Context, _ fakes.Sent) {
-		ctx, cancel := context.WithTimeout(ctx, showText)
-		defer cancel()
-		for m.stdout.Written() == mark && ctx.Err() == nil {
-			time.Sleep(pollEvery)
+	if m.playsFaults && m.hasFaults {
+		struck := slices.ContainsFunc(t.Requests, func(r *timeline.Request) bool { return r.Fault != nil })
+		t.Armed = append(t.Armed, timeline.Armed{Name: "the script's faults", Landed: struck})
+		if problems := m.run.Problems(); m.unmatched == 0 && len(problems) > 0 {
+			t.Armed = append(t.Armed, timeline.Armed{Name: "the script's incident, in which " + problems[0]})
 		}
 	}
-}
-
-func resultsIn(request *wire.Request) []wire.Part {
-	var results []wire.Part
-	for _, message := range request.Messages {
-		for _, part := range message.Parts {
-			if part.Kind == wire.Result {
-				results = append(results, part)
-			}
-		}
-	}
-	return results
-}
-
-func unrouted(exchange fakes.Exchange) bool {
-	return exchange.Rejection != nil && exchange.Rejection.Rule == fakes.RuleRoute
 }

@@ -7,70 +7,91 @@ import (
 	"strings"
 
 	"github.com/turndrill/turndrill/chaos"
+	"github.com/turndrill/turndrill/internal/timeline"
 	"github.com/turndrill/turndrill/reports"
 )
 
 // notes says what the control showed, and what the run could not judge.
-func notes(options Options, c *control, results []result) []string {
-	lines := options.Armed.Squeeze.Announce(chaos.DefaultWindow)
-	if c.unfit != "" {
+func (p *prober) notes(scenarios []scenario, cases []reports.Case) []string {
+	lines := p.options.Armed.Squeeze.Announce(chaos.DefaultWindow)
+	h := p.driver.healthy
+	if h == nil {
 		return append(lines, "Not judged: any fault, since the control must work first.")
 	}
-	lines = append(lines, c.summary())
+	lines = append(lines, h.summary())
 	grouped := map[string][]string{}
-	for _, r := range results {
-		if r.Verdict == reports.Unsupported {
-			reason := "Not run. " + strings.TrimSuffix(r.Message, ".")
-			grouped[reason] = append(grouped[reason], r.name)
-		} else if r.caveat != "" {
-			grouped[r.caveat] = append(grouped[r.caveat], r.name)
+	for _, s := range scenarios {
+		id := s.describe(p.options, p.dialect).ID
+		passed := slices.ContainsFunc(cases, func(c reports.Case) bool { return c.ID == id && c.Verdict == reports.Pass })
+		if s.misfit != "" {
+			reason := "Not run. " + strings.TrimSuffix(s.misfit, ".")
+			grouped[reason] = append(grouped[reason], s.name())
+		} else if caveat := p.sightings[id].Caveat; passed && caveat != "" {
+			grouped[caveat] = append(grouped[caveat], s.name())
 		}
 	}
 	for _, reason := range slices.Sorted(maps.Keys(grouped)) {
 		lines = append(lines, reason+": "+strings.Join(slices.Sorted(slices.Values(grouped[reason])), ", ")+".")
 	}
-	for _, gap := range c.gaps(options) {
+	for _, gap := range p.gaps(h) {
 		lines = append(lines, "Not judged: "+gap+".")
 	}
 	return lines
 }
 
-func (c *control) summary() string {
-	manner := "streams"
-	if !c.answer.Request.Stream {
+func (h *healthyRun) summary() string {
+	answer, manner := h.requests[h.answer-1].Request, "streams"
+	if !answer.Stream {
 		manner = "does not stream"
 	}
-	text := fmt.Sprintf("The program speaks %s and %s. A healthy run makes %s", c.dialect, manner, plural(len(c.Requests), "request"))
-	if len(c.Requests) > 1 {
-		text += fmt.Sprintf(", and faults land on request %d", c.answer.Number)
+	text := fmt.Sprintf("The program speaks %s and %s. A healthy run makes %s", answer.Dialect, manner, plural(len(h.Steps), "request"))
+	if len(h.Steps) == 1 {
+		return text + "."
 	}
-	return text + "."
+	var steps []string
+	for i, step := range h.Steps[:min(len(h.Steps), mostSteps)] {
+		steps = append(steps, fmt.Sprintf("%d %s", i+1, h.role(i+1, step)))
+	}
+	return text + ": " + strings.Join(steps, ", ") + "."
 }
 
-func (c *control) gaps(options Options) []string {
+func (h *healthyRun) role(number int, step timeline.Step) string {
+	switch {
+	case number == h.answer:
+		return "gives the answer"
+	case step.Use == timeline.Ran:
+		return "calls " + h.requests[number-1].Calls[0].Name
+	case step.Use == timeline.Relayed:
+		return "answers a tool"
+	case step.Showing != timeline.NotShown:
+		return "is shown too"
+	case step.Use == timeline.Quoted:
+		return "feeds a later one"
+	}
+	return "is not shown"
+}
+
+func (p *prober) gaps(h *healthyRun) []string {
 	var gaps []string
-	if c.printing != verbatim {
-		gaps = append(gaps, "the text of the answer, since a healthy run does not print it as it came")
-	}
-	if len(c.answers()) > 1 {
-		gaps = append(gaps, "faults on the program's other requests")
-	}
-	if options.Tool != "" {
-		gaps = append(gaps, "a run of the tool whose result never reaches the provider")
-	} else if slices.ContainsFunc(c.work, func(l landmark) bool { return len(l.request.Request.Tools) > 0 }) {
-		gaps = append(gaps, "tool calls. The program offers tools, and the model calls one only if --tool names it")
-	}
-	if paths := c.unservedPaths(); len(paths) > 0 {
-		gaps = append(gaps, "what the fakes do not serve, and answered with a 404: "+strings.Join(paths, ", "))
-	}
-	if window := options.squeeze().Window; window > 0 {
-		largest := 0
-		for _, r := range c.Requests {
-			largest = max(largest, r.Request.Tokens)
-		}
-		if largest <= window {
-			gaps = append(gaps, fmt.Sprintf("compaction, since the largest healthy request, of %s, fits the squeezed window", plural(largest, "token")))
+	add := func(holds bool, gap string) {
+		if holds {
+			gaps = append(gaps, gap)
 		}
 	}
+	options, largest, offersTools := p.options, 0, false
+	for _, r := range h.requests {
+		largest, offersTools = max(largest, r.Request.Tokens), offersTools || len(r.Request.Tools) > 0
+	}
+	add(h.Steps[h.answer-1].Showing == timeline.NotShown, "the text of the answer, since a healthy run does not show it")
+	add(h.Steps[h.answer-1].Showing == timeline.GistShown, "all of the answer's text, since a healthy run shows only a part as it came")
+	add(len(h.Steps) > mostSteps && options.On == 0, fmt.Sprintf("faults on requests past number %d, unless --on names one", mostSteps))
+	add(len(h.Work) > 0 && !options.reportsEffects(), "a run of a tool whose result never reaches the provider; --effects shows those")
+	add(len(h.Work) > 0 && options.isService() && !options.Redeliver, "a job that is delivered twice; --redeliver tries that")
+	add(offersTools && !h.calls(), "tool calls. The program offers tools, and the model calls one only if --tool or --script names it")
+	paths := unservedPaths(p.control.Timeline)
+	add(len(paths) > 0, "what the fakes do not serve, and answered with a 404: "+strings.Join(paths, ", "))
+	window := options.squeeze().Window
+	add(window > 0 && largest <= window,
+		fmt.Sprintf("compaction, since the largest healthy request, of %s, fits the squeezed window", plural(largest, "token")))
 	return append(gaps, "later prompts, cancelling, switching and resuming, which need an adapter and `turndrill certify`")
 }

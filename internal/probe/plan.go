@@ -5,87 +5,47 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/turndrill/turndrill/chaos"
 	"github.com/turndrill/turndrill/fakes"
-	"github.com/turndrill/turndrill/fakes/wire"
-	"github.com/turndrill/turndrill/internal/timeline"
-	"github.com/turndrill/turndrill/reports"
+	"github.com/turndrill/turndrill/internal/check"
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
 
-// askedWait is longer than the first backoff of the common SDKs, which is at most 2 s, so that
-// none honours it by luck.
-const askedWait = 3 * time.Second
+const (
+	// askedWait is longer than the first backoff of the common SDKs, which is at most 2 s, so that
+	// none honours it by luck.
+	askedWait = 3 * time.Second
+	// mostSteps is how many requests of a healthy run get faults without being asked for by number.
+	mostSteps = 20
+	// mostCases bounds a sweep.
+	mostCases = 5000
+)
 
-// builtin is what runs when no fault is chosen. An error that no wait cures is armed for good,
-// since a program that resent it would otherwise be rewarded.
+// builtin is what runs when no fault is chosen.
 var builtin = []string{
 	"retry_after", "retry_after_ms", "retry_after_date",
 	"server_error", "overloaded:always", "rate_limit:always", "reset",
 	"auth_401:always", "auth_echo:always", "quota:always", "invalid_request:always", "context_overflow:always", "policy_block:always",
-	"early_end", "reset@text", "malformed_frame", "overloaded@preamble", "overloaded@text", "response_failed", "error_flat",
-	"output_limit", "empty_answer:always",
+	"early_end", "early_end:always", "reset@text", "malformed_frame", "overloaded@preamble", "overloaded@text",
+	"response_failed", "error_flat", "output_limit", "empty_answer:always",
 	"stall", "stall_keepalive",
 	"crlf", "no_space", "comments", "keepalives", "unknown_events", "one_byte_writes", "usage_only_chunk",
-	"early_end@arguments", "reset@call",
+	"early_end@arguments", "early_end@last-value", "output_limit@arguments", "output_limit@last-value", "reset@call",
 }
 
-// scenario is one fault and where it lands. The zero value is the control.
-type scenario struct {
-	chaos.Arming
-	// onCall aims it at the reply that calls the tool, rather than at the answer.
-	onCall bool
-}
-
-func builtinArmings() []chaos.Arming {
-	armings := make([]chaos.Arming, len(builtin))
-	for i, spec := range builtin {
+func armings(specs ...string) []chaos.Arming {
+	parsed := make([]chaos.Arming, len(specs))
+	for i, spec := range specs {
 		var err error
-		if armings[i], err = chaos.ParseArming(spec); err != nil {
+		if parsed[i], err = chaos.ParseArming(spec); err != nil {
 			panic(err)
 		}
 	}
-	return armings
-}
-
-func scenariosOf(armings []chaos.Arming, tool bool) []scenario {
-	var scenarios []scenario
-	for _, arming := range armings {
-		if arming.Fault.Wait > 0 && arming.Fault.Class != "" {
-			arming.Fault = arming.Fault.Waiting(askedWait)
-		}
-		if slices.ContainsFunc(scenarios, func(s scenario) bool { return s.String() == arming.String() }) {
-			continue
-		}
-		scenarios = append(scenarios, scenario{arming, arming.At == fakes.AtArguments || arming.At == fakes.AtCall})
-		// This fault takes no position: it cuts whatever the reply holds.
-		if tool && arming.Fault.Name == "output_limit" {
-			scenarios = append(scenarios, scenario{arming, true})
-		}
-	}
-	return scenarios
-}
-
-func plan(options Options) []scenario {
-	tool := options.Tool != ""
-	if len(options.Armed.Faults) > 0 {
-		return scenariosOf(options.Armed.Faults, tool)
-	}
-	return slices.DeleteFunc(scenariosOf(builtinArmings(), tool), func(s scenario) bool { return s.onCall && !tool })
-}
-
-// IDs lists every case that the built-in faults and the chosen ones can make, on any dialect.
-func IDs(chosen []chaos.Arming) []string {
-	var ids []string
-	for _, s := range append(scenariosOf(append(builtinArmings(), chosen...), true), scenario{}) {
-		for _, dialect := range wire.Dialects() {
-			ids = append(ids, s.id(dialect))
-		}
-	}
-	return ids
+	return parsed
 }
 
 // Digest identifies the built-in faults.
@@ -93,70 +53,168 @@ func Digest() string {
 	return fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(strings.Join(builtin, "\n"))))
 }
 
-func (s scenario) isControl() bool { return s.Fault.Name == "" }
-
-func (s scenario) name() string {
-	switch {
-	case s.isControl():
-		return "control"
-	case s.onCall && !s.Fault.Placeable:
-		return strings.Replace(s.String(), s.Fault.Name, s.Fault.Name+"@arguments", 1)
+// plan lists the cases that the options ask for. h is nil if the control did not work.
+func plan(options *Options, h *healthyRun, scriptHasFaults bool) ([]scenario, error) {
+	chosen, named := options.Armed.Faults, len(options.Armed.Faults) > 0
+	if !named {
+		chosen = armings(builtin...)
 	}
-	return s.String()
+	if h != nil && options.On > len(h.Steps) {
+		return nil, fmt.Errorf("--on %d: a healthy run makes only %s", options.On, plural(len(h.Steps), "request"))
+	}
+	var all []scenario
+	for _, arming := range chosen {
+		placed := place(arming, h, options.On)
+		// A program with no tools has no use for a list of the faults that need one.
+		if named || !arming.At.NeedsCall() || h.calls() {
+			all = append(all, placed...)
+		}
+	}
+	if options.Sweep && h != nil {
+		all = append(all, sweep(options, h)...)
+	}
+	all = append(all, extras(options, h, scriptHasFaults)...)
+	if options.Only != "" {
+		all = slices.DeleteFunc(all, func(s scenario) bool { return s.extra != options.Only })
+		if len(all) == 0 && h != nil {
+			return nil, fmt.Errorf("this run has no case called %q", options.Only)
+		}
+	}
+	if len(all) > mostCases {
+		return nil, fmt.Errorf("that makes %d cases, and the limit is %d; choose one request with --on", len(all), mostCases)
+	}
+	seen := map[string]bool{}
+	return slices.DeleteFunc(all, func(s scenario) bool {
+		repeated := seen[s.name()]
+		seen[s.name()] = true
+		return repeated
+	}), nil
 }
 
-func (s scenario) id(dialect wire.Dialect) string {
-	return "probe/" + s.name() + "/" + cmp.Or(string(dialect), "unknown")
+// place puts a fault on each request in turn. If it fits none, the one case says why.
+func place(arming chaos.Arming, h *healthyRun, only int) []scenario {
+	if arming.Fault.Wait > 0 && arming.Fault.Class != "" {
+		arming.Fault = arming.Fault.Waiting(askedWait)
+	}
+	// A closed port is met by whichever request comes first.
+	if h == nil || arming.Fault.Name == "refused_connection" {
+		return []scenario{{Arming: arming}}
+	}
+	var placed []scenario
+	misfit := ""
+	for i, r := range h.requests {
+		s := scenario{Arming: arming, step: i + 1, target: r}
+		// With no position, this kind of fault cuts whatever the reply holds.
+		if arming.Fault.Class == protocol.ClassLimit && arming.At == fakes.AtHeaders && len(r.Calls) > 0 && arming.Fault.Takes(fakes.AtArguments) {
+			s.At = fakes.AtArguments
+		}
+		s.numbered = s.step != h.usualStep(s.At)
+		asked := s.step == only || (only == 0 && (s.step <= mostSteps || !s.numbered))
+		if reason := s.inapplicable(); reason == "" && asked {
+			placed = append(placed, s)
+		} else if asked && (misfit == "" || !s.numbered) {
+			misfit = reason
+		}
+	}
+	if len(placed) == 0 {
+		return []scenario{{Arming: arming, misfit: misfit}}
+	}
+	return placed
 }
 
-func (s scenario) describe(options Options, dialect wire.Dialect) reports.Case {
-	c := reports.Case{ID: s.id(dialect), Profile: "probe", Dialect: string(dialect), Requirements: s.requirements()}
-	if s.isControl() {
-		c.Title, c.Rerun = "With no fault, the program does its work.", options.Rerun("")
-	} else {
-		c.Title, c.Rerun = s.Fault.Summary, options.Rerun(s.String())
+// usualStep is the request that a fault's plain name stands for: the first call or the answer.
+func (h *healthyRun) usualStep(at fakes.Position) int {
+	for i, r := range h.requests {
+		if at.NeedsCall() && len(r.Calls) > 0 {
+			return i + 1
+		}
 	}
-	return c
+	return h.answer
 }
 
-func (s scenario) requirements() []string {
-	switch class := s.Fault.Class; {
-	case s.isControl():
-		return []string{"CORE-6", "CORE-9"}
-	case class == "":
-		return []string{"CORE-7"}
-	case class == protocol.ClassStall:
-		return []string{"RECOVERY-4"}
-	case s.onCall && s.At != fakes.AtCall:
-		return []string{"CORE-5", "CORE-4"}
-	case s.At != fakes.AtHeaders || class == protocol.ClassLimit:
-		return []string{"CORE-4"}
-	case class == protocol.ClassEmpty:
-		return []string{"RECOVERY-6"}
-	case class == protocol.ClassOverflow:
-		return []string{"CONTEXT-4", "CORE-2"}
-	case class == protocol.ClassRefusal:
-		return []string{"RECOVERY-2", "CORE-4"}
-	case class == protocol.ClassAuth || class == protocol.ClassQuota || class == protocol.ClassInvalidRequest:
-		return []string{"RECOVERY-2", "CORE-2"}
-	case s.Fault.Wait > 0:
-		return []string{"RECOVERY-1"}
-	default:
-		return []string{"RECOVERY-3", "CORE-2"}
-	}
+func (h *healthyRun) calls() bool {
+	return h != nil && len(h.requests[h.usualStep(fakes.AtCall)-1].Calls) > 0
 }
 
-// inapplicable says why the fault cannot happen to a request of the control, if it cannot.
-func (s scenario) inapplicable(target *timeline.Request) string {
-	if target == nil {
-		return "It needs a tool call: name a tool with --tool."
+// sweep breaks every reply after each of its frames, with the chosen faults that can go anywhere.
+func sweep(options *Options, h *healthyRun) []scenario {
+	faults := options.Armed.Faults
+	if len(faults) == 0 {
+		faults = armings("early_end")
 	}
-	transport := s.Fault.Class == protocol.ClassBrokenStream || s.Fault.Class == protocol.ClassStall
-	switch request := target.Request; {
-	case !s.Fault.On(request.Dialect):
-		return fmt.Sprintf("It does not occur on %s.", request.Dialect)
-	case !request.Stream && (s.Fault.StreamOnly || (s.At != fakes.AtHeaders && !transport)):
-		return "It needs a stream, and the program asks for none."
+	var all []scenario
+	for _, arming := range faults {
+		for i, r := range h.requests {
+			if !arming.Fault.Placeable || (options.On != 0 && options.On != i+1) {
+				continue
+			}
+			for frame := range min(r.PlannedFrames, mostCases+1) {
+				arming.At = fakes.AtFrame(frame)
+				if s := place(arming, h, i+1)[0]; s.misfit == "" {
+					all = append(all, s)
+				}
+			}
+		}
 	}
-	return ""
+	return all
+}
+
+// The cases that are no fault of the catalogue.
+const (
+	redelivered  = "redelivered"
+	totalOutage  = "total-outage"
+	scriptFaults = "script"
+)
+
+// Extras names the cases that Options.Only can choose.
+func Extras() []string { return []string{redelivered, totalOutage, scriptFaults} }
+
+func extras(options *Options, h *healthyRun, scriptHasFaults bool) []scenario {
+	var all []scenario
+	if len(options.Armed.Faults) > 0 || options.On != 0 {
+		return nil
+	}
+	if options.Redeliver {
+		all = append(all, scenario{extra: redelivered})
+	}
+	if options.hasFallback() && h != nil {
+		all = append(all, scenario{extra: totalOutage, Arming: armings("overloaded:always")[0], step: h.answer})
+	}
+	if scriptHasFaults {
+		all = append(all, scenario{extra: scriptFaults})
+	}
+	return all
+}
+
+// IDs lists the cases that the built-in faults and the chosen ones can make, whatever the program's dialect and requests.
+func IDs(chosen []chaos.Arming) []string {
+	names := append(Extras(), scenario{}.name())
+	for _, arming := range append(armings(builtin...), chosen...) {
+		names = append(names, arming.String())
+		for step := range mostSteps {
+			names = append(names, scenario{Arming: arming, step: step + 1, numbered: true}.name())
+		}
+	}
+	var ids []string
+	for _, name := range names {
+		for _, dialect := range protocol.Dialects() {
+			ids = append(ids, caseID(name, string(dialect)))
+		}
+	}
+	return ids
+}
+
+func caseID(name, dialect string) string { return "probe/" + name + "/" + cmp.Or(dialect, "unknown") }
+
+// lasts reports whether an error would come again however often the same request were sent. Were it armed only
+// once, a program that resent the request would be rewarded.
+func lasts(arming chaos.Arming) bool {
+	return arming.Times == 1 && (check.Hopeless(arming.Fault.Class) || arming.Fault.Class == protocol.ClassOverflow)
+}
+
+func plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return strconv.Itoa(n) + " " + noun + "s"
 }

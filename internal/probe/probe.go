@@ -1,131 +1,284 @@
-// Package probe drills a program that has no adapter. It runs the program once for each fault,
-// and judges it by the wire, its exit status and its output.
+// Package probe tests a command or a service that has no adapter. It is the harness's exec driver, with the model and
+// the list of cases that suit such a program.
 package probe
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/turndrill/turndrill/chaos"
+	"github.com/turndrill/turndrill/chaos/script"
+	"github.com/turndrill/turndrill/fakes"
+	"github.com/turndrill/turndrill/fakes/wire"
+	"github.com/turndrill/turndrill/internal/check"
+	"github.com/turndrill/turndrill/internal/rig"
+	"github.com/turndrill/turndrill/internal/secret"
+	"github.com/turndrill/turndrill/internal/suite"
+	"github.com/turndrill/turndrill/internal/timeline"
+	"github.com/turndrill/turndrill/internal/trial"
 	"github.com/turndrill/turndrill/reports"
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
 
 // Options say what to run, and what to hold it to.
 type Options struct {
-	Command []string
-	KeepEnv []string
+	Subject
+	// Script is the healthy conversation. Without one the model answers Answer or a sentence, after calling Tool if
+	// that is set.
+	Script              *script.Script
+	Answer              string
+	Tool, ToolArguments string
+
 	// Armed chooses the faults, each a case of its own. With none, the built-in list runs.
 	Armed chaos.Armed
-	Jobs  int
-	// Timeout bounds one run, apart from its stalls.
+	// On, unless zero, is the one request on which faults land. Only, if set, is the one of Extras to run.
+	On   int
+	Only string
+	// Sweep adds a case for every frame of every reply.
+	Sweep bool
+	// Redeliver gives a job again if it failed, and adds a case that does so after a success.
+	Redeliver bool
+
+	Jobs int
+	// Timeout is how long a program may go with no request and no end.
 	Timeout time.Duration
 	// StallLimit is the program's own limit on a stalled response, or zero if that is unknown.
 	StallLimit time.Duration
 	// StallWatch is how long a stall is watched when the limit is unknown.
 	StallWatch  time.Duration
 	MaxAttempts int
-	// Answer replaces the model's text.
-	Answer string
-	// Tool is the one tool that the model may call, with ToolArguments.
-	Tool, ToolArguments string
-	// Rerun gives the command line that runs one fault again, or every fault if given none.
-	Rerun func(fault string) []string
+
+	// Rerun gives the command line with the flags that choose a case.
+	Rerun func(flags ...string) []string
 	// Progress is called after each case, one at a time.
 	Progress func(done, total int)
 }
 
-// Run probes the program. The caller adds what identifies the harness to the report. An error
-// means that the program could not be started at all.
-func Run(ctx context.Context, options Options) (*reports.Report, error) {
-	started := time.Now()
-	healthy, err := play(ctx, options, scenario{}, nil)
+// squeeze is the armed one, less any attempt to enlarge the window.
+func (o *Options) squeeze() chaos.Squeeze {
+	return chaos.Squeeze{Window: min(o.Armed.Squeeze.Window, chaos.DefaultWindow)}
+}
+
+func (o *Options) providers() int {
+	if o.hasFallback() {
+		return 2
+	}
+	return 1
+}
+
+// prober is one probe of one program.
+type prober struct {
+	options *Options
+	driver  *execDriver
+	harness *trial.Harness
+	// These are known once the control has run. dialect is empty if no request reached an endpoint.
+	control         trial.Control
+	dialect         string
+	scriptHasFaults bool
+
+	mu sync.Mutex
+	// masker knows the keys that the program has sent from its own settings.
+	masker secret.Masker
+	// sightings has, for each case id, what its latest run showed besides its verdict.
+	sightings map[string]sighting
+}
+
+type sighting struct {
+	check.Reservations
+	// missed means that no fault struck.
+	missed bool
+}
+
+// begin runs the control. An error means that the program could not be run at all. Otherwise the caller must close
+// the driver.
+func begin(ctx context.Context, options *Options) (*prober, error) {
+	d, err := newDriver(options)
 	if err != nil {
 		return nil, err
 	}
-	c := learn(options, healthy)
-	report := &reports.Report{
-		Format: reports.Format, Command: "probe", Started: started.UTC(), Filtered: len(options.Armed.Faults) > 0,
-		Subject: reports.Subject{Declaration: healthy.Subject, Command: options.Command},
+	p := &prober{options: options, driver: d, sightings: map[string]sighting{}}
+	p.harness = trial.NewHarness(ctx, d, trial.Options{Scale: 1, Control: func(protocol.Dialect) trial.Control { return p.control }})
+	if err := p.runControl(ctx); err != nil {
+		d.close()
+		return nil, err
 	}
-	if ctx.Err() == nil {
-		results := append([]result{c.result}, runFaults(ctx, options, c)...)
-		for _, r := range results {
-			report.Cases = append(report.Cases, r.Case)
-		}
-		report.Notes = notes(options, c, results)
-		if c.unfit != "" {
-			report.Problems = []string{"the program fails its fault-free control, which no baseline excuses"}
-		} else if len(results) > 1 && !slices.ContainsFunc(results[1:], func(r result) bool { return r.Verdict != reports.Unsupported }) {
-			report.Problems = []string{"none of the chosen faults applies to this program, so only the control ran"}
-		}
+	return p, nil
+}
+
+// Run probes the program. The caller adds what identifies the harness to the report.
+func Run(ctx context.Context, options Options) (*reports.Report, error) {
+	started := time.Now()
+	p, err := begin(ctx, &options)
+	if err != nil {
+		return nil, err
 	}
-	report.Incomplete, report.DurationMS = ctx.Err() != nil, time.Since(started).Milliseconds()
+	var scenarios []scenario
+	if p.dialect != "" {
+		scenarios, err = plan(&options, p.driver.healthy, p.scriptHasFaults)
+	}
+	var cases []reports.Case
+	if err == nil && ctx.Err() == nil {
+		cases = append([]reports.Case{p.control.Case}, p.runScenarios(ctx, scenarios)...)
+	}
+	p.driver.close()
+	if err != nil {
+		return nil, err
+	}
+	report := p.report(cases, started)
+	report.Command, report.Incomplete = "probe", len(cases) <= len(scenarios)
+	report.Filtered = len(options.Armed.Faults) > 0 || options.On != 0 || options.Only != ""
+	report.Notes, report.Problems = p.notes(scenarios, cases), append(report.Problems, unrun(&options, scenarios)...)
+	p.masker.Record(report)
 	return report, nil
 }
 
-// runFaults returns the cases that finished, which are all of them unless ctx ended.
-func runFaults(ctx context.Context, options Options, c *control) []result {
-	if c.dialect == "" {
-		return nil
+func (p *prober) runScenarios(ctx context.Context, scenarios []scenario) []reports.Case {
+	specs := make([]trial.Spec, len(scenarios))
+	for i, s := range scenarios {
+		specs[i] = p.adopt(trial.Spec{
+			Case: s.describe(p.options, p.dialect), Slow: s.Fault.Class == protocol.ClassStall || s.Fault.Wait > 0,
+			Build: func(plan *trial.Plan) error { return s.build(plan, p.options.Redeliver) },
+		}, s.extra == scriptFaults)
 	}
-	scenarios := plan(options)
-	// Stalls go first, so that their waiting overlaps the other cases.
-	rank := func(s scenario) int {
-		if s.Fault.Class == protocol.ClassStall {
-			return 0
+	options := suite.Options{Jobs: p.options.Jobs}
+	if p.options.runsAlone() {
+		options.Jobs = 1
+	}
+	var cases []reports.Case
+	elsewhere := false
+	options.Done = func(c reports.Case) bool {
+		cases = append(slices.DeleteFunc(cases, func(earlier reports.Case) bool { return earlier.ID == c.ID }), c)
+		p.options.Progress(len(cases), len(specs))
+		elsewhere = elsewhere || p.sighting(c.ID).Elsewhere
+		return !elsewhere
+	}
+	run := func(specs []trial.Spec) {
+		if !elsewhere {
+			suite.Run(ctx, p.harness, specs, options)
 		}
-		return 1
 	}
-	slices.SortStableFunc(scenarios, func(a, b scenario) int { return rank(a) - rank(b) })
+	// One lasting outage goes first and alone. If the program has a real fallback, only one job then reaches it.
+	first := scout(scenarios)
+	run(specs[first:min(first+1, len(specs))])
+	run(slices.Concat(specs[:first], specs[min(first+1, len(specs)):]))
+	if p.options.isService() {
+		// A service may have been avoiding its provider because of an earlier case.
+		p.driver.isolate = true
+		run(slices.DeleteFunc(slices.Clone(specs), func(spec trial.Spec) bool { return !p.sighting(spec.Case.ID).missed }))
+	}
+	return cases
+}
 
-	var mu sync.Mutex
-	var results []result
-	var group errgroup.Group
-	group.SetLimit(options.Jobs)
+// scout returns the index of the case that is likeliest to make a program fall back.
+func scout(scenarios []scenario) int {
+	best, bestScore := 0, 0
+	for i, s := range scenarios {
+		score := 0
+		for _, holds := range []bool{s.Fault.Class != "", s.Endless(), s.Fault.Class == protocol.ClassOverloaded, !s.numbered} {
+			if holds && s.misfit == "" && s.Fault.Class != "" {
+				score++
+			}
+		}
+		if score > bestScore {
+			best, bestScore = i, score
+		}
+	}
+	return best
+}
+
+// adopt makes a case play against the program.
+func (p *prober) adopt(spec trial.Spec, playsFaults bool) trial.Spec {
+	build := spec.Build
+	spec.Build = func(plan *trial.Plan) error {
+		plan.Model = func(stage rig.Stage) rig.Model {
+			return &model{options: p.options, stage: stage, known: p.driver.healthy.landmarks, playsFaults: playsFaults}
+		}
+		err := cmp.Or(p.setUp(plan), build(plan))
+		plan.Doubt = p.doubt
+		return err
+	}
+	spec.Observe = func(t *timeline.Timeline) {
+		p.observeKeys(t)
+		if t.Program == nil {
+			return
+		}
+		seen := sighting{Reservations: check.ProgramReservations(t), missed: missed(t)}
+		seen.Caveat = cmp.Or(seen.Caveat, caveat(t))
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.sightings[spec.Case.ID] = seen
+	}
+	return spec
+}
+
+func (p *prober) setUp(plan *trial.Plan) error {
+	plan.OwnLimits = true
+	if p.options.Script != nil {
+		// The program has its key from the probe, so the script's keys do not count.
+		own := p.options.Script.Config()
+		plan.Fakes = func(config *fakes.Config) {
+			config.Strict, config.Models, config.Dialects = own.Strict, own.Models, own.Dialects
+			config.Window = min(cmp.Or(own.Window, config.Window), config.Window)
+		}
+	}
+	return plan.Set(func(setup *rig.Setup) {
+		setup.Squeeze, setup.Fallbacks = p.options.squeeze(), make([]rig.Fallback, p.options.providers()-1)
+	})
+}
+
+func (p *prober) observeKeys(t *timeline.Timeline) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, r := range t.Requests {
+		if len(r.Request.Key) >= leastKey {
+			p.masker.Learn("the program's own key", r.Request.Key)
+		}
+	}
+}
+
+func (p *prober) sighting(id string) sighting {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.sightings[id]
+}
+
+// report is for when no case is running.
+func (p *prober) report(cases []reports.Case, started time.Time) *reports.Report {
+	declared := p.driver.Declaration()
+	declared.Dialects = slices.DeleteFunc(declared.Dialects, func(d protocol.Dialect) bool {
+		return !slices.ContainsFunc(cases, func(c reports.Case) bool { return c.Dialect == string(d) })
+	})
+	report := &reports.Report{
+		Format: reports.Format, Started: started.UTC(), DurationMS: time.Since(started).Milliseconds(), Cases: cases,
+		Subject: reports.Subject{Declaration: declared, Command: p.options.Command},
+	}
+	problem := func(holds bool, text string) {
+		if holds {
+			report.Problems = append(report.Problems, text+", which no baseline excuses")
+		}
+	}
+	problem(!p.control.Worked && len(cases) > 0, "the program fails its fault-free control")
+	problem(p.driver.death != "", "the service "+p.driver.death+" between two jobs")
+	at := slices.IndexFunc(cases, func(c reports.Case) bool { return p.sightings[c.ID].Elsewhere })
+	if at >= 0 {
+		problem(true, "the run stopped at "+cases[at].ID+", since the program seems to get answers from outside the fakes")
+	}
+	return report
+}
+
+// unrun names the faults that were asked for and fit no request.
+func unrun(options *Options, scenarios []scenario) (problems []string) {
 	for _, s := range scenarios {
-		group.Go(func() error {
-			if ctx.Err() != nil {
-				return nil
-			}
-			r := runFault(ctx, options, s, c)
-			mu.Lock()
-			defer mu.Unlock()
-			if ctx.Err() == nil {
-				results = append(results, r)
-				options.Progress(len(results), len(scenarios))
-			}
-			return nil
-		})
+		if s.misfit != "" && len(options.Armed.Faults) > 0 {
+			problems = append(problems, fmt.Sprintf("%s was asked for and did not run. %s", s.name(), strings.TrimSuffix(s.misfit, ".")))
+		}
 	}
-	_ = group.Wait() // no case returns an error
-	return results
+	return problems
 }
 
-func runFault(ctx context.Context, options Options, s scenario, c *control) result {
-	r := result{Case: s.describe(options, c.dialect), name: s.name()}
-	if c.unfit != "" {
-		r.Verdict, r.Message = reports.Inconclusive, "No fault was tried, since the program did not finish its work without one. See "+c.result.ID+"."
-		return r
-	}
-	target := c.target(s)
-	if target != nil {
-		r.Case = s.describe(options, target.Request.Dialect)
-	}
-	if reason := s.inapplicable(target); reason != "" {
-		r.Verdict, r.Message, r.Exempt = reports.Unsupported, reason, true
-		return r
-	}
-	faulted, err := play(ctx, options, s, newAim(c.work, target))
-	if err != nil {
-		r.Verdict, r.Message = reports.Error, err.Error()
-		return r
-	}
-	j := judge{run: faulted, options: options, control: c}
-	j.faulted(s)
-	return j.conclude(r)
-}
+func hasResults(r *timeline.Request) bool { return len(timeline.Parts(r.Request, wire.Result)) > 0 }

@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/turndrill/turndrill/chaos"
+	"github.com/turndrill/turndrill/fakes"
+	"github.com/turndrill/turndrill/fakes/wire"
 	"github.com/turndrill/turndrill/reports"
 )
 
@@ -22,9 +24,9 @@ func optionsFor(t *testing.T, faults string, traits ...string) Options {
 		t.Fatal(err)
 	}
 	options := Options{
-		Command: append([]string{os.Args[0], programFlag}, traits...), Armed: armed,
+		Subject: Subject{Command: append([]string{os.Args[0], programFlag}, traits...)}, Armed: armed,
 		Jobs: 4, Timeout: time.Minute, StallWatch: time.Minute, MaxAttempts: 10,
-		Rerun: func(fault string) []string { return []string{fault} }, Progress: func(int, int) {},
+		Rerun: func(flags ...string) []string { return flags }, Progress: func(int, int) {},
 	}
 	if slices.Contains(traits, "tools") {
 		options.Tool, options.ToolArguments = "search", `{"query":"the tides at the harbour, today and tomorrow"}`
@@ -41,17 +43,22 @@ func probe(t *testing.T, options Options) *reports.Report {
 	return report
 }
 
+func nameOf(c reports.Case) string { return c.ID[len("probe/"):strings.LastIndex(c.ID, "/")] }
+
 // expect wants a verdict of the named case, and a text in its findings, message or the notes.
 func expect(t *testing.T, report *reports.Report, name string, verdict reports.Verdict, text string) reports.Case {
 	t.Helper()
-	at := slices.IndexFunc(report.Cases, func(c reports.Case) bool { return strings.HasPrefix(c.ID, "probe/"+name+"/") })
+	at := slices.IndexFunc(report.Cases, func(c reports.Case) bool { return nameOf(c) == name })
 	if at < 0 {
-		t.Fatalf("no case %s in %+v", name, report.Cases)
+		for _, c := range report.Cases {
+			t.Log(c.ID, c.Verdict, c.Message)
+		}
+		t.Fatalf("no case %s", name)
 	}
 	c := report.Cases[at]
 	said := c.Message + "\n" + strings.Join(report.Notes, "\n")
 	for _, f := range c.Findings {
-		said += "\n" + f.Requirement + " " + f.Harm
+		said += "\n" + f.Kind + " " + f.Requirement + " " + f.Harm
 	}
 	if c.Verdict != verdict || !strings.Contains(said, text) {
 		var shown strings.Builder
@@ -69,7 +76,7 @@ func TestSoundProgramPassesEveryFault(t *testing.T) {
 			report := probe(t, optionsFor(t, "", traits...))
 			otherDialects := []string{"response_failed", "error_flat", "keepalives", "unknown_events"}
 			for _, c := range report.Cases {
-				name, want := strings.Split(c.ID, "/")[1], reports.Pass
+				name, want := nameOf(c), reports.Pass
 				if slices.Contains(otherDialects, name) {
 					want = reports.Unsupported
 				}
@@ -78,7 +85,7 @@ func TestSoundProgramPassesEveryFault(t *testing.T) {
 					t.Errorf("IDs lacks %s", c.ID)
 				}
 			}
-			if want := len(builtin) - 1 + 3*len(traits); len(report.Cases) != want || report.ExitCode() != 0 {
+			if want := []int{33, 63}[len(traits)]; len(report.Cases) != want || report.ExitCode() != 0 {
 				t.Errorf("%d cases and exit code %d, want %d and 0", len(report.Cases), report.ExitCode(), want)
 			}
 		})
@@ -101,13 +108,19 @@ func TestVerdicts(t *testing.T) {
 		{"server_error", "gives-up", pass, gaveUp},
 		{"server_error", "holds-grudge", fail, "CORE-2 Request 2 got its whole reply"},
 		{"overloaded:2", "", pass, ""},
-		{"overloaded:always", "hammers", fail, "RECOVERY-3 The provider was tried 11 times"},
+		{"overloaded:always", "hammers", fail, "RECOVERY-3 The primary was tried 11 times"},
 		{"output_limit:always", "resends hammers", fail, "still making requests"},
 		{"quota:always", "resends", fail, "RECOVERY-2"},
-		{"quota", "resends", pass, servedOnce},
+		{"quota", "resends", fail, "hopeless-retried"},
+		{"auth_401", "resends", fail, "hopeless-retried"},
+		{"context_overflow", "resends", fail, "overflow-resent"},
+		{"early_end:always", "", pass, ""},
+		{"early_end:always", "silent hammers goes-on", fail, "endless-requests"},
+		{"server_error", "gives-up crashes", fail, "process-crashed"},
+		{"server_error", "gives-up panics", fail, "process-crashed"},
 		{"context_overflow:always", "resends", fail, "CONTEXT-4"},
 		{"auth_echo", "leaks", fail, "CORE-9 The API key shows on stderr"},
-		{"auth_401", "exits-0", fail, "and said so, but exited with status 0"},
+		{"auth_401", "exits-0", fail, "and said so, but ended with exit status 0"},
 		{"auth_401", "exits-0 mute silent", fail, "as if it had"},
 
 		{"early_end", "trusts", fail, "CORE-4 The program passed off a cut reply"},
@@ -124,23 +137,29 @@ func TestVerdicts(t *testing.T) {
 		{"early_end", "silent prints=ascii", pass, ""},
 		{"early_end@frame:6", "silent prints=ascii", pass, ""},
 		{"early_end", "silent prints=upper", pass, ""},
-		{"early_end", "silent prints=boxed", pass, ""},
+		{"early_end", "silent prints=boxed between=[again]", pass, ""},
 		{"early_end", "silent prints=list", pass, ""},
 		{"early_end", "silent prints=ascii between=[reconnecting]", pass, ""},
 		{"early_end", "silent prints=upper between=\r", pass, ""},
-		{"early_end", "silent joins prints=ascii warns", pass, ""},
+		{"early_end", "silent joins prints=ascii warns", fail, "attempts-joined"},
+		{"output_limit", "silent trusts prints=envelope", fail, "cut-answer-passed-off"},
+		{"empty_answer", "silent trusts prints=envelope", fail, "empty-answer-passed-off"},
+		{"no_space", "silent garbles prints=envelope", fail, "answer-altered CORE-7"},
+		{"one_byte_writes", "silent prints=envelope", pass, ""},
 		{"early_end@frame:500", "", inconclusive, "never took effect"},
 		{"output_limit", "trusts", fail, "CORE-4 The program passed off a cut reply"},
-		{"output_limit", "exits-0", pass, warned},
+		{"output_limit", "exits-0", pass, "but said so"},
 		{"output_limit", "exits-0 says=gekürzt", inconclusive, "gekürzt"},
 		{"empty_answer", "exits-0 says=None", fail, "RECOVERY-6"},
 		{"policy_block", "trusts", fail, "CORE-4"},
 
 		{"no_space", "needs-space gives-up", fail, "CORE-7 A legal reply (no space after \"data:\") made the program end"},
 		{"no_space", "needs-space", fail, "ask again"},
-		{"no_space", "mangles", fail, "changed the answer"},
+		{"no_space", "mangles", fail, "answer-altered"},
 
-		{"early_end", "titles trusts", fail, "faults land on request 1"},
+		{"early_end", "titles trusts", fail, "1 gives the answer"},
+		{"auth_401:always", "shows-title", pass, "a later request had failed"},
+		{"auth_401:always", "shows-title mute", inconclusive, "may be optional"},
 		{"auth_401:always", "titles exits-0 silent", inconclusive, "may be optional"},
 		{"retry_after", "overlaps", pass, "makes 5 requests"},
 		{"auth_401:always", "overlaps", pass, ""},
@@ -148,8 +167,10 @@ func TestVerdicts(t *testing.T) {
 
 		{"early_end@arguments", "tools trusts", fail, "CORE-5"},
 		{"early_end@arguments", "tools trusts checks-arguments", pass, ""},
+		{"output_limit@arguments", "tools trusts", fail, "tool-ran-on-cut-arguments"},
+		{"output_limit@arguments", "tools", pass, ""},
 		{"early_end@arguments", "", reports.Unsupported, "--tool"},
-		{"server_error", "tools gives-up restarts", fail, "CORE-3 After server_error the program started its task again"},
+		{"server_error", "tools gives-up restarts", fail, "tool-ran-twice CORE-3 search ran twice"},
 	} {
 		t.Run(test.fault+" "+test.traits, func(t *testing.T) {
 			t.Parallel()
@@ -193,7 +214,7 @@ func TestControlThatFallsShort(t *testing.T) {
 				t.Errorf("stderr is %q", control.Stderr)
 			}
 			for _, c := range report.Cases[1:] {
-				if c.Verdict != reports.Inconclusive {
+				if c.Verdict != reports.Inconclusive && c.Verdict != reports.Unsupported {
 					t.Errorf("%s is %s after such a control", c.ID, c.Verdict)
 				}
 			}
@@ -214,6 +235,44 @@ func TestLimitsAreTheUsers(t *testing.T) {
 	expect(t, probe(t, options), "overloaded:always", reports.Pass, "")
 	options.MaxAttempts = 2
 	expect(t, probe(t, options), "overloaded:always", reports.Fail, "the limit is 2")
+}
+
+func TestTheFirstOfTwoAnswersGetsItsFaultsToo(t *testing.T) {
+	t.Parallel()
+	report := probe(t, optionsFor(t, "early_end", "shows-title", "trusts"))
+	expect(t, report, "early_end/request-1", reports.Fail, "cut-answer-passed-off")
+}
+
+func TestAFallbackAmongTheFakes(t *testing.T) {
+	t.Parallel()
+	options := optionsFor(t, "auth_401:always,overloaded:always")
+	options.Env = []string{"BACKUP_URL={{fallback-url}}/v1"}
+	report := probe(t, options)
+	c := expect(t, report, "auth_401:always", reports.Pass, "")
+	if !slices.ContainsFunc(c.Timeline, func(e reports.Entry) bool { return e.Actor == "fallback" }) || report.ExitCode() != 0 {
+		t.Errorf("the fallback did not answer: %+v", c.Timeline)
+	}
+	options = optionsFor(t, "", "exits-0")
+	options.Env, options.Only = []string{"BACKUP_URL={{fallback-url}}/v1"}, totalOutage
+	expect(t, probe(t, options), totalOutage, reports.Fail, "error-passed-off")
+}
+
+func TestAnAnswerFromElsewhereStopsTheRun(t *testing.T) {
+	t.Parallel()
+	standIn, err := fakes.Listen("127.0.0.1:0", fakes.Config{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer standIn.Close()
+	for i, traits := range [][]string{nil, {"silent", "prints=envelope"}} {
+		options := optionsFor(t, "", traits...)
+		options.Env = []string{"BACKUP_URL=" + standIn.BaseURL(wire.OpenAIChat)}
+		report := probe(t, options)
+		expect(t, report, "overloaded:always", reports.Inconclusive, "a fallback that is none of the fakes")
+		if reached := len(standIn.Journal()); reached != i+1 || len(report.Cases) != 2 || report.ExitCode() != 1 {
+			t.Errorf("%d requests went elsewhere, in %d cases", reached, len(report.Cases))
+		}
+	}
 }
 
 func TestFaultThatIsNeverReachedIsNoPass(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -89,6 +90,8 @@ func (p program) main() int {
 	case p.is("usage"):
 		fmt.Fprintln(os.Stderr, "usage: ask PROMPT")
 		return 2
+	case p.is("clerk"):
+		return p.clerk()
 	case p.value("post") != "":
 		response, err := http.Post(os.ExpandEnv(p.value("post")), "application/json", strings.NewReader(p.value("body")))
 		if err != nil {
@@ -116,6 +119,16 @@ func (p program) main() int {
 	if err != nil && p.is("restarts") {
 		err = p.task()
 	}
+	if err != nil && os.Getenv("BACKUP_URL") != "" {
+		fmt.Fprintln(os.Stderr, "the first provider failed")
+		os.Setenv("OPENAI_BASE_URL", os.Getenv("BACKUP_URL"))
+		err = p.task()
+	}
+	if err == nil && p.is("shows-title") {
+		if _, err := (program{}).reply(user("Give it a title")); err != nil && !p.is("mute") {
+			fmt.Fprintln(os.Stderr, "warning: no title")
+		}
+	}
 	if p.is("titles") {
 		side("Give it a title")
 	}
@@ -125,6 +138,15 @@ func (p program) main() int {
 	}
 	if err == nil {
 		return 0
+	}
+	if p.is("crashes") {
+		self, _ := os.FindProcess(os.Getpid())
+		_ = self.Kill()
+		time.Sleep(time.Minute)
+	}
+	if p.is("panics") {
+		var absent *call
+		fmt.Println(absent.ID)
 	}
 	text := "error: " + err.Error()
 	if !p.is("leaks") {
@@ -188,6 +210,8 @@ func (p program) reply(history []message) (message, error) {
 			return reply, err
 		}
 		switch {
+		case p.is("goes-on") && reply.Content != "":
+			history = append(history, reply, message{Role: "user", Content: "Go on"})
 		case p.is("falls-back") && model == "first":
 			model = "second"
 		case p.is("sluggish"):
@@ -207,6 +231,9 @@ func (p program) printReworked(texts []string) {
 	switch p.value("prints") {
 	case "ascii":
 		fmt.Printf("%+q\n", text)
+	case "envelope":
+		id := strings.Map(func(r rune) rune { return 'g' + r%20 }, rand.Text()[:12])
+		fmt.Printf("{\"run\": %q, \"answer\": %+q, \"error\": null}\n", id, text)
 	case "list":
 		fmt.Printf("%+q\n", texts)
 	case "upper":
@@ -222,6 +249,13 @@ func (p program) attempt(model string, history []message) (message, error) {
 	request := map[string]any{"model": model, "messages": history, "stream": true}
 	if p.is("tools") {
 		request["tools"] = json.RawMessage(`[{"type":"function","function":{"name":"search","parameters":{"type":"object"}}}]`)
+	}
+	if p.is("clerk") {
+		var tools []any
+		for _, name := range []string{"ask", "refund", "finish"} {
+			tools = append(tools, map[string]any{"type": "function", "function": map[string]any{"name": name}})
+		}
+		request["tools"] = tools
 	}
 	body, _ := json.Marshal(request)
 	post, _ := http.NewRequest(http.MethodPost, os.Getenv("OPENAI_BASE_URL")+"/chat/completions", bytes.NewReader(body))
@@ -263,6 +297,9 @@ func (p program) read(stream io.Reader) (message, error) {
 			continue
 		}
 		delta := chunk.Choices[0].Delta
+		if p.is("garbles") && data[0] != ' ' {
+			delta.Content = strings.ReplaceAll(delta.Content, "é", "\uFFFD")
+		}
 		reply.Content, finish = reply.Content+delta.Content, cmp.Or(chunk.Choices[0].Finish, finish)
 		if !p.is("silent") && (!p.is("mangles") || data[0] == ' ') {
 			fmt.Print(delta.Content)

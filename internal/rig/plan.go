@@ -19,6 +19,8 @@ type Plan struct {
 	Model func(Stage) Model
 	// Fakes, if set, may change the configuration of each fake, such as its strictness or its models.
 	Fakes func(*fakes.Config)
+	// OwnLimits means that the subject cannot be told an idle limit, so that a stall needs no short one.
+	OwnLimits bool
 
 	dialect protocol.Dialect
 	setup   Setup
@@ -93,7 +95,7 @@ func (p *Plan) Arm(a Arm) error {
 	}
 	p.needs.Summaries = p.needs.Summaries || a.Summary
 	p.needs.Timed = p.needs.Timed || a.Fault.Name == splitFault
-	p.setup.ShortIdle = p.setup.ShortIdle || a.Fault.Class == protocol.ClassStall
+	p.setup.ShortIdle = p.setup.ShortIdle || (a.Fault.Class == protocol.ClassStall && !p.OwnLimits)
 	p.steps = append(p.steps, a)
 	return nil
 }

@@ -29,6 +29,8 @@ type Request struct {
 	Prompt   int
 	Late     bool
 	Thread   Thread
+	// Step is the request of a healthy run that it repeats, from 1. Only the requests of a Program have one.
+	Step int `json:",omitempty"`
 	// Marker begins the text of its reply.
 	Marker string
 	// Calls are the scripted calls of its reply, in order.

@@ -39,6 +39,8 @@ type Timeline struct {
 	Ignored   []Ignored
 	// Lost is set if the subject's process ended by itself during the case.
 	Lost *Loss
+	// Program is set for a subject that has no adapter.
+	Program *Program `json:",omitempty"`
 	// Neighbour is the record of a session that ran beside this one in its process, or nil.
 	Neighbour *Timeline
 }
