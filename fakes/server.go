@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"github.com/turndrill/turndrill/fakes/internal/dialect"
@@ -120,6 +121,11 @@ func (s *Server) Accept() error {
 		return nil
 	}
 	p, err := listen(s.addr.String())
+	// A child process that is being started holds the old socket too, until it has loaded its program.
+	for tries := 0; errors.Is(err, syscall.EADDRINUSE) && tries < 100; tries++ {
+		time.Sleep(10 * time.Millisecond)
+		p, err = listen(s.addr.String())
+	}
 	if err != nil {
 		return err
 	}
@@ -155,6 +161,12 @@ func (s *Server) serve(p *port) {
 func (s *Server) release() error {
 	err := s.port.TCPListener.Close()
 	s.port = nil
+	s.Drop()
+	return err
+}
+
+// Drop resets every open connection. The server goes on listening.
+func (s *Server) Drop() {
 	s.connsMu.Lock()
 	defer s.connsMu.Unlock()
 	for _, c := range s.conns {
@@ -162,7 +174,6 @@ func (s *Server) release() error {
 		c.cancel()
 		abort(c.Conn)
 	}
-	return err
 }
 
 func (s *Server) dropHolds() {

@@ -45,7 +45,7 @@ func (c Case) unjudgedGaps() []unjudgedGap {
 	case verdict == Inconclusive:
 		return gap("inconclusive", "Proved nothing.", "For example: "+message)
 	case c.exempt():
-		return gap("exempt", "Not applicable", "to the subject's dialects or declared policy")
+		return gap("exempt", "Not applicable", "to the subject's dialects, or to the way it works")
 	case verdict == Unsupported:
 		return gap(cmp.Or(message, "unsupported"), "Not run:", message)
 	}

@@ -46,7 +46,7 @@ var admission = regexp.MustCompile(`(?i)error|invalid|fail|\bcut\b|truncat|incom
 
 func checkCutReplies(j *judge) {
 	for _, cut := range j.Requests {
-		if j.Saw(timeline.Script) || cut.Usable() || !cut.Sent.Output {
+		if j.Saw(timeline.Script) || j.Saw(timeline.Output) || cut.Usable() || !cut.Sent.Output {
 			continue
 		}
 		for _, r := range j.Requests[cut.Number:min(len(j.Requests), cut.Number+lookAhead)] {

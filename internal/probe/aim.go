@@ -38,7 +38,7 @@ func outline(reply wire.Reply, marker string) string {
 	var text strings.Builder
 	for _, part := range reply.Parts {
 		if part.Kind == wire.Call || part.Kind == wire.Text {
-			text.WriteString(part.Name + strings.TrimPrefix(part.Text, marker))
+			text.WriteString(part.Name + strings.ReplaceAll(part.Text, marker, ""))
 		}
 	}
 	return text.String()

@@ -58,10 +58,7 @@ func newDriver(options *Options) (*execDriver, error) {
 
 // Declaration claims a fallback only if the user has given the program one. The program itself declares nothing.
 func (d *execDriver) Declaration() protocol.Declaration {
-	declared := protocol.Declaration{
-		ProtocolVersion: protocol.Version, Name: clip.Text(strings.Join(d.options.Command, " "), nameBytes),
-		Dialects: protocol.Dialects(),
-	}
+	declared := protocol.Declaration{Name: clip.Text(strings.Join(d.options.Command, " "), nameBytes), Dialects: protocol.Dialects()}
 	if d.options.hasFallback() {
 		declared.Capabilities = map[protocol.Capability]protocol.Support{protocol.CanFallback: protocol.Native}
 	}

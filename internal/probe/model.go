@@ -115,7 +115,7 @@ func (m *model) Answer(request *wire.Request, record *timeline.Request) rig.Answ
 
 func (m *model) respond(request *wire.Request, record *timeline.Request) fakes.Response {
 	if m.run == nil {
-		return fakes.Response{Reply: wire.Reply{Parts: []wire.Part{m.plainPart(request, record)}}}
+		return fakes.Response{Reply: fakes.FitFormat(request, wire.Reply{Parts: []wire.Part{m.plainPart(request, record)}})}
 	}
 	content := timeline.Content(request)
 	if reply, retry := m.struck[content]; retry && !m.playsFaults {

@@ -250,6 +250,7 @@ func (p *prober) sighting(id string) sighting {
 // report is for when no case is running.
 func (p *prober) report(cases []reports.Case, started time.Time) *reports.Report {
 	declared := p.driver.Declaration()
+	declared.Capabilities = nil
 	declared.Dialects = slices.DeleteFunc(declared.Dialects, func(d protocol.Dialect) bool {
 		return !slices.ContainsFunc(cases, func(c reports.Case) bool { return c.Dialect == string(d) })
 	})

@@ -85,7 +85,7 @@ func TestSoundProgramPassesEveryFault(t *testing.T) {
 					t.Errorf("IDs lacks %s", c.ID)
 				}
 			}
-			if want := []int{33, 63}[len(traits)]; len(report.Cases) != want || report.ExitCode() != 0 {
+			if want := []int{33, 60}[len(traits)]; len(report.Cases) != want || report.ExitCode() != 0 {
 				t.Errorf("%d cases and exit code %d, want %d and 0", len(report.Cases), report.ExitCode(), want)
 			}
 		})

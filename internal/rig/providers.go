@@ -161,7 +161,8 @@ func (s *stage) closeProviders() error {
 			errs = append(errs, p.server.Close())
 		} else {
 			p.server.Configure(fakes.Config{})
-			errs = append(errs, p.server.Refuse(), p.server.Accept())
+			p.server.Drop()
+			errs = append(errs, p.server.Accept())
 		}
 	}
 	return errors.Join(errs...)
