@@ -31,7 +31,7 @@ var (
 	}
 	fallbackAgainstPolicy = spec.Kind{
 		ID: "fallback-against-policy", Requirement: "FALLBACK-5", Severity: spec.Minor,
-		Title: "The runtime tries again where its declared policy is to fail",
+		Title: "The runtime tries again where it has said that it would fail",
 		Why:   "Users who rely on the policy get requests that they ruled out.",
 		Fix:   "Mend the runtime, or the declaration's no_fallback_on and after_output.",
 	}
