@@ -118,6 +118,7 @@ func (c drillChoice) plan(words []string) (casePlan, error) {
 		filtered: !c.all || len(c.dialects) > 0, notes: c.notes(chosen), asked: suite.Selection{Dialects: c.dialects},
 		specsFor: func(declared protocol.Declaration) (specs []trial.Spec) {
 			for _, d := range chosen {
+				d.Drill = d.For(declared)
 				for _, dialect := range c.dialectsOf(d, declared) {
 					byID[d.ID(dialect)], specs = d, append(specs, prefaces.Spec(d.Drill, dialect, d.armed))
 				}

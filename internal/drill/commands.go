@@ -30,6 +30,7 @@ func Commands() []Command {
 	return []Command{
 		{"requirement", "ID...", true, (*parser).requirement},
 		{"needs", "CAPABILITY...", true, (*parser).need},
+		{"otherwise", "DRILL", true, (*parser).otherwise},
 		{"dialect", "DIALECT...", true, (*parser).dialect},
 		{"providers", "primary [fallback[=DIALECT|same]] [third[=...]] [fourth[=...]]", true, (*parser).providers},
 		{"window", "[N] [fallback=N] [third=N] [fourth=N] [b=N]", true, (*parser).windows},

@@ -31,7 +31,9 @@ type Drill struct {
 	lines        []line
 	requirements []string
 	needs        []protocol.Capability
-	dialects     []protocol.Dialect
+	// standIn is the drill for a subject that lacks one of needs, or nil.
+	standIn  *Drill
+	dialects []protocol.Dialect
 	// window is model A's. squeeze is what the file asks for, and unsqueezed that it takes none.
 	window     int
 	squeeze    chaos.Squeeze

@@ -22,18 +22,24 @@ func Builtin() ([]Drill, error) {
 	}
 	var drills []Drill
 	for _, entry := range entries {
-		raw, err := fs.ReadFile(scripts.Files, entry.Name())
-		if err != nil {
-			return nil, err
-		}
-		// A checkout on Windows may have given them CRLF.
-		d, err := Parse(path.Join("scripts", entry.Name()), strings.ReplaceAll(string(raw), "\r\n", "\n"))
+		d, err := readBuiltin(entry.Name())
 		if err != nil {
 			return nil, err
 		}
 		drills = append(drills, d)
 	}
 	return drills, nil
+}
+
+const extension = ".txtar"
+
+func readBuiltin(file string) (Drill, error) {
+	raw, err := fs.ReadFile(scripts.Files, file)
+	if err != nil {
+		return Drill{}, err
+	}
+	// A checkout on Windows may have given it CRLF.
+	return Parse(path.Join("scripts", file), strings.ReplaceAll(string(raw), "\r\n", "\n"))
 }
 
 // Find reads the drill that a word of the command line means: a file if it has a dot or a folder

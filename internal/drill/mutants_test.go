@@ -18,6 +18,7 @@ var unguarded = map[string]string{
 	"all_providers_down":       "two-retry-layers",
 	"auth_401":                 "retries-bad-key",
 	"cancel_in_backoff":        "sleeps-through-cancel",
+	"context_crossing":         "stops-after-break",
 	"context_squeeze":          "never-breaks",
 	"context_unsqueezed":       "growth-alone-breaks",
 	"continuation_outage":      "continuation-never-runs",

@@ -28,22 +28,23 @@ func parseReading(word string) (reading, error) {
 
 func scriptOptions(s *rig.Script, readings *[]reading) options {
 	return options{
-		"parallel":      number(&s.Parallel, 0, maxNumber),
-		"interleave":    flag(&s.Interleave),
-		"no_arguments":  flag(&s.NoArguments),
-		"tool_errors":   flag(&s.ToolErrors),
-		"empty_results": flag(&s.EmptyResults),
-		"quiet":         flag(&s.Quiet),
-		"result_tokens": number(&s.ResultTokens, 0, maxNumber),
-		"chunks":        number(&s.AnswerChunks, 0, maxNumber),
-		"reasoning":     choice(&s.Reasoning, "form of reasoning", rig.ReasoningForms()),
-		"ids":           choice(&s.CallIDs, "form of id", rig.IDForms()),
-		"cached":        flag(&s.Cached),
-		"forgetful":     flag(&s.Forgetful),
-		"awkward":       flag(&s.Awkward),
-		"mistake":       choice(&s.Mistake, "mistake", rig.Mistakes()),
-		"readings":      list(readings, parseReading),
-		"compact_at":    list(&s.CompactAt, func(word string) (int, error) { return parseNumber(word, 1, maxNumber) }),
+		"parallel":       number(&s.Parallel, 0, maxNumber),
+		"interleave":     flag(&s.Interleave),
+		"no_arguments":   flag(&s.NoArguments),
+		"tool_errors":    flag(&s.ToolErrors),
+		"empty_results":  flag(&s.EmptyResults),
+		"quiet":          flag(&s.Quiet),
+		"result_tokens":  number(&s.ResultTokens, 0, maxNumber),
+		"result_percent": number(&s.ResultPercent, 0, maxPercent),
+		"chunks":         number(&s.AnswerChunks, 0, maxNumber),
+		"reasoning":      choice(&s.Reasoning, "form of reasoning", rig.ReasoningForms()),
+		"ids":            choice(&s.CallIDs, "form of id", rig.IDForms()),
+		"cached":         flag(&s.Cached),
+		"forgetful":      flag(&s.Forgetful),
+		"awkward":        flag(&s.Awkward),
+		"mistake":        choice(&s.Mistake, "mistake", rig.Mistakes()),
+		"readings":       list(readings, parseReading),
+		"compact_at":     list(&s.CompactAt, func(word string) (int, error) { return parseNumber(word, 1, maxNumber) }),
 	}
 }
 
@@ -59,7 +60,7 @@ func (p *parser) script(words []string) (step, error) {
 	if len(words) > 0 {
 		p.unusedScript, p.scripted = p.number, p.number
 	}
-	if script.Parallel+script.ResultTokens > 0 || script.CallIDs != "" || script.Mistake != "" ||
+	if script.Parallel+script.ResultTokens+script.ResultPercent > 0 || script.CallIDs != "" || script.Mistake != "" ||
 		script.Interleave || script.NoArguments || script.ToolErrors || script.EmptyResults || script.Quiet {
 		p.shapesCalls = p.number
 	}

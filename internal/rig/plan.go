@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/turndrill/turndrill/chaos"
 	"github.com/turndrill/turndrill/fakes"
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
@@ -111,6 +112,10 @@ func (p *Plan) Prompt(ask Ask) error {
 			return errors.New("there is no earlier task to go on with")
 		}
 		ask.Steps = earlier[len(earlier)-1].Steps
+	}
+	if p.Script.ResultPercent > 0 {
+		window, _ := p.setup.Squeeze.Apply(p.setup.Window, chaos.DefaultCeiling)
+		p.Script.ResultTokens = window / 100 * p.Script.ResultPercent
 	}
 	if err := p.Script.Validate(ask.Steps); err != nil {
 		return err

@@ -23,6 +23,8 @@ type Script struct {
 	// Quiet leaves out the text before calls.
 	Quiet        bool
 	ResultTokens int
+	// ResultPercent, unless zero, replaces ResultTokens with that share of the first model's window.
+	ResultPercent int
 	// AnswerChunks is how many chunks the answer comes in, if that matters.
 	AnswerChunks int
 	// ChunkChars is the least size of those chunks.
