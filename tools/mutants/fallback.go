@@ -4,6 +4,13 @@ const atGiveUp = `return provider.Reply{}, failure(failed.Class, "%s", strings.J
 
 var fallbackMutants = []Mutant{
 	{
+		Name: "skips-primary-over-half", Bug: "Sends a request that fills over half of the primary's window to a larger fallback.",
+		Kind:         "healthy-provider-skipped",
+		Requirements: breaks("FALLBACK-4"),
+		patches: with(before(routerGo, "reply, err := r.ask(ctx)",
+			"if r.at+1 < len(r.chain) && tokensIn(requestSize(r.workRequest())) > r.current().Model.Window/2 { r.at++ }")),
+	},
+	{
 		Name: "never-falls-back", Bug: "Declares fallback, but uses only the first provider.",
 		Kind:         "no-fallback",
 		Requirements: breaks("FALLBACK-1"),

@@ -47,7 +47,7 @@ func (m Mutant) MustRaise(dialect protocol.Dialect) string { return cmp.Or(m.Kin
 func All() []Mutant {
 	return slices.Concat(
 		outcomeMutants, toolMutants, streamMutants, fallbackMutants, recoveryMutants,
-		contextMutants, valveMutants, replayMutants, switchMutants, resumeMutants,
+		contextMutants, breakMutants, valveMutants, replayMutants, switchMutants, resumeMutants,
 	)
 }
 
