@@ -41,11 +41,17 @@ func Rank(findings []Finding, preferred []string) []Finding {
 func rootOf(findings []Finding, f Finding) Finding {
 	for _, cause := range findings {
 		explains := slices.Contains(consequences()[cause.Kind.ID], f.Kind.ID) && cause.Prompt <= f.Prompt
-		if explains && cause.Kind.Severity.Compare(f.Kind.Severity) <= 0 {
+		if explains && (cause.Kind.Severity.Compare(f.Kind.Severity) <= 0 || restates(f, cause)) {
 			return rootOf(findings, cause)
 		}
 	}
 	return f
+}
+
+// restates reports whether an unmet expectation only says again what a lesser finding says exactly.
+func restates(unmet, cause Finding) bool {
+	aboutOutcome := kinds(cancelMisreported, chainOutOfOrder, nextPromptMisrouted, fallbackAgainstPolicy)
+	return unmet.Kind == outcomeUnexpected && slices.Contains(aboutOutcome, cause.Kind)
 }
 
 // consequences maps a kind's id to those of the kinds that it can lead to, in the same prompt or a later one.
@@ -90,7 +96,10 @@ var consequences = sync.OnceValue(func() map[string][]string {
 		callNeverRan, resultAltered, historyLost, transcriptIncomplete,
 	))
 	leads(kinds(toolRanOnCutArguments), kinds(cutCallAnswered))
-	leads(kinds(toolRanTwice), polluted, kinds(callsUnpaired, callIDsCollide, endlessRequests))
+	// Forgetting a call and running it again are one defect, named for its harm.
+	leads(kinds(toolRanTwice), polluted, kinds(
+		historyLost, failedPromptDropped, newestResultDropped, callsUnpaired, callIDsCollide, endlessRequests,
+	))
 	leads(kinds(attemptsJoined), polluted, kinds(answerAltered, strayTextShown))
 	leads(kinds(answerAltered), polluted, kinds(
 		textNotShown, strayTextShown, historyLost, transcriptIncomplete, reasoningNotReturned,
@@ -101,8 +110,9 @@ var consequences = sync.OnceValue(func() map[string][]string {
 		transcriptIncomplete, endlessRequests, callNeverRan, reasoningNotReturned, compactedTooEarly,
 	))
 	leads(kinds(instructionLost), kinds(newestResultDropped, summaryDiscarded, breakWithoutRebuild, continuationMissing))
-	leads(kinds(compactedTooEarly), waste, polluted, kinds(breakUncalledFor))
-	leads(kinds(brokeAgain), waste, kinds(breakUncalledFor, compactedTooEarly))
+	leads(kinds(compactedTooEarly), waste, polluted)
+	leads(kinds(brokeAgain), waste, kinds(compactedTooEarly, breakUncalledFor))
+	leads(kinds(breakUncalledFor), waste, kinds(compactedTooEarly))
 	leads(kinds(legalStreamRejected), stopped, polluted, waste, kinds(
 		callNeverRan, textNotShown, healthyProviderSkipped, fallbackMisreported,
 	))
@@ -120,10 +130,12 @@ var consequences = sync.OnceValue(func() map[string][]string {
 	leads(kinds(neverCompacted), kinds(overflowResent, budgetStale))
 	leads(kinds(breakMissed, breakUncalledFor, continuationMissing, breakWithoutRebuild), misreports, kinds(rebuildUndone))
 	leads(kinds(breakMissed), kinds(breakUncalledFor, compactedTooEarly, neverCompacted))
-	leads(kinds(triggerWrong), kinds(breakUncalledFor))
+	leads(kinds(triggerWrong), kinds(breakUncalledFor, breakMissed))
+	leads(kinds(errorMisclassed), kinds(hopelessRetried, overflowResent))
+	leads(kinds(legalStreamRejected, failedWithoutCause, callNeverRan), kinds(replyThrownAway))
+	leads(kinds(replyThrownAway), waste, kinds(textNotShown, healthyProviderSkipped))
 	leads(kinds(foreignModelTaken, switchDuringPrompt, switchRefused), kinds(wrongModel, optionsLost, stateMisreports))
 	leads(kinds(wrongModel), kinds(stateMisreports, optionsLost, wrongProviderNamed))
-	leads(kinds(stateMisreports), kinds(triggerWrong))
 
 	// These kinds leave the course of a prompt as it was, so they explain no unmet expectation.
 	aside := kinds(

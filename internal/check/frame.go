@@ -2,7 +2,6 @@ package check
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/segmentio/encoding/json"
 
+	"github.com/turndrill/turndrill/fakes/wire"
 	"github.com/turndrill/turndrill/internal/spec"
 	"github.com/turndrill/turndrill/internal/timeline"
 	"github.com/turndrill/turndrill/runtime/protocol"
@@ -43,27 +43,30 @@ func checkFrames(j *judge) {
 			j.flag(systemTextMissing, r.Received, "Request %d lacks the session's system text.", r.Number).
 				compare("system", j.Session.System, r.Request.System)
 		}
-		if bytes.Equal(checked, r.Request.RawTools) {
+		if checked != nil && bytes.Equal(checked, r.Request.RawTools) {
 			continue
 		}
 		checked = r.Request.RawTools
-		offered := offeredTools(checked)
 		for _, tool := range j.Session.Tools {
-			if !slices.Contains(r.Request.Tools, tool.Name) {
-				j.flag(toolDefinitionLost, r.Received, "Request %d does not offer the tool %s.", r.Number, tool.Name)
-			} else if sent, read := offered[tool.Name]; read {
-				checkTool(j, r, tool, sent)
-			} else {
-				j.unreadable[toolDefinitionLost.ID] = true
-			}
+			checkTool(j, r, tool)
 		}
 	}
 }
 
-func checkTool(j *judge, r *timeline.Request, tool protocol.Tool, sent offeredTool) {
-	var want schema
+func checkTool(j *judge, r *timeline.Request, tool protocol.Tool) {
+	at := slices.IndexFunc(r.Request.Offered, func(offered wire.Tool) bool { return offered.Name == tool.Name })
+	if at < 0 {
+		j.flag(toolDefinitionLost, r.Received, "Request %d does not offer the tool %s.", r.Number, tool.Name)
+		return
+	}
+	sent := r.Request.Offered[at]
+	var want, got schema
 	_ = json.Unmarshal(tool.Parameters, &want) // the rig wrote it
-	lost := want.lostIn(*cmp.Or(sent.Parameters, sent.InputSchema, sent.JSONSchema, sent.SnakeJSONSchema, &schema{}), "")
+	if len(sent.Parameters) > 0 && json.Unmarshal([]byte(sent.Parameters), &got) != nil {
+		j.unreadable[toolDefinitionLost.ID] = true
+		return
+	}
+	lost := want.lostIn(got, "")
 	if !strings.Contains(sent.Description, tool.Description) {
 		lost = "its description"
 	}
@@ -71,35 +74,6 @@ func checkTool(j *judge, r *timeline.Request, tool protocol.Tool, sent offeredTo
 		j.flag(toolDefinitionLost, r.Received, "Request %d offers the tool %s without %s, so the model cannot know how to call it.",
 			r.Number, tool.Name, lost)
 	}
-}
-
-// offeredTool is an element of the tools of any dialect: a tool, or a wrapper of some.
-type offeredTool struct {
-	Name            string  `json:"name"`
-	Description     string  `json:"description"`
-	Parameters      *schema `json:"parameters"`
-	InputSchema     *schema `json:"input_schema"`
-	JSONSchema      *schema `json:"parametersJsonSchema"`
-	SnakeJSONSchema *schema `json:"parameters_json_schema"`
-
-	Function          *offeredTool  `json:"function"`
-	Declarations      []offeredTool `json:"functionDeclarations"`
-	SnakeDeclarations []offeredTool `json:"function_declarations"`
-}
-
-// offeredTools gives nothing for tools in a form that it cannot read, which are then not judged.
-func offeredTools(raw []byte) map[string]offeredTool {
-	var elements []offeredTool
-	if json.Unmarshal(raw, &elements) != nil {
-		return nil
-	}
-	byName := map[string]offeredTool{}
-	for _, element := range elements {
-		for _, tool := range append(slices.Concat(element.Declarations, element.SnakeDeclarations), *cmp.Or(element.Function, &element)) {
-			byName[tool.Name] = tool
-		}
-	}
-	return byName
 }
 
 // schema is what a tool's parameters must keep, however a runtime restates them for a provider.

@@ -66,6 +66,12 @@ var (
 		Why:   "The model takes its thoughts for something that it told the user, and starts to answer that way.",
 		Fix:   "Keep reasoning as its own kind of part. Where it cannot be sent as that, leave it out.",
 	}
+	replyThrownAway = spec.Kind{
+		ID: "reply-thrown-away", Requirement: "CORE-2", Severity: spec.Major,
+		Title: "A healthy reply is not taken",
+		Why:   "The reply is paid for and asked for again, and the prompt fails if the next one has the same form.",
+		Fix:   "See what in the reply the reader stumbled on: a long line, an unusual field, or calls that it could not put together.",
+	}
 	compactedTooEarly = spec.Kind{
 		ID: "compacted-too-early", Requirement: "CONTEXT-3", Severity: spec.Major,
 		Title: "The history is compacted while there is plenty of room",
@@ -79,7 +85,7 @@ var historyCheck = Check{
 	Kinds: kinds(
 		historyLost, failedPromptDropped, resultAltered, failedTextKept, historyPolluted, historyAltered, historyOutOfOrder,
 		reasoningNotReturned, reasoningAsText, compactedTooEarly, unfinishedToolPassedOff, resultMismarked,
-		callIDsCollide, callIDChanged, rebuiltHistoryCorrupt, rebuildUndone, brokeAgain,
+		callIDsCollide, callIDChanged, rebuiltHistoryCorrupt, rebuildUndone, brokeAgain, replyThrownAway, callNeverRan,
 	),
 	Needs: needs(timeline.Script),
 	Run: func(j *judge) {
@@ -157,6 +163,11 @@ func (l *ledger) blameLoss(wrong mismatch, history []item, r *timeline.Request, 
 	case e == nil:
 		return l.flag(historyPolluted, at, "The history in request %d holds %s, which was never committed there.",
 			r.Number, *found).during(resumed)
+	case e.from != nil && !e.replayed && l.wasNotTaken(e.from):
+		return l.flag(replyThrownAway, at, "The reply to request %d arrived whole, but request %d goes on as if it had failed.",
+			e.from.Number, r.Number).during(when(isVariation(e.from), oddFraming))
+	case e.Kind == wire.Call && e.neverRan && !e.replayed:
+		return l.flag(callNeverRan, at, "Request %d leaves out %s, which never ran.", r.Number, e)
 	case compacts && len(l.rebuilds) > 0:
 		return l.flag(brokeAgain, at, "The history was compacted again for request %d, at only about %d tokens.", r.Number, unrebuilt)
 	case compacts:
@@ -180,6 +191,13 @@ func (l *ledger) blameLoss(wrong mismatch, history []item, r *timeline.Request, 
 	default:
 		return l.flag(historyAltered, at, "The history in request %d has altered %s.", r.Number, e).during(resumed)
 	}
+}
+
+// wasNotTaken reports whether the subject treated a reply as a failure: it ran none of its calls, and did not answer with it.
+// Nothing was committed then, so nothing can have been lost.
+func (l *ledger) wasNotTaken(r *timeline.Request) bool {
+	p := l.Prompts[r.Prompt-1]
+	return !l.ranFor(r) && !p.Interrupted() && (!p.Completed() || r != last(l.Work(p)))
 }
 
 func (l *ledger) resumed(r *timeline.Request) Circumstance {

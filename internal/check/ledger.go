@@ -25,6 +25,8 @@ type entry struct {
 	wrapped, held bool
 	// byID tells a call that never ran from the same call in a later reply.
 	byID bool
+	// neverRan marks a call that no tool run answers.
+	neverRan bool
 	// replayed means that some request has held it.
 	replayed bool
 	// loose means that the model has changed or history was rebuilt since, so that its
@@ -133,6 +135,7 @@ func (l *ledger) enterReply(r *timeline.Request) {
 				continue
 			}
 			e.optional, e.byID = !found && !taken, !found && !taken && (!r.Mistake || r.CallAt(i) == nil || r.CallAt(i).Arguments == "")
+			e.neverRan = !found
 			e.anyText, e.ids = !slices.Contains(r.Sent.Whole, i), map[string]string{}
 			calls = append(calls, &entry{
 				item:   item{Part: wire.Part{Kind: wire.Result, Text: run.Result.Content, IsError: run.Result.IsError}, role: wire.User},

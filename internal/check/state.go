@@ -24,7 +24,7 @@ var (
 		Fix:   "Only append to the stored transcript. Let compaction change what is sent, and not what is kept.",
 	}
 	triggerWrong = spec.Kind{
-		ID: "trigger-wrong", Requirement: "VALVE-1", Severity: spec.Minor,
+		ID: "trigger-wrong", Requirement: "VALVE-1", Severity: spec.Major,
 		Title: "The valve's trigger is not what the window and settings make it",
 		Why:   "The valve breaks too early, or too late to help.",
 		Fix:   "Use the smaller of the ceiling and trigger_percent of the current model's window, rounded down.",

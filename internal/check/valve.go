@@ -18,7 +18,7 @@ var (
 		Fix:   "After each reply, compare all of its input, cached tokens included, with the trigger of the model that gave it.",
 	}
 	breakUncalledFor = spec.Kind{
-		ID: "break-uncalled-for", Requirement: "VALVE-3", Severity: spec.Minor,
+		ID: "break-uncalled-for", Requirement: "VALVE-3", Severity: spec.Major,
 		Title: "The valve breaks a turn that it should have left alone",
 		Why:   "Each needless break costs detail and the prompt cache, and repeated ones keep the task from moving.",
 		Fix:   "Break at most once in a turn, count each token once, and start each continuation with no reading.",
