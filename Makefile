@@ -10,7 +10,7 @@ SUBJECT_ai-sdk    := node examples/ai-sdk/adapter.mjs
 SUBJECT_langchain := node examples/langchain/adapter.mjs
 SUBJECT_fantasy   := bin/fantasy
 
-.PHONY: build test race vet lint lint-js lint-py sdktest recordings browser mutants interop scoreboard docs bench soak dist bin/fantasy
+.PHONY: kits build test race vet lint lint-js lint-py sdktest recordings browser mutants interop scoreboard docs bench soak dist bin/fantasy
 
 build:
 	go build -ldflags '$(STAMP)' -o bin/turndrill ./cmd/turndrill
@@ -121,3 +121,12 @@ dist:
 		go build -trimpath -ldflags '-s -w $(STAMP)' -o dist/turndrill-$$GOOS-$$GOARCH$$(go env GOEXE) ./cmd/turndrill || exit; \
 	done
 	cd dist && $(if $(shell command -v sha256sum),sha256sum,shasum -a 256) turndrill-* > SHA256SUMS
+
+# Tests the three kits, and installs each outside the checkout. Needs Node 22 or later, and micromamba.
+PYTHON_KIT := .tools/python-kit
+kits: node_modules $(PYTHON_KIT)/bin/pytest
+	go test ./kits -count 1 -python $(abspath $(PYTHON_KIT))/bin/python
+
+# The oldest Python that the kit supports.
+$(PYTHON_KIT)/bin/pytest:
+	micromamba create --yes --quiet --prefix $(abspath $(PYTHON_KIT)) --channel conda-forge python=3.10 pip hatchling pytest

@@ -8,5 +8,5 @@ import "embed"
 //
 //go:embed examples/python/*.py kits/python/turndrill/*.py kits/python/turndrill/py.typed
 //go:embed examples/node/*.mjs kits/node/package.json kits/node/src kits/node/types
-//go:embed examples/go/*.go kits/go/turndrill/*.go runtime/protocol/*.go
+//go:embed examples/go/*.go kits/go/turndrill/*.go kits/go/turndrill/turndrilltest/*.go runtime/protocol/*.go
 var Starters embed.FS
