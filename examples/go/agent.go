@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 )
 
@@ -103,7 +104,7 @@ func (a *agent) reply(ctx context.Context, model string) (message, error) {
 }
 
 func (a *agent) read(lines *bufio.Scanner) (message, error) {
-	reply, reason := message{Role: "assistant"}, ""
+	reply, reason, byIndex := message{Role: "assistant"}, "", map[int]int{}
 	for lines.Scan() {
 		data, ok := strings.CutPrefix(lines.Text(), "data:")
 		if !ok || strings.TrimSpace(data) == "[DONE]" {
@@ -124,7 +125,7 @@ func (a *agent) read(lines *bufio.Scanner) (message, error) {
 		}
 		for _, choice := range chunk.Choices {
 			a.show(choice.Delta.Content)
-			reply.add(choice.Delta)
+			reply.add(choice.Delta, byIndex)
 			reason = cmp.Or(choice.Reason, reason)
 		}
 	}
@@ -134,14 +135,16 @@ func (a *agent) read(lines *bufio.Scanner) (message, error) {
 	return reply, nil
 }
 
-func (m *message) add(delta message) {
+func (m *message) add(delta message, byIndex map[int]int) {
 	m.Content += delta.Content
 	m.Reasoning += delta.Reasoning
 	for _, piece := range delta.Calls {
-		if piece.Index < len(m.Calls) {
-			m.Calls[piece.Index].Function.Arguments += piece.Function.Arguments
-		} else {
-			m.Calls = append(m.Calls, call{ID: piece.ID, Type: piece.Type, Function: piece.Function})
+		// A new id starts a call. Vendors do not agree on how to number them.
+		if piece.ID != "" && !slices.ContainsFunc(m.Calls, func(c call) bool { return c.ID == piece.ID }) {
+			byIndex[piece.Index] = len(m.Calls)
+			m.Calls = append(m.Calls, call{ID: piece.ID, Type: "function", Function: piece.Function})
+		} else if at, ok := byIndex[piece.Index]; ok {
+			m.Calls[at].Function.Arguments += piece.Function.Arguments
 		}
 	}
 }

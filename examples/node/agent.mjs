@@ -45,6 +45,7 @@ export class Agent {
   async #reply(options) {
     /** @type {Message} */
     const reply = { role: "assistant", content: "" };
+    const byIndex = new Map();
     let reason;
     for await (const { delta, finish_reason } of this.#stream(options)) {
       reason = finish_reason ?? reason;
@@ -53,8 +54,12 @@ export class Agent {
       if (delta.reasoning_content) reply.reasoning_content = (reply.reasoning_content ?? "") + delta.reasoning_content;
       for (const { index, id, function: piece } of delta.tool_calls ?? []) {
         reply.tool_calls ??= [];
-        reply.tool_calls[index] ??= { id, type: "function", function: { name: piece.name, arguments: "" } };
-        reply.tool_calls[index].function.arguments += piece.arguments ?? "";
+        // A new id starts a call. Vendors do not agree on how to number them.
+        if (id && reply.tool_calls.every((call) => call.id !== id)) {
+          byIndex.set(index, { name: piece.name, arguments: "" });
+          reply.tool_calls.push({ id, type: "function", function: byIndex.get(index) });
+        }
+        byIndex.get(index).arguments += piece.arguments ?? "";
       }
     }
     if (["stop", "tool_calls"].includes(reason) && (reply.content.trim() || reply.tool_calls)) return reply;

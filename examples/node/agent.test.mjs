@@ -1,7 +1,7 @@
 // A test against the fake providers, with no adapter. It fails if they find a defect, whatever it asserts.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { startFakes } from "../../kits/node/src/test.mjs";
+import { startFakes } from "../../kits/node/src/testing.mjs";
 import { Agent, Unfinished } from "./agent.mjs";
 
 test("a cut call refunds nothing", async (t) => {

@@ -34,7 +34,8 @@ class Agent:
 
     def reply(self, model: str, show: Callable[[str], None]) -> Json:
         reply: Json = {"role": "assistant", "content": ""}
-        calls: dict[int, Json] = {}
+        calls: list[Json] = []
+        by_index: dict[int, Json] = {}
         reason = None
         for choice in self.stream(model):
             delta, reason = choice["delta"], choice.get("finish_reason") or reason
@@ -43,14 +44,15 @@ class Agent:
                 if delta.get(field):
                     reply[field] = reply.get(field, "") + delta[field]
             for piece in delta.get("tool_calls") or []:
-                function = {"name": piece["function"].get("name"), "arguments": ""}
-                first = {"id": piece.get("id"), "type": "function", "function": function}
-                calls.setdefault(piece["index"], first)["function"]["arguments"] += piece["function"].get(
-                    "arguments", ""
-                )
+                # A new id starts a call. Vendors do not agree on how to number them.
+                if piece.get("id") and all(piece["id"] != call["id"] for call in calls):
+                    function = {"name": piece["function"]["name"], "arguments": ""}
+                    calls.append({"id": piece["id"], "type": "function", "function": function})
+                    by_index[piece.get("index")] = function
+                by_index[piece.get("index")]["arguments"] += piece["function"].get("arguments") or ""
         if reason not in ("stop", "tool_calls") or not (reply["content"].strip() or calls):
             raise Unfinished(f"no whole answer (finish reason: {reason})")
-        return {**reply, "tool_calls": list(calls.values())} if calls else reply
+        return {**reply, "tool_calls": calls} if calls else reply
 
     def stream(self, model: str) -> Iterator[Json]:
         body = {

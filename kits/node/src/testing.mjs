@@ -1,11 +1,11 @@
-// Runs turndrill's fake providers in your own tests. types/test.d.ts describes what it exports.
+// Runs turndrill's fake providers in your own tests. types/testing.d.ts describes what it exports.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { createInterface } from "node:readline";
 import { text as readAll } from "node:stream/consumers";
 
-/** @import * as kit from "../types/test.js" */
+/** @import * as kit from "../types/testing.js" */
 
 const { fetch } = globalThis; // a test may stub it later
 
