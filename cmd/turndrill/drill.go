@@ -29,6 +29,7 @@ func drillCommand() command {
 			"turndrill drill dead_lane -- node adapter.mjs",
 			"turndrill drill context_squeeze --window 450000",
 			"turndrill drill --fault reset@arguments:2",
+			"turndrill drill incident.txtar --effects ledger.jsonl -- python3 service.py",
 		},
 		define: func(flags *pflag.FlagSet) action {
 			var choice drillChoice
@@ -38,6 +39,8 @@ func drillCommand() command {
 			flags.StringArrayVar(&choice.dialects, "dialect", nil, "run on the dialect `D`, not the first that the subject declares (repeatable)")
 			armed := defineFaults(flags)
 			runner.define(flags)
+			program := programDriller{runner: &runner, changed: flags.Changed}
+			program.define(flags)
 			flags.BoolVarP(&runner.verbose, "verbose", "v", false, "with --all, print the drills that pass too")
 			return func(ctx context.Context, args arguments) (int, error) {
 				var err error
@@ -53,12 +56,17 @@ func drillCommand() command {
 					}
 					return exitHeld, listDrills(choice.builtin)
 				}
-				plan, err := choice.plan(args.words)
+				chosen, err := choice.pick(args.words)
 				if err != nil {
 					return 0, err
 				}
+				if unadapted, err := program.takes(chosen); err != nil {
+					return 0, err
+				} else if unadapted {
+					return program.run(ctx, chosen, args.subject)
+				}
 				runner.verbose = runner.verbose || !choice.all
-				return runner.run(ctx, plan, args.subject)
+				return runner.run(ctx, choice.plan(chosen), args.subject)
 			}
 		},
 	}
@@ -94,19 +102,21 @@ type chosenDrill struct {
 	named bool
 }
 
-func (c drillChoice) plan(words []string) (casePlan, error) {
+// pick reads the drills that the words ask for, and arms them.
+func (c drillChoice) pick(words []string) ([]chosenDrill, error) {
 	for _, dialect := range c.dialects {
 		if !slices.Contains(protocol.Dialects(), protocol.Dialect(dialect)) {
-			return casePlan{}, nearest.Unknown("dialect", dialect, protocol.Dialects())
+			return nil, nearest.Unknown("dialect", dialect, protocol.Dialects())
 		}
 	}
 	chosen, err := c.choose(words)
 	if err != nil {
-		return casePlan{}, err
+		return nil, err
 	}
-	if err := c.arm(chosen); err != nil {
-		return casePlan{}, err
-	}
+	return chosen, c.arm(chosen)
+}
+
+func (c drillChoice) plan(chosen []chosenDrill) casePlan {
 	var drills []drill.Drill
 	for _, d := range chosen {
 		drills = append(drills, d.Drill)
@@ -133,7 +143,7 @@ func (c drillChoice) plan(words []string) (casePlan, error) {
 			}
 		},
 		rerun: func(c reports.Case) []string { return byID[c.ID].rerun(c.Dialect) },
-	}, nil
+	}
 }
 
 // mustRun reports whether a drill's case was asked for itself, and not only as part of --all.

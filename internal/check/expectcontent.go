@@ -72,7 +72,7 @@ func (s scene) outcomeText(args phrase.Args) string {
 const toolsUnseen = "no tool's runs could be seen"
 
 func (s scene) runsOfTool(args phrase.Args) string {
-	if !s.Saw(timeline.Tools) && len(s.Runs) == 0 {
+	if !s.Saw(timeline.Tools) && !s.Saw(timeline.Output) && len(s.Runs) == 0 {
 		return toolsUnseen
 	}
 	got := count(s.Runs, func(run timeline.ToolRun) bool { return run.Name == args[0] })

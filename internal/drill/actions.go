@@ -14,6 +14,7 @@ import (
 // player is a drill while it is written into a plan.
 type player struct {
 	*trial.Plan
+	stepAfter StepFinder
 	// interruption is for the next prompt.
 	interruption rig.Interruption
 }

@@ -27,6 +27,8 @@ type Drill struct {
 	// Generated marks one of explore's. It is played without testscript, whose work folder would
 	// cost a twentieth of each run.
 	Generated bool
+	// Program is set for a drill that has a model line.
+	Program *Program
 
 	lines        []line
 	requirements []string
@@ -44,6 +46,8 @@ type Drill struct {
 	// armings describe what the file does to the subject.
 	armings     []string
 	armsPrimary bool
+	// stepAfter is set once a Program's healthy run is known.
+	stepAfter StepFinder
 }
 
 // line is one command of a drill.
@@ -89,8 +93,8 @@ func (d Drill) DefaultDialect(declared protocol.Declaration, armed chaos.Armed) 
 // Squeezes reports whether the drill arms the squeeze itself.
 func (d Drill) Squeezes() bool { return d.squeeze.Window > 0 }
 
-// squeezeUnder is the squeeze in force when the run has armed one of its own, or none.
-func (d Drill) squeezeUnder(armed chaos.Armed) chaos.Squeeze {
+// SqueezeUnder is the squeeze in force when the run has armed one of its own, or none.
+func (d Drill) SqueezeUnder(armed chaos.Armed) chaos.Squeeze {
 	if d.unsqueezed {
 		return chaos.Squeeze{}
 	}
@@ -99,7 +103,7 @@ func (d Drill) squeezeUnder(armed chaos.Armed) chaos.Squeeze {
 
 // AnnounceSqueeze says, a line at a time, what the squeeze does to the drill's first model.
 func (d Drill) AnnounceSqueeze(armed chaos.Armed) []string {
-	return d.squeezeUnder(armed).Announce(d.window)
+	return d.SqueezeUnder(armed).Announce(d.window)
 }
 
 // Spec is the drill's case on one dialect. The faults of armed go on the primary, ahead of the
@@ -125,7 +129,7 @@ func (d Drill) build(plan *trial.Plan, armed chaos.Armed) error {
 		plan.Exempt(fmt.Sprintf("the drill does not run on %s", plan.Dialect()))
 	}
 	plan.Need(d.needs...)
-	squeeze := d.squeezeUnder(armed)
+	squeeze := d.SqueezeUnder(armed)
 	if err := plan.Set(func(s *rig.Setup) { s.Squeeze = squeeze }); err != nil {
 		return err
 	}
@@ -134,7 +138,7 @@ func (d Drill) build(plan *trial.Plan, armed chaos.Armed) error {
 			return err
 		}
 	}
-	p := &player{Plan: plan}
+	p := &player{Plan: plan, stepAfter: d.stepAfter}
 	for _, l := range d.lines {
 		plan.BeginLine()
 		if err := l.run(p); err != nil {

@@ -54,10 +54,11 @@ func (p *parser) armOn(arm rig.Arm, words []string) (step, error) {
 	}
 	arming.Then = arm.Then
 	arm.Arming = arming
-	from, wait := 0, 0
+	from, wait, after := 0, 0, ""
 	err = options{
 		"on": text(&arm.Provider), "step": number(&arm.Step, 1, maxNumber), "from": number(&from, 1, maxNumber),
 		"summary": flag(&arm.Summary), "above": number(&arm.Above, 0, maxNumber), "wait": number(&wait, 1, maxWaitMS),
+		"after": text(&after),
 		"body": valued(func(body string) (err error) {
 			arm.Fault, err = arm.Fault.WithBody(body)
 			return err
@@ -83,6 +84,9 @@ func (p *parser) armOn(arm rig.Arm, words []string) (step, error) {
 	p.slow = p.slow || arm.Fault.Wait > 0 || arm.For > 0
 	p.armsPrimary = p.armsPrimary || arm.Provider == p.chain[0] || arm.Provider == rig.EveryProvider
 	p.armings, p.lastArm = append(p.armings, describeArm(arm)), &arm
+	if after != "" {
+		return p.armAfter(arm, after)
+	}
 	return func(p *player) error { return p.Arm(arm) }, nil
 }
 

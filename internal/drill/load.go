@@ -74,6 +74,9 @@ func Digest(drills []Drill) string {
 	sum := sha256.New()
 	for _, d := range drills {
 		fmt.Fprintf(sum, "%s\x00%s\x00", d.Name, d.Text)
+		if d.Program != nil {
+			fmt.Fprint(sum, d.Program.files)
+		}
 	}
 	return fmt.Sprintf("sha256:%x", sum.Sum(nil))
 }

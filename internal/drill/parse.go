@@ -39,6 +39,8 @@ type parser struct {
 	pinned map[string]protocol.Dialect
 	// waits are checked at the end, since a dialect line may follow them.
 	waits []setWait
+	// entries are the archive's, which a model or request line may read.
+	entries []entry
 }
 
 var notInName = regexp.MustCompile(`[^\pL\pN_.-]+`)
@@ -53,16 +55,14 @@ func Parse(name, text string) (Drill, error) {
 	}}
 	archive := txtar.Parse([]byte(text))
 	script := string(archive.Comment)
-	if len(archive.Files) > 0 {
-		return Drill{}, p.at(strings.Count(script, "\n")+1, refuseEntries(archive.Files))
-	}
+	p.entries = entriesOf(archive)
 	for raw := range strings.Lines(script) {
 		p.number++
 		if err := p.read(raw); err != nil {
 			return Drill{}, p.at(p.number, err)
 		}
 	}
-	if err := p.finish(); err != nil {
+	if err := cmp.Or(p.checkProgram(), p.finish()); err != nil {
 		return Drill{}, err
 	}
 	return p.Drill, nil
@@ -70,16 +70,6 @@ func Parse(name, text string) (Drill, error) {
 
 func (p *parser) at(number int, err error) error {
 	return fmt.Errorf("%s:%d: %w", p.Source, number, err)
-}
-
-// refuseEntries refuses every entry: no command reads one, and commands below one would never run.
-func refuseEntries(files []txtar.File) error {
-	for _, file := range files {
-		if !filepath.IsLocal(strings.ReplaceAll(file.Name, `\`, "/")) {
-			return fmt.Errorf("the archive entry %q is outside the work folder, and a drill takes no entries", clipped(file.Name))
-		}
-	}
-	return fmt.Errorf("a drill takes no archive entries, and nothing below %q would run; a remark needs a # before it", "-- "+clipped(files[0].Name)+" --")
 }
 
 func clipped(text string) string { return clip.Text(text, 200) }
