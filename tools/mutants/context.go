@@ -177,4 +177,10 @@ var contextMutants = []Mutant{
 			before(rebuildGo, "if losses := plan.losses(", `return true, failure(protocol.ClassLimit, "compacted")`),
 			after(turnGo, atOutcome, "if classOf(err) == protocol.ClassLimit { err = nil }")),
 	},
+	{
+		Name: "waits-out-token-quota", Bug: "Waits and resends a request that is larger than a whole minute's quota.",
+		Kind:         "overflow-resent",
+		Requirements: breaks("CONTEXT-4"), Dialects: on(gemini),
+		patches: with(condition(attemptGo, "failed.TokenQuota > 0", "false")),
+	},
 }

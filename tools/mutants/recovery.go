@@ -280,4 +280,22 @@ var recoveryMutants = []Mutant{
 		Requirements: breaks("RECOVERY-7"),
 		patches:      with(before(routerGo, "return sleep(ctx, left)", "time.Sleep(left)")),
 	},
+	{
+		Name: "ignores-wait-in-words", Bug: "Misses a wait that only the error's message names.",
+		Kind:         "wait-ignored",
+		Requirements: breaks("RECOVERY-1"), Dialects: on(chat, responses),
+		patches: with(value(errorsGo, "waitInWords(e.Message)", "0")),
+	},
+	{
+		Name: "misreads-error-in-list", Bug: "Finds no class or wait in an error that comes in a list.",
+		Kind:         "wait-ignored",
+		Requirements: breaks("RECOVERY-1"), Dialects: on(chat, gemini),
+		patches: with(value(errorsGo, "json.Unmarshal(«unwrapped(body)»", "body")),
+	},
+	{
+		Name: "cancel-leaves-empty-reply", Bug: "A cancel before any text leaves an empty reply in the history.",
+		Kind:         "session-broken",
+		Requirements: breaks("RECOVERY-7"), Dialects: on(anthropic, chat, gemini),
+		patches: with(after(turnGo, atOutcome, `if ctx.Err() != nil { r.commitText("") }`)),
+	},
 }

@@ -116,22 +116,23 @@ var replayMutants = []Mutant{
 		patches:      with(before(attemptGo, atWorkRequest, `req.System += "\nCurrent time: " + time.Now().Format(time.RFC3339Nano)`)),
 	},
 	{
+		// Only vendors that speak OpenAI's dialects issue ids that another provider refuses.
 		Name: "passes-foreign-ids", Bug: "Sends another provider's call ids as they are.",
 		Kind:         "call-id-refused",
-		Requirements: breaks("REPLAY-4"), FieldFault: "a call id is invalid for the next provider",
+		Requirements: breaks("REPLAY-4"), Dialects: on(chat, responses), FieldFault: "a call id is invalid for the next provider",
 		patches: with(condition(callIDGo, "!accepts(p.CallID)", "false")),
 	},
 	{
 		Name: "truncates-foreign-ids", Bug: "Cuts a long call id to fit, so ids that differ only at the end collide.",
-		Kind: "call-ids-collide", KindOn: kindOn{chat: "call-id-refused"},
-		Requirements: breaks("REPLAY-4"),
-		patches:      with(before(callIDGo, "sum := sha256.Sum256([]byte(id))", "return truncatedID(id)")),
+		Kind:         "call-ids-collide",
+		Requirements: breaks("REPLAY-4"), Dialects: on(chat, responses),
+		patches: with(before(callIDGo, "sum := sha256.Sum256([]byte(id))", "return truncatedID(id)")),
 	},
 	{
 		Name: "random-foreign-ids", Bug: "Makes up new ids for another provider's calls in each request.",
 		Kind:         "call-id-changed",
-		Requirements: breaks("REPLAY-4"),
-		patches:      with(value(callIDGo, "= substituteID(«p.CallID»)", `p.CallID + fmt.Sprint(len(messages))`)),
+		Requirements: breaks("REPLAY-4"), Dialects: on(chat, responses),
+		patches: with(value(callIDGo, "= substituteID(«p.CallID»)", `p.CallID + fmt.Sprint(len(messages))`)),
 	},
 	{
 		Name: "clips-long-results", Bug: "Cuts every result to 2,000 bytes, with the window nearly empty.",
@@ -146,9 +147,10 @@ var replayMutants = []Mutant{
 		patches:      with(sendsHistory("lastPrompts(req.Messages, 20)")),
 	},
 	{
+		// Anthropic's signatures are valid under any key.
 		Name: "reasoning-tagged-by-dialect", Bug: "Sends reasoning to any provider of the dialect that issued it.",
-		Kind: "reasoning-sent-elsewhere", KindOn: kindOn{anthropic: "reasoning-refused"},
-		Requirements: breaks("REPLAY-2"), Dialects: on(anthropic, responses, gemini), FieldFault: "one vendor's reasoning is sent to another",
+		Kind:         "reasoning-sent-elsewhere",
+		Requirements: breaks("REPLAY-2"), Dialects: on(responses, gemini), FieldFault: "one vendor's reasoning is sent to another",
 		patches: with(before(transcriptGo, "sum := sha256.Sum256(", "return string(p.Dialect)")),
 	},
 	{

@@ -71,8 +71,7 @@ func (m Mutant) Shortcut(run Run) (picked []string) {
 		catches[Scenario(c)] = slices.Concat(catches[Scenario(c)], c.Requirements, []string{c.Dialect})
 	}
 	for _, c := range run.Cases {
-		// Whole seconds tell a scenario that waits from one that does not, and hide the machine's noise.
-		waits[Scenario(c)] = max(waits[Scenario(c)], c.DurationMS/1000)
+		waits[Scenario(c)] = max(waits[Scenario(c)], c.DurationMS)
 	}
 	open := slices.Clone(m.Requirements)
 	for _, dialect := range m.OccursOn() {

@@ -151,4 +151,10 @@ var toolMutants = []Mutant{
 		Requirements: breaks("CORE-3"),
 		patches:      with(sendsParts("if p.Kind == provider.Result && !hasTool(req.Tools, p.Name) { return false }")),
 	},
+	{
+		Name: "merges-calls-that-share-an-index", Bug: "Goes by a call's index alone, though some vendors number every call 0.",
+		Kind:         "legal-stream-rejected",
+		Requirements: breaks("CORE-7"), Dialects: on(chat),
+		patches: with(before(chatGo, "id, name := cmp.Or(fragment.ID,", "if call.index == fragment.Index { return call }")),
+	},
 }

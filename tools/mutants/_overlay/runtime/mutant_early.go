@@ -3,6 +3,7 @@ package runtime
 import (
 	"context"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/turndrill/turndrill/runtime/protocol"
@@ -25,8 +26,11 @@ type earlyCall struct {
 }
 
 func sameCall(a, b provider.Part) bool {
-	return a.Name == b.Name && string(a.Arguments) == string(b.Arguments) && (a.CallID == "" || a.CallID == b.CallID)
+	return a.Name == b.Name && string(a.Arguments) == string(b.Arguments) && (a.CallID == b.CallID || isLocal(b.CallID))
 }
+
+// isLocal holds for an id that the runtime gave to a call whose own was missing or taken.
+func isLocal(id string) bool { return strings.HasPrefix(id, "call_local_") }
 
 func (r *run) startWholeCalls(whole []provider.Part) {
 	early := r.extra.early
