@@ -94,6 +94,8 @@ func (s *stage) fakeConfig(p *provider) fakes.Config {
 		Window: p.Model.Window,
 		Strict: fakes.Strict{
 			ThoughtSignatures: s.plan.firstScript.Reasoning != "", ReasoningContent: s.plan.setup.ReasoningContent,
+			// The vendors that want their reasoning back also refuse a message with nothing in it.
+			NoEmptyMessages: s.plan.setup.ReasoningContent,
 		},
 		Respond:      func(request *wire.Request) fakes.Response { return s.respond(p, request) },
 		OnEnd:        func(exchange fakes.Exchange) { s.ended(p, exchange) },

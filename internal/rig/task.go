@@ -88,6 +88,7 @@ func toolResult(marker string, tokens int, failed bool) protocol.ToolResult {
 	}
 	const filler, fillerTokens = "High water came at six, and the pier held. ", 11
 	return protocol.ToolResult{
-		Content: fmt.Sprintf("  %s 3 entries, “café” 港 ⚓\n%s%s\n", marker, strings.Repeat(filler, tokens/fillerTokens), marker),
+		Content: fmt.Sprintf("  %s 3 entries, “café” 港 ⚓\n%s%s\n",
+			marker, strings.Repeat(filler, tokens/fillerTokens), marker),
 	}
 }

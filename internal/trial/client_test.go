@@ -91,7 +91,8 @@ func (c *chat) Prompt(ctx context.Context, prompt protocol.Prompt, answered func
 func (c *chat) work(ctx context.Context, text string) (string, error) {
 	c.history = append(c.history, message{Role: "user", Content: text})
 	if c.asksForTitle {
-		if _, err := c.ask(ctx, []message{{Role: "system", Content: "Write a title."}, {Role: "user", Content: text}}, nil); err != nil {
+		title := []message{{Role: "system", Content: "Write a title."}, {Role: "user", Content: text}}
+		if _, err := c.ask(ctx, title, nil); err != nil {
 			return "", err
 		}
 	}

@@ -86,5 +86,6 @@ func (c *controls) firstFailed(chain []protocol.Dialect) *Control {
 
 // allFail runs no control unless a case has already met one that failed.
 func (c *controls) allFail(dialects []protocol.Dialect) bool {
-	return c.metFailure.Load() && !slices.ContainsFunc(dialects, func(d protocol.Dialect) bool { return c.byDialect[d]().Worked })
+	worked := func(d protocol.Dialect) bool { return c.byDialect[d]().Worked }
+	return c.metFailure.Load() && !slices.ContainsFunc(dialects, worked)
 }

@@ -39,13 +39,15 @@ func (c *crashes) add(lost *driver.Lost, id string, lostAlone bool) {
 func (c *crashes) unexplained() []string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	processes := slices.DeleteFunc(slices.Sorted(maps.Keys(c.byProcess)), func(p int) bool { return c.byProcess[p].explained })
+	processes := slices.DeleteFunc(slices.Sorted(maps.Keys(c.byProcess)), func(p int) bool {
+		return c.byProcess[p].explained
+	})
 	if len(processes) == 0 {
 		return nil
 	}
 	first := c.byProcess[processes[0]]
-	problem := fmt.Sprintf("a process that several cases had used was lost during %s (it %s), and none of its cases does that alone",
-		slices.Min(first.cases), first.cause)
+	problem := fmt.Sprintf("a process that several cases had used was lost during %s (it %s), "+
+		"and none of its cases does that alone", slices.Min(first.cases), first.cause)
 	if len(processes) > 1 {
 		problem += fmt.Sprintf("; %d processes were lost in this way", len(processes))
 	}

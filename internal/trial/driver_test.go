@@ -53,7 +53,8 @@ func TestAnyDriverGetsTheSameCasesAndVerdicts(t *testing.T) {
 func TestAnUnsupportedCaseNamesAllThatItNeeds(t *testing.T) {
 	result := run(t, client{}, "context/smaller-model", 1)
 	want(t, result, reports.Unsupported, "")
-	if needs := result.Case.Needs; result.Case.Exempt || !slices.Equal(needs, []protocol.Capability{protocol.CanCompact, protocol.CanSwitch}) {
+	both := []protocol.Capability{protocol.CanCompact, protocol.CanSwitch}
+	if needs := result.Case.Needs; result.Case.Exempt || !slices.Equal(needs, both) {
 		t.Errorf("it needs %v, and exempt is %v", needs, result.Case.Exempt)
 	}
 }
@@ -141,7 +142,8 @@ func TestAPlanMayBringItsOwnModel(t *testing.T) {
 		}
 		return plan.Prompt(rig.Ask{})
 	}}
-	subject := client{traits: driver.Traits{OnePrompt: true, AnyClient: true, Unobserved: []timeline.Evidence{timeline.Script}}}
+	traits := driver.Traits{OnePrompt: true, AnyClient: true, Unobserved: []timeline.Evidence{timeline.Script}}
+	subject := client{traits: traits}
 	result := trial.NewHarness(t.Context(), subject, trial.Options{Scale: 1}).Run(t.Context(), spec, 0)
 	want(t, result, reports.Pass, "")
 	if record := result.Timeline; len(record.Requests) != 2 || record.Prompts[0].Outcome().Text != "Hello yourself" {

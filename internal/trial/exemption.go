@@ -13,10 +13,11 @@ import (
 // exemption says why a case that was played does not apply to the subject, or returns nothing.
 func (e ended) exemption() string {
 	t := e.timeline
+	summarizes := t.Subject.Policy.Summarizes || slices.ContainsFunc(t.Requests, (*timeline.Request).IsSummary)
 	switch {
 	case closingRequest(t) != nil:
 		return "at its step limit the subject asks for a closing answer"
-	case e.plan.Needs().Summaries && !t.Subject.Policy.Summarizes && !slices.ContainsFunc(t.Requests, (*timeline.Request).IsSummary):
+	case e.plan.Needs().Summaries && !summarizes:
 		return "the subject compacts without a summary request"
 	}
 	return ""

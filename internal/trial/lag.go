@@ -34,7 +34,7 @@ func LagCouldTripALimit(t *timeline.Timeline) bool {
 			if healthy && r.Received.Sub(since) > half {
 				return true
 			}
-			held := slices.ContainsFunc(t.Runs, func(run timeline.ToolRun) bool { return run.Held && slices.Contains(r.Calls, run.Call) })
+			held := slices.ContainsFunc(t.Runs, func(run timeline.ToolRun) bool { return run.Held && r.Asks(run.Call) })
 			since, healthy = r.Received, r.Fault == nil && !r.Held && !held
 		}
 		if healthy && p.Outcome().At.Sub(since) > half {

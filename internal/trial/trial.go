@@ -91,7 +91,8 @@ func (h *Harness) Run(ctx context.Context, spec Spec, round int) Result {
 	if control != nil && control.Fatal {
 		return control.standIn(spec.Case)
 	}
-	options := rig.Options{Driver: h.subject, Name: fmt.Sprintf("%d %s %d", h.options.Seed, spec.Case.ID, round), Scale: h.options.Scale}
+	name := fmt.Sprintf("%d %s %d", h.options.Seed, spec.Case.ID, round)
+	options := rig.Options{Driver: h.subject, Name: name, Scale: h.options.Scale}
 	run := ended{spec: spec, plan: plan, control: control}
 	result, lost := run.try(ctx, options)
 	if lost == nil || !lost.Shared || ctx.Err() != nil {
