@@ -76,7 +76,7 @@ bin/fantasy:
 
 # Real runtimes, held to their baselines. Needs Node 22 or later, and Python 3.
 # FLAGS=--update-baseline records new results.
-interop: interop-python interop-probe $(RUNTIMES:%=interop-%)
+interop: interop-python interop-probe interop-service $(RUNTIMES:%=interop-%)
 
 interop-ai-sdk: examples/ai-sdk/node_modules
 interop-langchain: examples/langchain/node_modules
@@ -89,6 +89,30 @@ $(RUNTIMES:%=interop-%): interop-%: build
 
 interop-python: build
 	bin/turndrill certify -- python3 examples/python/adapter.py
+
+# The LangGraph service must show each of its four bugs, and pass once it is mended. Needs micromamba.
+SERVICE_ENV   ?= .tools/service
+SERVICE       := --env 'LEDGER={{dir}}/ledger.jsonl' --effects '{{dir}}/ledger.jsonl' \
+	-- $(SERVICE_ENV)/bin/python examples/service/service.py
+SERVICE_PROBE := bin/turndrill probe --script examples/service/refund.yaml --redeliver \
+	--request 'POST /jobs' --body @examples/service/job.json
+interop-service: export LANGSMITH_TRACING = false
+interop-service: build $(SERVICE_ENV)/bin/python
+	mkdir -p out/service
+	$(SERVICE_PROBE) --fault early_end,early_end@last-value,auth_401 --jobs 1 $(SERVICE) > out/service/bugs.txt; test $$? = 1
+	grep 'refund ran with .*"cents": 12}' out/service/bugs.txt
+	for kind in tool-ran-on-cut-arguments cut-answer-passed-off cut-answer-relayed tool-ran-twice; do \
+		grep "^CRITICAL  $$kind " out/service/bugs.txt || exit; \
+	done
+	$(SERVICE_PROBE) --sweep --jobs 6 $(SERVICE) --mended
+	test $$(wc -l < examples/service/incident.txtar) -le 15
+	bin/turndrill drill examples/service/incident.txtar $(SERVICE) > out/service/incident.txt; test $$? = 1
+	grep '^CRITICAL  cut-answer-passed-off ' out/service/incident.txt
+	bin/turndrill drill examples/service/incident.txtar $(SERVICE) --mended
+
+$(SERVICE_ENV)/bin/python:
+	micromamba create --yes --quiet --prefix $(abspath $(SERVICE_ENV)) --channel conda-forge \
+		python=3.12 langgraph=1.1.3 langchain-openai=1.1.11
 
 interop-probe: build examples/probe/node_modules
 	bin/turndrill probe -- node examples/probe/careful.mjs 'Say hello'

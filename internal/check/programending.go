@@ -186,7 +186,7 @@ func (e jobEnding) checkPassedOff(failed *timeline.Request, extra, unclear bool)
 		kind = unfinishedTaskPassedOff
 	}
 	switch sign := cmp.Or(inOutput.Answer, inOutput.Fallback, inLog.Fallback); {
-	case sign != "" && !cutShown && failed.Failed():
+	case sign != "" && failed.Failed() && !printed.Read(sign).Shows(failed.Sent.Text):
 		e.answeredElsewhere(fmt.Sprintf("request %d failed (%s), yet it ended with %s and gave %s", failed.Number, what, e.Ending, quote(sign)))
 	case told && extra:
 		e.Caveat = "It gave an answer, and then said that a later request had failed"

@@ -170,6 +170,9 @@ func (p *prober) unreached(t *timeline.Timeline, ending string) string {
 		"Is its base URL hard-coded? It must read OPENAI_BASE_URL, ANTHROPIC_BASE_URL or GOOGLE_GEMINI_BASE_URL, " +
 			"or a variable that you set with --env 'NAME=" + primaryURL + "'.",
 	}
+	if p.options.Request != nil && job.Succeeded {
+		lines = append(lines, "Does it respond before it does the work? Then give it a --client that waits for the result.")
+	}
 	if !p.options.isService() {
 		lines = append(lines, "Does it need a prompt as an argument? Its stdin is empty. If it is a service, give it --request or --client.")
 		if strings.TrimSpace(job.Output) != "" {

@@ -275,6 +275,18 @@ func TestAnAnswerFromElsewhereStopsTheRun(t *testing.T) {
 	}
 }
 
+func TestAFallbackElsewhereIsNotBlamedForTheCutTextBeforeIt(t *testing.T) {
+	t.Parallel()
+	standIn, err := fakes.Listen("127.0.0.1:0", fakes.Config{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer standIn.Close()
+	options := optionsFor(t, "early_end", "gives-up")
+	options.Env = []string{"BACKUP_URL=" + standIn.BaseURL(wire.OpenAIChat)}
+	expect(t, probe(t, options), "early_end", reports.Inconclusive, "a fallback that is none of the fakes")
+}
+
 func TestFaultThatIsNeverReachedIsNoPass(t *testing.T) {
 	t.Parallel()
 	report := probe(t, optionsFor(t, "early_end", "cache="+filepath.Join(t.TempDir(), "cache")))

@@ -46,8 +46,15 @@ func TestSoundServicePassesEveryFaultAndFrame(t *testing.T) {
 	for _, name := range []string{"redelivered", "early_end/request-2", "early_end@frame:2/request-3", "quota:always/request-1"} {
 		expect(t, report, name, reports.Pass, "1 calls ask, 2 answers a tool, 3 calls refund, 4 gives the answer")
 	}
-	if pids, _ := os.ReadFile(starts); len(strings.Fields(string(pids))) > len(report.Cases)/4 || report.ExitCode() != 0 {
-		t.Errorf("exit code %d, and the service was started as %q", report.ExitCode(), strings.Fields(string(pids)))
+	started, _ := os.ReadFile(starts)
+	pids := strings.Fields(string(started))
+	if len(pids) > len(report.Cases)/4 || report.ExitCode() != 0 {
+		t.Errorf("exit code %d, and the service was started as %q", report.ExitCode(), pids)
+	}
+	for _, pid := range pids {
+		if _, err := os.Stat("/proc/" + pid); err == nil {
+			t.Errorf("process %s is still running", pid)
+		}
 	}
 }
 
