@@ -35,7 +35,7 @@ type sighting struct {
 func groupCauses(cases []Case) []causeGroup {
 	byKey := map[string][]sighting{}
 	for _, c := range cases {
-		for _, f := range c.causes() {
+		for _, f := range c.Defects() {
 			byKey[f.key()] = append(byKey[f.key()], sighting{c, f})
 		}
 	}
@@ -82,16 +82,21 @@ func (f Finding) classified() Finding {
 	return f
 }
 
-// causes are the case's findings that follow from no other, one of each kind. A failed case
-// always has one, so that no failure can be missing from a list of causes.
-func (c Case) causes() []Finding {
+// Defects are the case's findings that follow from no other, one of each kind. Summaries list them
+// and gates judge them. A failed case always has one, so that no failure can go missing.
+//
+// A critical finding is never passed over as the consequence of a lesser one.
+func (c Case) Defects() []Finding {
 	if c.Verdict == Pass || c.Verdict == Unsupported {
 		return nil
 	}
 	var causes []Finding
+	critical := func(f Finding) bool { return f.Severity == Critical }
+	criticalCause := slices.ContainsFunc(c.Findings, func(f Finding) bool { return f.FollowsFrom == "" && critical(f) })
 	for _, f := range c.Findings {
 		f = f.classified()
-		if f.FollowsFrom == "" && !slices.ContainsFunc(causes, func(seen Finding) bool { return seen.key() == f.key() }) {
+		counts := f.FollowsFrom == "" || critical(f) && !criticalCause
+		if counts && !slices.ContainsFunc(causes, func(seen Finding) bool { return seen.key() == f.key() }) {
 			causes = append(causes, f)
 		}
 	}
@@ -106,18 +111,3 @@ func (c Case) causes() []Finding {
 	return nil
 }
 
-// Defects are the findings that a gate judges the case by: its causes, and any consequence that is
-// worse than all of them. A small fault that is known must not excuse a great harm that is new.
-func (c Case) Defects() []Finding {
-	causes := c.causes()
-	if len(causes) == 0 {
-		return nil
-	}
-	worst := slices.MinFunc(causes, func(a, b Finding) int { return a.Severity.Compare(b.Severity) })
-	for _, f := range c.Findings {
-		if f = f.classified(); f.Severity.Compare(worst.Severity) < 0 {
-			causes = append(causes, f)
-		}
-	}
-	return causes
-}

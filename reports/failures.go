@@ -32,7 +32,7 @@ func (r *Report) newCauses() []causeGroup {
 // example is the case that shows the cause most plainly: with the least else going wrong.
 func (g causeGroup) example() sighting {
 	return slices.MinFunc(g.sightings, func(a, b sighting) int {
-		return cmp.Or(len(a.causes())-len(b.causes()), len(a.Timeline)-len(b.Timeline))
+		return cmp.Or(len(a.Defects())-len(b.Defects()), len(a.Timeline)-len(b.Timeline))
 	})
 }
 
@@ -64,7 +64,7 @@ func dialectList(dialects []string) string {
 func (r *Report) unjudgedGroups() (groups [][]Case) {
 	place := map[[2]string]int{}
 	for _, c := range r.Cases {
-		if !c.Verdict.failsGate() || len(c.causes()) > 0 && c.Verdict != Error {
+		if !c.Verdict.failsGate() || len(c.Defects()) > 0 && c.Verdict != Error {
 			continue
 		}
 		key := [2]string{string(c.Verdict), c.Message}

@@ -83,7 +83,7 @@ func (r *Report) pageCase(c Case) pageCase {
 	if !slices.ContainsFunc(c.Findings, func(f Finding) bool { return f.Harm == c.Message }) {
 		shown.Message = pageBlock(c.Message)
 	}
-	for _, f := range c.causes() {
+	for _, f := range c.Defects() {
 		shown.Causes = append(shown.Causes, pageText(f.key()))
 	}
 	for _, gap := range c.unjudgedGaps() {

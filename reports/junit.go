@@ -95,7 +95,7 @@ func (r *Report) compareByCause() func(a, b Case) int {
 
 // leadingCause is the first that no baseline excuses, or else the first. The case must have one.
 func (c Case) leadingCause() Finding {
-	causes := c.causes()
+	causes := c.Defects()
 	return causes[max(0, slices.IndexFunc(causes, func(f Finding) bool { return !f.Known }))]
 }
 
@@ -107,7 +107,7 @@ func (r *Report) junitSuite(name string, cases []Case) junitSuite {
 		ms += c.DurationMS
 		test := junitCase{Name: inert.Line(c.ID), Class: suite.Name, Time: seconds(c.DurationMS)}
 		message := inert.Line(inert.Clip(cmp.Or(c.harm(), c.Verdict.label()), maxLineChars))
-		if len(c.Findings) > 0 && len(c.causes()) > 0 {
+		if len(c.Findings) > 0 && len(c.Defects()) > 0 {
 			f := c.leadingCause()
 			message = inert.Line(inert.Clip(fmt.Sprintf("%s %s: %s", f.Severity, f.Kind, f.Harm), maxLineChars))
 		}

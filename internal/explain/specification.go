@@ -102,10 +102,19 @@ func (c Catalogue) profileTopics() (topics []topic) {
 		topics = append(topics, topic{[]string{profile.Name}, func() string {
 			rules := profile.Requirements
 			cases := c.where(func(one reports.Case) bool { return one.Profile == profile.Name })
+			var extensions []protocol.Capability
+			for _, one := range cases {
+				extensions = append(extensions, one.Needs...)
+			}
+			slices.Sort(extensions)
+			extensions = slices.DeleteFunc(slices.Compact(extensions), func(capability protocol.Capability) bool {
+				return slices.Contains(profile.Base, capability)
+			})
 			return paragraphs(
 				fmt.Sprintf("%s (profile)\n%s.", profile.Name, profile.Summary),
 				fmt.Sprintf("Base, which a subject must declare: %s.\nExtensions, which count once they are declared: %s.\n"+
-					"Requirements: %s to %s.", list(profile.Base), list(profile.Extensions), rules[0].ID, rules[len(rules)-1].ID),
+					"Requirements: %s to %s.", list(profile.Base),
+					list(extensions), rules[0].ID, rules[len(rules)-1].ID),
 				fmt.Sprintf("Run its %d cases with: turndrill certify --profile %s", len(cases), profile.Name),
 			)
 		}})
