@@ -1,4 +1,4 @@
-// Package turndrill holds the files that `turndrill init` writes. It is at the top of the module because
+// Package turndrill holds the files that `turndrill init` writes and `explain` reads. It is at the top of the module because
 // a package can embed only what lies below it. The command is in cmd/turndrill.
 package turndrill
 

@@ -62,7 +62,8 @@ func newCauseGroup(sightings []sighting) causeGroup {
 			g.Severity = s.finding.Severity
 		}
 	}
-	g.Requirement = slices.MaxFunc(slices.Sorted(maps.Keys(broken)), func(a, b string) int { return broken[a] - broken[b] })
+	requirements := slices.Sorted(maps.Keys(broken))
+	g.Requirement = slices.MaxFunc(requirements, func(a, b string) int { return broken[a] - broken[b] })
 	return g
 }
 
@@ -110,4 +111,3 @@ func (c Case) Defects() []Finding {
 	}
 	return nil
 }
-

@@ -59,7 +59,7 @@ func (r *Report) assess(name string, cases []Case) Profile {
 	p := Profile{
 		Name: name, Dialects: dialectsRun(cases),
 		Extensions: sortedWhere(used, func(c protocol.Capability) bool { return !slices.Contains(specified.Base, c) }),
-		Glue:       sortedWhere(used, func(c protocol.Capability) bool { return r.Subject.Capabilities[c] == protocol.Glue }),
+		Glue:       sortedWhere(used, r.Subject.glues),
 		Undeclared: sortedWhere(slices.Concat(wanted, specified.Base), r.Subject.lacks),
 	}
 	if missing := sortedWhere(specified.Base, r.Subject.lacks); len(missing) > 0 {
@@ -75,6 +75,8 @@ func (r *Report) assess(name string, cases []Case) Profile {
 }
 
 func (s Subject) lacks(c protocol.Capability) bool { return !s.Has(c) }
+
+func (s Subject) glues(c protocol.Capability) bool { return s.Capabilities[c] == protocol.Glue }
 
 // sortedWhere returns the elements of which keep is true, in order and each once. It returns nil for none.
 func sortedWhere[S ~string](list []S, keep func(S) bool) []S {

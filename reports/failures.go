@@ -53,7 +53,8 @@ func spread(cases []Case) string {
 }
 
 func dialectList(dialects []string) string {
-	if slices.ContainsFunc(protocol.Dialects(), func(d protocol.Dialect) bool { return !slices.Contains(dialects, string(d)) }) {
+	absent := func(d protocol.Dialect) bool { return !slices.Contains(dialects, string(d)) }
+	if slices.ContainsFunc(protocol.Dialects(), absent) {
 		return joined(dialects)
 	}
 	return "all dialects"

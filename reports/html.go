@@ -23,6 +23,7 @@ type page struct {
 	Passed                     bool
 	Overview                   pageOverview
 	CertifiedProfiles          []string
+	Notes                      []string
 	Grid                       grid
 	Libraries                  []string
 	Facts, Policy              []fact
@@ -66,7 +67,7 @@ func (r *Report) html() ([]byte, error) {
 func (r *Report) page() page {
 	p := page{
 		Report: r, Title: r.Subject.title(), Circumstances: r.circumstances(), Passed: r.ExitCode() == 0,
-		Overview: r.pageOverview(), CertifiedProfiles: r.certified(), Grid: r.grid(),
+		Overview: r.pageOverview(), CertifiedProfiles: r.certified(), Grid: r.grid(), Notes: r.notes(),
 		Libraries: pairs(r.Subject.Libraries), Facts: r.pageFacts(),
 	}
 	p.Gate, p.GateReasons = r.gateOutcome()

@@ -48,7 +48,8 @@ func (r *Report) notes() []string {
 		return r.Notes
 	}
 	return append(copyOf(r.Notes), plural(len(blind), "kind")+
-		" of finding could not be judged, since this subject does not show the evidence. See not_judged in report.json.")
+		" of finding could not be judged, since this subject does not show the evidence. "+
+		"See not_judged in report.json.")
 }
 
 func (t *terminal) grid(g grid) {

@@ -91,8 +91,8 @@ func (t *terminal) unjudged(groups [][]Case) {
 	for i, cases := range groups {
 		t.line()
 		if i == maxUnjudged {
-			rest := count(slices.Concat(groups[i:]...))
-			t.line(span{fmt.Sprintf("… and %s with other reasons. --verbose prints them.", plural(rest.total(), "case")), dim})
+			rest := plural(len(slices.Concat(groups[i:]...)), "case")
+			t.line(span{fmt.Sprintf("… and %s with other reasons. --verbose prints them.", rest), dim})
 			return
 		}
 		c := cases[0]

@@ -47,7 +47,7 @@ func (c Case) WriteText(w io.Writer, color bool) {
 		t.block("    ", lines, nil)
 	} else if c.SharedStderr != "" {
 		t.line()
-		t.line(span{"  The subject wrote to stderr while it ran several cases. Rerun this one alone to see its part.", dim})
+		t.line(span{"  The subject wrote to stderr among other cases. Rerun this one to see its part.", dim})
 	}
 	if len(c.Rerun) > 0 {
 		t.line()

@@ -119,6 +119,7 @@ func requireAsked(report *reports.Report, asked suite.Selection) {
 			continue
 		}
 		gating.RequireRun(report, gating.Matching(report.Cases, part.Matches), fmt.Sprintf(
-			"%s was asked for, but none of its cases ran: the subject does not support them, or another flag leaves them out", part))
+			"%s was asked for, but none of its cases ran: "+
+				"the subject does not support them, or another flag leaves them out", part))
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/turndrill/turndrill"
 	"github.com/turndrill/turndrill/internal/drill"
 	"github.com/turndrill/turndrill/internal/explain"
 	"github.com/turndrill/turndrill/internal/inert"
@@ -20,13 +21,14 @@ func explainCommand() command {
 		name: "explain", usage: "ID [flags]",
 		summary: "Say what an id means: a kind of finding, a case, a requirement, a fault or any other",
 		examples: []string{
-			"turndrill explain tool-ran-twice", "turndrill explain CORE-5", "turndrill explain core/cut-arguments/anthropic",
+			"turndrill explain tool-ran-twice", "turndrill explain CORE-5",
+			"turndrill explain core/cut-arguments/anthropic",
 		},
 		define: func(flags *pflag.FlagSet) action {
 			features := flags.String("features", "", "also know the cases of your own features in `DIR`")
 			return func(_ context.Context, args arguments) (int, error) {
 				if len(args.words) != 1 {
-					return 0, errors.New("explain takes one id, such as tool-ran-twice; `turndrill list --kinds` shows more")
+					return 0, errors.New("explain takes one id, such as tool-ran-twice or CORE-5")
 				}
 				catalogue, err := explainable(*features)
 				if err != nil {
@@ -51,7 +53,8 @@ func explainable(features string) (catalogue explain.Catalogue, err error) {
 	}
 	specs := append(builtin.Specs, custom.Specs...)
 	for _, dialect := range protocol.Dialects() {
-		declared := protocol.Declaration{Dialects: []protocol.Dialect{dialect}, Capabilities: map[protocol.Capability]protocol.Support{}}
+		declared := protocol.Declaration{Dialects: []protocol.Dialect{dialect}}
+		declared.Capabilities = map[protocol.Capability]protocol.Support{}
 		for _, capability := range protocol.Capabilities() {
 			declared.Capabilities[capability] = protocol.Native
 		}
@@ -63,6 +66,7 @@ func explainable(features string) (catalogue explain.Catalogue, err error) {
 		}
 		catalogue.Cases = append(catalogue.Cases, spec.Case)
 	}
+	catalogue.Guides = turndrill.Guides
 	catalogue.Drills, err = drill.Builtin()
 	return catalogue, err
 }

@@ -5,7 +5,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 
+	"github.com/turndrill/turndrill/internal/explain"
 	"github.com/turndrill/turndrill/internal/probe"
 	"github.com/turndrill/turndrill/internal/spec"
 	"github.com/turndrill/turndrill/runtime/protocol"
@@ -52,5 +54,15 @@ func TestExplainKnowsEveryIDThatIsPrinted(t *testing.T) {
 	}
 	if _, err := catalogue.Explain("tool-run-twice"); err == nil || !strings.Contains(err.Error(), `"tool-ran-twice"`) {
 		t.Errorf("a typing mistake gave %v", err)
+	}
+}
+
+func TestExplainPointsToAWorkedFixWhereThereIsOne(t *testing.T) {
+	const guide = "examples/ai-sdk-hardened/README.md"
+	catalogue := explain.Catalogue{Guides: fstest.MapFS{guide: {Data: []byte("### `key-leaked`\r\n\ntool-ran-twice\n")}}}
+	for kind, want := range map[string]bool{"key-leaked": true, "tool-ran-twice": false} {
+		if text, err := catalogue.Explain(kind); err != nil || strings.Contains(text, guide+"#"+kind) != want {
+			t.Errorf("%s: want a link: %v. Got %v\n%s", kind, want, err, text)
+		}
 	}
 }

@@ -107,7 +107,8 @@ func (e *exploration) run(ctx context.Context, command []string) (int, error) {
 	})
 	for _, name := range e.dialects {
 		if !slices.Contains(e.options.Dialects, protocol.Dialect(name)) {
-			return 0, fmt.Errorf("--dialect %s was asked for, but the subject declares only %v", name, subject.Declared().Dialects)
+			return 0, fmt.Errorf("--dialect %s was asked for, but the subject declares only %v",
+				name, subject.Declared().Dialects)
 		}
 	}
 	bar := newProgress()

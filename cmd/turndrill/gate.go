@@ -51,7 +51,8 @@ func (g *gate) defineRequire(flags *pflag.FlagSet) {
 func (g *gate) prepare(allIDs []string) error {
 	g.allIDs, g.failOn = allIDs, strings.ToLower(g.failOn)
 	if g.failOn != "" && !slices.Contains(spec.Severities(), spec.Severity(g.failOn)) {
-		return fmt.Errorf("--fail-on takes critical, major or minor: %w", nearest.Unknown("severity", g.failOn, spec.Severities()))
+		return fmt.Errorf("--fail-on takes critical, major or minor: %w",
+			nearest.Unknown("severity", g.failOn, spec.Severities()))
 	}
 	for _, text := range g.require {
 		demand, err := gating.ParseDemand(text)

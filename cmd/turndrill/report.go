@@ -28,12 +28,13 @@ func reportCommand() command {
 			var g gate
 			g.define(flags)
 			g.defineRequire(flags)
-			return func(_ context.Context, args arguments) (int, error) { return g.report(args.words) }
+			verbose := flags.BoolP("verbose", "v", false, "with merge, print the timeline of every case")
+			return func(_ context.Context, args arguments) (int, error) { return g.report(args.words, *verbose) }
 		},
 	}
 }
 
-func (g *gate) report(words []string) (int, error) {
+func (g *gate) report(words []string, verbose bool) (int, error) {
 	if len(words) == 0 {
 		return 0, errors.New("report needs merge, diff or render (see `turndrill report --help`)")
 	}
@@ -59,7 +60,7 @@ func (g *gate) report(words []string) (int, error) {
 	}
 	switch verb {
 	case "merge":
-		return g.merge(read)
+		return g.merge(read, verbose)
 	case "render":
 		if err := reports.PrepareDir(g.out); err != nil {
 			return 0, err
@@ -73,7 +74,7 @@ func (g *gate) report(words []string) (int, error) {
 	return exitHeld, nil
 }
 
-func (g *gate) merge(parts []*reports.Report) (int, error) {
+func (g *gate) merge(parts []*reports.Report, verbose bool) (int, error) {
 	merged, err := gating.Merge(parts)
 	if err != nil {
 		return 0, err
@@ -89,5 +90,5 @@ func (g *gate) merge(parts []*reports.Report) (int, error) {
 	if err := g.prepare(ids); err != nil {
 		return 0, err
 	}
-	return g.finish(merged, false)
+	return g.finish(merged, verbose)
 }

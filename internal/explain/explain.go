@@ -3,6 +3,7 @@ package explain
 
 import (
 	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
 
@@ -17,6 +18,8 @@ type Catalogue struct {
 	// Cases are those of the features and of doctor.
 	Cases  []reports.Case
 	Drills []drill.Drill
+	// Guides holds the examples' READMEs, at their paths in the repository.
+	Guides fs.FS
 }
 
 // topic is one thing that can be explained.
@@ -50,8 +53,8 @@ func (c Catalogue) Explain(id string) (string, error) {
 
 func (c Catalogue) topics() []topic {
 	return slices.Concat(
-		kindTopics(), c.requirementTopics(), c.profileTopics(), c.caseTopics(), c.drillTopics(), faultTopics(),
-		c.capabilityTopics(), glossaryTopics(),
+		c.kindTopics(), c.requirementTopics(), c.profileTopics(), c.caseTopics(), c.drillTopics(),
+		faultTopics(), c.capabilityTopics(), glossaryTopics(),
 	)
 }
 

@@ -28,7 +28,8 @@ func faultTopics() (topics []topic) {
 		topics = append(topics, topic{[]string{f.Name}, func() string { return fault(f.Name) }})
 	}
 	return append(topics, topic{[]string{chaos.SqueezeName}, func() string {
-		return paragraphs(chaos.SqueezeName + " (fault)\nThe model's context window shrinks, to --window or to 250,000 tokens.")
+		return paragraphs(chaos.SqueezeName + " (fault)\nThe model's context window shrinks, " +
+			"to --window or to 250,000 tokens.")
 	}})
 }
 
@@ -68,7 +69,8 @@ func composed(id string) string {
 	case group == "control", group == "probe" && name == "control":
 		return define("control")
 	case group == "probe" && fault(name) != "":
-		return paragraphs("A case of `turndrill probe`, which runs your program once under this fault:") + "\n" + fault(name)
+		return paragraphs("A case of `turndrill probe`, which runs your program once under this fault:") + "\n" +
+			fault(name)
 	case group == "drill" && name == "standard_task":
 		return paragraphs("The drill that `turndrill drill --fault` runs when no other is named: " +
 			"a task of two tool calls, under the faults given.")

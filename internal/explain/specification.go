@@ -12,12 +12,12 @@ import (
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
 
-func kindTopics() (topics []topic) {
+func (c Catalogue) kindTopics() (topics []topic) {
 	for _, kind := range check.Kinds() {
 		topics = append(topics, topic{[]string{kind.ID, "explore/" + kind.ID}, func() string {
 			return paragraphs(
 				fmt.Sprintf("%s (%s finding)\n%s.", kind.ID, kind.Severity, kind.Title),
-				"Why it matters: "+kind.Why, "The usual fix: "+kind.Fix, rule(kind.Requirement), workedFix(kind.ID),
+				"Why it matters: "+kind.Why, "The usual fix: "+kind.Fix, rule(kind.Requirement), c.workedFix(kind.ID),
 			)
 		}})
 	}
@@ -45,7 +45,8 @@ func (c Catalogue) requirementTopics() (topics []topic) {
 
 // requirement shows each scenario once, an outline by its first row.
 func (c Catalogue) requirement(requirement spec.Requirement) string {
-	texts := []string{fmt.Sprintf("%s (requirement of the profile %s)\n%s", requirement.ID, requirement.Profile(), requirement.Rule)}
+	texts := []string{fmt.Sprintf("%s (requirement of the profile %s)\n%s",
+		requirement.ID, requirement.Profile(), requirement.Rule)}
 	var kinds []string
 	for _, kind := range check.Kinds() {
 		if kind.Requirement == requirement.ID {
@@ -62,7 +63,8 @@ func (c Catalogue) requirement(requirement spec.Requirement) string {
 		}
 	}
 	if len(cases) > 0 {
-		texts = append(texts, fmt.Sprintf("Run its %d cases with: turndrill certify --requirement %s", len(cases), requirement.ID))
+		texts = append(texts, fmt.Sprintf("Run its %d cases with: turndrill certify --requirement %s",
+			len(cases), requirement.ID))
 	}
 	return paragraphs(texts...)
 }
@@ -72,7 +74,7 @@ func scenario(c reports.Case) string {
 	if c.Source == "" {
 		return text
 	}
-	return fmt.Sprintf("%s\n%s", text, indented(append([]string{fmt.Sprintf("# %s:%d", c.Source, c.Line)}, c.Scenario...)...))
+	return fmt.Sprintf("%s\n  # %s:%d\n%s", text, c.Source, c.Line, indented(c.Scenario...))
 }
 
 // caseTopics knows a case by its id, and a scenario by the id without the dialect.
@@ -112,7 +114,8 @@ func (c Catalogue) profileTopics() (topics []topic) {
 			})
 			return paragraphs(
 				fmt.Sprintf("%s (profile)\n%s.", profile.Name, profile.Summary),
-				fmt.Sprintf("Base, which a subject must declare: %s.\nExtensions, which count once they are declared: %s.\n"+
+				fmt.Sprintf("Base, which a subject must declare: %s.\n"+
+					"Extensions, which count once they are declared: %s.\n"+
 					"Requirements: %s to %s.", list(profile.Base),
 					list(extensions), rules[0].ID, rules[len(rules)-1].ID),
 				fmt.Sprintf("Run its %d cases with: turndrill certify --profile %s", len(cases), profile.Name),
@@ -131,7 +134,7 @@ var capabilities = map[protocol.Capability]string{
 	protocol.CanLimitTools:     "gives up on a tool that runs for longer than the session allows",
 	protocol.CanCancel:         "stops a running prompt when it is sent session/cancel",
 	protocol.CanCompact:        "shortens its history so that each request fits the model's window",
-	protocol.CanValve:          "has the exact mid-turn breaker of the valve profile, which compacts in the middle of a task",
+	protocol.CanValve:          "compacts in the middle of a task, by the exact rules of the valve profile",
 	protocol.CanSwitch:         "changes its model or settings between prompts when it is sent session/configure",
 	protocol.CanOptions:        "sends the session's reasoning settings and options on to the provider",
 	protocol.CanSessionOptions: "sends the session's own options as request headers",

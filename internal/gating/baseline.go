@@ -103,7 +103,8 @@ func (l line) dropped(s reports.Subject) (complaints []string) {
 	if now, applies := declared(s, l.record); applies {
 		for _, name := range without(l.declared, now) {
 			complaints = append(complaints, fmt.Sprintf(
-				"the subject no longer declares %s, so its cases did not run; if that is meant, run with --update-baseline", name))
+				"the subject no longer declares %s, so its cases did not run; "+
+					"if that is meant, run with --update-baseline", name))
 		}
 	}
 	return complaints

@@ -63,7 +63,8 @@ type update struct {
 
 func newUpdate(b *Baseline, r *reports.Report, allIDs []string) *update {
 	u := &update{
-		old: b.lines, subject: r.Subject, cases: casesByID(r), markedFlaky: map[string]bool{}, entries: map[string][]line{},
+		old: b.lines, subject: r.Subject, cases: casesByID(r),
+		markedFlaky: map[string]bool{}, entries: map[string][]line{},
 	}
 	u.covers, _ = b.cover(r, allIDs)
 	for i, l := range b.lines {

@@ -90,7 +90,8 @@ func orderShards(parts []*reports.Report) ([]*reports.Report, error) {
 	}
 	for i, part := range parts {
 		if !validShard(part.Shard) {
-			return nil, fmt.Errorf("report %d of %d is not a shard; only runs with --shard can be merged", i+1, len(parts))
+			return nil, fmt.Errorf("report %d of %d is not a shard; only runs with --shard can be merged",
+				i+1, len(parts))
 		}
 		if err := sameRun(parts[0], part); err != nil {
 			return nil, fmt.Errorf("reports 1 and %d are not from one run: %w", i+1, err)
@@ -110,7 +111,8 @@ func orderShards(parts []*reports.Report) ([]*reports.Report, error) {
 		}
 	}
 	if len(missing) > 0 {
-		return nil, fmt.Errorf("missing %s: %s", plural(len(missing), "shard"), inert.Clip(strings.Join(missing, ", "), 200))
+		return nil, fmt.Errorf("missing %s: %s",
+			plural(len(missing), "shard"), inert.Clip(strings.Join(missing, ", "), 200))
 	}
 	return ordered, checkNoGap(parts)
 }
@@ -169,7 +171,8 @@ func fold(a, b reports.Case) reports.Case {
 		kept = b
 	}
 	kept.DurationMS = a.DurationMS + b.DurationMS
-	kept.Repeats = &reports.Repeats{Runs: repeats(a).Runs + repeats(b).Runs, Failed: repeats(a).Failed + repeats(b).Failed}
+	first, second := repeats(a), repeats(b)
+	kept.Repeats = &reports.Repeats{Runs: first.Runs + second.Runs, Failed: first.Failed + second.Failed}
 	return kept
 }
 

@@ -48,7 +48,8 @@ func ParseDemand(text string) (Demand, error) {
 	for word := range strings.SplitSeq(rest, "+") {
 		switch {
 		case !slices.Contains(allowed, word):
-			return Demand{}, fmt.Errorf("--require %.80q: %w", text, nearest.Unknown("extension, dialect or grade", word, allowed))
+			return Demand{}, fmt.Errorf("--require %.80q: %w", text,
+				nearest.Unknown("extension, dialect or grade", word, allowed))
 		case word == allExtensions:
 			d.everyCase = true
 		case word == gradeSafe:
@@ -124,8 +125,8 @@ func (e enforcement) coverage() {
 			e.problem("none of its cases ran on %s", dialect))
 	}
 	for _, extension := range e.extensions {
-		RequireRun(e.report, Matching(e.cases, func(c reports.Case) bool { return slices.Contains(c.Needs, extension) }),
-			e.problem("none of its cases for %s ran", extension))
+		needsIt := func(c reports.Case) bool { return slices.Contains(c.Needs, extension) }
+		RequireRun(e.report, Matching(e.cases, needsIt), e.problem("none of its cases for %s ran", extension))
 	}
 	if slices.ContainsFunc(e.cases, func(c reports.Case) bool {
 		return c.Verdict == reports.Unsupported && !c.Exempt && !slices.ContainsFunc(c.Needs, e.lacks)
@@ -171,8 +172,9 @@ func Matching(cases []reports.Case, wanted func(reports.Case) bool) []reports.Ca
 // so a shard only notes the problem, and the merge raises it if every shard did.
 // A run that was stopped fails for that alone.
 func RequireRun(r *reports.Report, cases []reports.Case, problem string) {
+	ran := func(c reports.Case) bool { return c.Verdict != reports.Unsupported }
 	switch {
-	case r.Incomplete, slices.ContainsFunc(cases, func(c reports.Case) bool { return c.Verdict != reports.Unsupported }):
+	case r.Incomplete, slices.ContainsFunc(cases, ran):
 	case isPart(r):
 		r.Shard.Unmet = set(r.Shard.Unmet, []string{problem})
 	default:
