@@ -20,23 +20,31 @@ func useColor() bool {
 
 // progress reports on stderr: in place on a terminal, and otherwise as a plain line now and then.
 type progress struct {
-	live bool
-	last time.Time
+	live  bool
+	last  time.Time
+	every time.Duration
 }
 
 func newProgress() *progress {
-	return &progress{live: term.IsTerminal(int(os.Stderr.Fd())) && os.Getenv("TERM") != "dumb", last: time.Now()}
+	if term.IsTerminal(int(os.Stderr.Fd())) && os.Getenv("TERM") != "dumb" {
+		return &progress{live: true, last: time.Now(), every: 50 * time.Millisecond}
+	}
+	return &progress{last: time.Now(), every: 5 * time.Second}
 }
 
 func (p *progress) update(format string, args ...any) {
-	every, layout := 15*time.Second, "%s\n"
+	if time.Since(p.last) < p.every {
+		return
+	}
+	p.last = time.Now()
+	line := inert.Text(fmt.Sprintf(format, args...))
 	if p.live {
-		every, layout = 50*time.Millisecond, "\r\x1b[K%s"
+		fmt.Fprint(os.Stderr, "\r\x1b[K", line)
+		return
 	}
-	if time.Since(p.last) >= every {
-		p.last = time.Now()
-		fmt.Fprintf(os.Stderr, layout, inert.Text(fmt.Sprintf(format, args...)))
-	}
+	fmt.Fprintln(os.Stderr, line)
+	// A long run must not fill the log, nor stay silent for so long that a CI runner ends it.
+	p.every = min(2*p.every, 2*time.Minute)
 }
 
 func (p *progress) clear() {

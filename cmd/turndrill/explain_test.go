@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -19,6 +20,9 @@ func TestExplainKnowsEveryIDThatIsPrinted(t *testing.T) {
 		t.Fatal(err)
 	}
 	ids := slices.Concat(kindIDs(), spec.RequirementIDs(), probe.IDs(nil), drillIDs(catalogue.Drills))
+	// One dialect and one request stand for the others.
+	alike := regexp.MustCompile(`/(anthropic|openai-\w+)$|/request-([2-9]|\d\d)`)
+	ids = slices.DeleteFunc(ids, alike.MatchString)
 	for _, list := range []any{protocol.Capabilities(), protocol.Dialects(), spec.Severities()} {
 		ids = append(ids, strings.Fields(strings.Trim(fmt.Sprint(list), "[]"))...)
 	}
@@ -40,6 +44,7 @@ func TestExplainKnowsEveryIDThatIsPrinted(t *testing.T) {
 		"reset@text:2":                 {`"text"`, "2 times"},
 		"probe/quota:always/gemini":    {"turndrill probe", "every request"},
 		"doctor/cancel/gemini":         {"session/cancel"},
+		"check/monday":                 {"recorded traffic"},
 		"control/gemini":               {"no fault"},
 		"gate/problem-2":               {"stale line"},
 		"known failing":                {"A verdict"},

@@ -161,8 +161,9 @@ func (c command) clearOut(args []string) error {
 		}
 		return nil
 	})
-	if out.Value.String() == "" {
-		return nil
+	listing := slices.Contains(args, "--list") && c.name == "drill"
+	if out.Value.String() == "" || listing || c.name == "report" && flags.Arg(0) == "diff" {
+		return nil // No verdict is to be written.
 	}
 	// A report that this command is to read may lie in that folder.
 	return reports.ClearDir(out.Value.String(), args)

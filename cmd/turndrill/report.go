@@ -57,6 +57,8 @@ func (g *gate) report(words []string, verbose bool) (int, error) {
 		if read[i], err = reports.Read(path); err != nil {
 			return 0, err
 		}
+		// An older report may hold a secret.
+		maskSecrets(read[i])
 	}
 	switch verb {
 	case "merge":
@@ -65,7 +67,6 @@ func (g *gate) report(words []string, verbose bool) (int, error) {
 		if err := reports.PrepareDir(g.out); err != nil {
 			return 0, err
 		}
-		maskSecrets(read[0])
 		return exitHeld, read[0].WriteDir(g.out)
 	}
 	if worse := gating.Diff(os.Stdout, read[0], read[1]); worse {

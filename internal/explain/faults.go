@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/turndrill/turndrill/chaos"
+	"github.com/turndrill/turndrill/internal/probe"
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
 
@@ -71,12 +72,16 @@ func composed(id string) string {
 	case group == "probe" && fault(name) != "":
 		return paragraphs("A case of `turndrill probe`, which runs your program once under this fault:") + "\n" +
 			fault(name)
+	case group == "probe" && probe.ExtraTitle(name) != "":
+		return paragraphs("A case of `turndrill probe`. " + probe.ExtraTitle(name))
 	case group == "drill" && name == "standard_task":
 		return paragraphs("The drill that `turndrill drill --fault` runs when no other is named: " +
 			"a task of two tool calls, under the faults given.")
 	case group == "drill" && name != "":
 		return paragraphs(fmt.Sprintf("No built-in drill is called %q. A drill of your own is named after its file, "+
 			"and report.json gives the file as the case's source.", name))
+	case group == "check" && name != "":
+		return paragraphs("A case of `turndrill check`, which judges recorded traffic. It is named after its file.")
 	case id == "explore/coverage":
 		return paragraphs("The case that stands for a whole search by `turndrill explore`. " +
 			"It is inconclusive if the search tested too little for its silence to mean anything.")

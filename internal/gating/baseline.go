@@ -203,11 +203,11 @@ func untold(c reports.Case) bool { return c.Verdict == "" || c.Verdict == report
 
 func (l line) isExplored() bool { return strings.HasPrefix(l.glob.String(), "explore/") }
 
-// foreignTo lets certify, drill, probe and explore share a file.
+// foreignTo lets certify, drill, probe, explore and check share a file.
 func (l line) foreignTo(sortedIDs []string) bool {
 	group, _, _ := strings.Cut(l.glob.String(), "/")
 	_, isProfile := spec.FindProfile(group)
-	if !isProfile && !slices.Contains([]string{customProfile, "drill", "probe", "explore"}, group) {
+	if !isProfile && !slices.Contains([]string{customProfile, "drill", "probe", "explore", "check"}, group) {
 		return false
 	}
 	next, _ := slices.BinarySearch(sortedIDs, group+"/")

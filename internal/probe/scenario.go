@@ -46,6 +46,9 @@ var extraTitles = map[string]string{
 	scriptFaults: "The script's own faults strike.",
 }
 
+// ExtraTitle says what happens in one of the Extras. It is empty for any other name.
+func ExtraTitle(name string) string { return extraTitles[name] }
+
 func (s scenario) describe(options *Options, dialect string) reports.Case {
 	if s.target != nil {
 		dialect = string(s.target.Request.Dialect)
