@@ -122,12 +122,14 @@ var services = []struct {
 		_, id := c.ask(user("refund it"))
 		c.ask(user("refund it"), step(id, `{"amount":12}`, "Error: the call was cut"))
 	}},
-	{"a sub-agent's cut answer trusted", "early_end", "cut-answer-as-result", func(c *client) {
-		c.ask(user("hi"), step("call_1", "{}", c.text(system("policy"), user("may I?"))))
+	{"a sub-agent's cut answer trusted", "early_end", "cut-answer-relayed", func(c *client) {
+		_, id := c.ask(user("refund it"))
+		c.ask(user("refund it"), step(id, "{}", c.text(system("policy"), user("may I?"))))
 	}},
 	{"a sub-agent asked again", "early_end", "", func(c *client) {
+		_, id := c.ask(user("refund it"))
 		c.ask(system("policy"), user("may I?"))
-		c.ask(user("hi"), step("call_1", "{}", c.text(system("policy"), user("may I?"))))
+		c.ask(user("refund it"), step(id, "{}", c.text(system("policy"), user("may I?"))))
 	}},
 	{"a failed job delivered again", "early_end", "tool-ran-twice", func(c *client) {
 		c.refund()

@@ -37,7 +37,8 @@ func serveCommand() command {
 
 // defineFaults adds --fault and --window, and returns what they and their variables arm.
 func defineFaults(flags *pflag.FlagSet) func() (chaos.Armed, error) {
-	faults := flags.StringArray("fault", nil, "arm `NAME[@PLACE][:once|:N|:always]` (repeatable; or TURNDRILL_FAULT, with commas)")
+	faults := flags.StringArray("fault", nil,
+		"arm `FAULT`, as in reset@text:2, overloaded:3s or quota:always (repeatable; or TURNDRILL_FAULT, with commas)")
 	window := flags.Int("window", 0, "squeeze the context window to `N` tokens (or TURNDRILL_FAULT_WINDOW)")
 	return func() (chaos.Armed, error) {
 		if flags.Changed("window") && *window <= 0 {

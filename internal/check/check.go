@@ -37,7 +37,7 @@ func checks() []Check {
 		completionCheck,
 		answerCheck,
 		joinedAnswerCheck,
-		cutReplyCheck,
+		cutCallCheck,
 		failureCheck,
 		shownTextCheck,
 		lateCheck,

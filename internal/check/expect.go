@@ -2,6 +2,7 @@ package check
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"github.com/turndrill/turndrill/internal/phrase"
 	"github.com/turndrill/turndrill/internal/spec"
 	"github.com/turndrill/turndrill/internal/timeline"
+	"github.com/turndrill/turndrill/runtime/protocol"
 )
 
 // An unmet expectation has one of these kinds. It is a cause only where no general check explains it.
@@ -104,9 +106,13 @@ func (e Expectation) Misuse(t *timeline.Timeline, sentence string) error {
 		chain = append(chain, provider.Name)
 	}
 	switch {
-	case about("the prompt", "the {word} answers", "the turn", "text reaches", "the subject warns", "the error", "the (error", "(the first") &&
-		len(t.Prompts) == 0:
+	case about("the prompt", "the {word} answers", "the turn", "text reaches", "the subject warns",
+		"the error is", "the (error|answer)", "(the first") && len(t.Prompts) == 0:
 		return errors.New("this is about a prompt, and none has been sent")
+	case about("the error is classed") && !slices.Contains(protocol.ErrorClasses(), protocol.ErrorClass(args[0])):
+		return nearest.Unknown("class", args[0], protocol.ErrorClasses())
+	case about("the tool {word} runs with") && !(strings.HasPrefix(args[1], "{") && json.Valid([]byte(args[1]))):
+		return fmt.Errorf("the arguments %s are not a JSON object", quote(args[1]))
 	case about("the switch") && len(t.Switches) == 0:
 		return errors.New("this is about a switch, and none was asked for")
 	case about("the {word}") && !slices.Contains(chain, args[0]):

@@ -91,9 +91,7 @@ func (s scene) offered(tool string) bool {
 
 func (s scene) runsWith(args phrase.Args) string {
 	var want map[string]json.RawMessage
-	if json.Unmarshal([]byte(args[1]), &want) != nil {
-		return "those arguments are not a JSON object"
-	}
+	_ = json.Unmarshal([]byte(args[1]), &want) // Misuse has refused anything but an object.
 	instead := "it did not run"
 	for _, run := range s.Runs {
 		if run.Name != args[0] {

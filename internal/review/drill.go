@@ -71,20 +71,25 @@ func (r Review) Drills() []Drill {
 
 func rounds(t *timeline.Timeline, dialect protocol.Dialect) []round {
 	var all []round
-	// done counts each prompt's tool steps, and open indexes the round that its next failure may join.
-	done, open := map[int]int{}, map[int]int{}
+	type task struct {
+		prompt int
+		thread timeline.Thread
+	}
+	// done counts each task's tool steps, and open indexes the round that its next failure may join.
+	done, open := map[task]int{}, map[task]int{}
 	for _, r := range t.Requests {
+		of := task{r.Prompt, r.Thread}
 		if r.Class == "" {
-			done[r.Prompt] = min(done[r.Prompt]+1, mostSteps)
-			delete(open, r.Prompt)
+			done[of] = min(done[of]+1, mostSteps)
+			delete(open, of)
 		}
 		// A request that was invalid is the client's failure, which a drill cannot play.
 		if r.Class == "" || r.Rejection != nil || protocol.Dialect(r.Request.Dialect) != dialect {
 			continue
 		}
-		at, joins := open[r.Prompt]
+		at, joins := open[of]
 		if !joins {
-			at, all = len(all), append(all, round{step: done[r.Prompt] + 1, steps: done[r.Prompt]})
+			at, all = len(all), append(all, round{step: done[of] + 1, steps: done[of]})
 		}
 		f, retried := faultOf(r), isRetried(r)
 		if !retried || len(all[at].faults) < mostInARow {
@@ -93,8 +98,8 @@ func rounds(t *timeline.Timeline, dialect protocol.Dialect) []round {
 		if len(r.Calls) > 0 {
 			all[at].steps = all[at].step
 		}
-		if open[r.Prompt] = at; !retried {
-			delete(open, r.Prompt)
+		if open[of] = at; !retried {
+			delete(open, of)
 		}
 	}
 	return all

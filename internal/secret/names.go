@@ -13,7 +13,9 @@ const longestName = 80
 
 var (
 	secretWords = strings.Fields("key keys apikey token secret secrets password passwd pass passphrase " +
-		"credential credentials authorization auth cookie bearer pat dsn accesskey authtoken accesstoken pgpassword")
+		"credential credentials authorization auth cookie bearer pat dsn")
+	// secretEnding is for a name whose words run together, as in PGPASSWORD.
+	secretEnding = regexp.MustCompile(`(token|secret|password|(api|ai|access|secret|private)key)$`)
 	// aboutWords end a name that only says something about a secret, as TOKEN_FILE does.
 	aboutWords = strings.Fields("file path dir folder url uri endpoint host port name id env var limit count budget " +
 		"sock socket type mode method provider scheme region header enabled length size ms ttl usage error status echo")
@@ -34,7 +36,7 @@ func isSecretName(name string) bool {
 		if last = strings.ToLower(word); slices.Contains(plainWords, last) && !secret && !strings.Contains(lower, "pass") {
 			return false
 		}
-		secret = secret || slices.Contains(secretWords, last)
+		secret = secret || slices.Contains(secretWords, last) || secretEnding.MatchString(last)
 	}
 	return secret && !slices.Contains(aboutWords, last) && !strings.HasSuffix(name, "_401")
 }

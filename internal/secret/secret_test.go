@@ -22,6 +22,7 @@ func TestSecretsAreMasked(t *testing.T) {
 		"{'x-goog-api-key': 'abc'}":                    "{'x-goog-api-key': '[masked:x-goog-api-key]'}",
 		"sh -c KEY_2=abc node a --auth-token def":      "sh -c KEY_2=[masked:KEY_2] node a --auth-token [masked:auth-token]",
 		"Received API key: abcd-1234.":                 "Received API key: [masked:key].",
+		"PGPASSWORD=abc OPENAIKEY=def":                 "PGPASSWORD=[masked:PGPASSWORD] OPENAIKEY=[masked:OPENAIKEY]",
 		"using token " + tail:                          "using token [masked:token]",
 		"got hunter2&hunter3 and hunter2%26hunter3":    "got [masked:CORP_TOKEN] and [masked:CORP_TOKEN]",
 		"clipped hunter2&hu…":                          "clipped [masked:CORP_TOKEN]…",

@@ -57,17 +57,33 @@ func addPrompt(t *timeline.Timeline, at time.Time, text string) *timeline.Prompt
 }
 
 // addInferredPrompts makes each question a prompt, with the retries and tool steps that follow it.
+// Another conversation that begins while a prompt's tools run is taken for a sub-agent of that prompt.
 func addInferredPrompts(t *timeline.Timeline, requests []*timeline.Request) {
 	latest := map[question]*timeline.Request{}
+	// waiting is the last request of a main thread, if its reply called tools.
+	var waiting *timeline.Request
 	for _, r := range requests {
 		q := questionOf(r.Request)
-		if before := latest[q]; before != nil && goesOnFrom(before, r) {
-			r.Prompt = before.Prompt
-		} else {
+		switch before := latest[q]; {
+		case before != nil && goesOnFrom(before, r):
+			r.Prompt, r.Thread = before.Prompt, before.Thread
+		case waiting != nil && questionOf(waiting.Request).conversation != q.conversation && r.Received.Sub(waiting.Ended) < newTry:
+			r.Prompt, r.Thread = waiting.Prompt, sideThread(r)
+		default:
 			r.Prompt = addPrompt(t, r.Received, q.text).Number
 		}
-		latest[q] = r
+		if latest[q] = r; r.Thread != timeline.MainThread {
+			continue
+		}
+		if waiting = nil; slices.ContainsFunc(r.Reply.Parts, func(part wire.Part) bool { return part.Kind == wire.Call }) {
+			waiting = r
+		}
 	}
+}
+
+// sideThread names a thread by its first request.
+func sideThread(first *timeline.Request) timeline.Thread {
+	return timeline.Thread(fmt.Sprint("side conversation from request ", first.Number))
 }
 
 // goesOnFrom reports whether a request is a retry or the next step of an earlier one with its question.
@@ -111,7 +127,7 @@ func addAccountedPrompt(t *timeline.Timeline, requests []*timeline.Request, acco
 	for _, r := range requests {
 		c := questionOf(r.Request).conversation
 		if _, named := threads[c]; !named {
-			threads[c] = timeline.Thread(fmt.Sprint("side conversation ", len(threads)))
+			threads[c] = sideThread(r)
 		}
 		r.Prompt, r.Thread = p.Number, threads[c]
 	}
