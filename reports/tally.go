@@ -47,13 +47,6 @@ func (c Case) requirement() string {
 	return strings.Join(c.Requirements, " ")
 }
 
-// worstFirst returns the cases by verdict, and in their own order within one.
-func worstFirst(cases []Case) []Case {
-	sorted := slices.Clone(cases)
-	slices.SortStableFunc(sorted, func(a, b Case) int { return a.Verdict.rank() - b.Verdict.rank() })
-	return sorted
-}
-
 // tally counts cases by verdict.
 type tally map[Verdict]int
 

@@ -23,7 +23,7 @@ func Findings(findings []check.Finding) []reports.Finding {
 	var converted []reports.Finding
 	for _, f := range findings {
 		converted = append(converted, reports.Finding{
-			Kind: f.Kind.ID, Severity: reports.Severity(f.Kind.Severity), Title: f.Kind.Title,
+			Kind: f.Kind.ID, Severity: f.Kind.Severity, Title: f.Kind.Title,
 			Requirement: f.Requirement, Harm: f.Harm, Diff: f.Diff, FollowsFrom: f.FollowsFrom,
 		})
 	}
