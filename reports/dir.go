@@ -40,9 +40,10 @@ func ClearDir(dir string, inputs []string) error {
 			failures = append(failures, os.Remove(path))
 		}
 	}
-	readsTraffic := slices.ContainsFunc(inputs, func(input string) bool { return isIn(filepath.Join(dir, trafficDir), input) })
-	if info, err := os.Stat(filepath.Join(dir, trafficDir)); err == nil && info.IsDir() && !readsTraffic {
-		failures = append(failures, new(Report).writeTraffic(filepath.Join(dir, trafficDir)))
+	traffic := filepath.Join(dir, trafficDir)
+	readsTraffic := slices.ContainsFunc(inputs, func(input string) bool { return isIn(traffic, input) })
+	if info, err := os.Stat(traffic); err == nil && info.IsDir() && !readsTraffic {
+		failures = append(failures, new(Report).writeTraffic(traffic))
 	}
 	if err := errors.Join(failures...); err != nil {
 		return fmt.Errorf("cannot remove the earlier reports from %s: %w", dir, err)

@@ -82,7 +82,7 @@ func (b *Baseline) Apply(r *reports.Report, allIDs []string) {
 	}
 	var problems []string
 	for i, l := range b.lines {
-		for _, complaint := range slices.Concat(l.dropped(r.Subject), l.stale(covers[i], suggest)) {
+		for _, complaint := range slices.Concat(l.dropped(r), l.stale(covers[i], suggest)) {
 			problems = append(problems, fmt.Sprintf("%s%s:%d: %s", baselineTag, b.path, i+1, complaint))
 		}
 	}
@@ -99,8 +99,8 @@ func (b *Baseline) Apply(r *reports.Report, allIDs []string) {
 func AddProblems(r *reports.Report, problems ...string) { r.Problems = set(r.Problems, problems) }
 
 // dropped names what the line records and the subject no longer declares.
-func (l line) dropped(s reports.Subject) (complaints []string) {
-	if now, applies := declared(s, l.record); applies {
+func (l line) dropped(r *reports.Report) (complaints []string) {
+	if now, applies := declared(r, l.record); applies {
 		for _, name := range without(l.declared, now) {
 			complaints = append(complaints, fmt.Sprintf(
 				"the subject no longer declares %s, so its cases did not run; "+

@@ -124,9 +124,10 @@ func (l line) checkRecord() error {
 	return nil
 }
 
-// declared gives the words that a record has for this subject. A probed program declares nothing,
-// so it neither meets a record nor breaks one.
-func declared(s reports.Subject, record string) (names []string, applies bool) {
+// declared gives the words that a record has for this run. A probed program and recorded traffic
+// declare nothing, so they neither meet a record nor break one.
+func declared(r *reports.Report, record string) (names []string, applies bool) {
+	s := r.Subject
 	if record == dialectsLine {
 		names = words(s.Dialects)
 	} else {
@@ -134,7 +135,7 @@ func declared(s reports.Subject, record string) (names []string, applies bool) {
 			return !s.Has(c) || !slices.Contains(protocol.Capabilities(), c)
 		}))
 	}
-	return set(names), s.ProtocolVersion > 0
+	return set(names), s.ProtocolVersion > 0 && r.Command != "probe" && r.Command != "check"
 }
 
 // format writes a line anew.

@@ -167,7 +167,9 @@ func TestABaselineNoticesWhatIsNoLongerDeclared(t *testing.T) {
 	update(t, declaring(run("core/a/gemini=pass"), "gemini anthropic", "retry cancel"), path)
 	equal(t, "# Ours.\n\n@dialects anthropic gemini\n@capabilities cancel retry\n\n", fileText(t, path))
 
-	more, probed := declaring(run("core/a/gemini=pass"), "gemini anthropic", "retry cancel state"), run("probe/a/gemini=pass")
+	more := declaring(run("core/a/gemini=pass"), "gemini anthropic", "retry cancel state")
+	probed := declaring(run("probe/a/gemini=pass"), "gemini", "")
+	probed.Command = "probe"
 	less := declaring(run("core/a/gemini=pass"), "gemini", "retry")
 	for _, r := range []*reports.Report{more, probed, less} {
 		apply(t, r, path)

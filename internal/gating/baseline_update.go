@@ -50,10 +50,10 @@ func (b *Baseline) Update(r *reports.Report, allIDs []string) (dropped []string,
 
 // update works out the new lines of a baseline.
 type update struct {
-	old     []line
-	covers  []coverage
-	subject reports.Subject
-	cases   map[string]reports.Case
+	old    []line
+	covers []coverage
+	report *reports.Report
+	cases  map[string]reports.Case
 	// markedFlaky are the ids that an old line calls flaky.
 	markedFlaky map[string]bool
 	// entries are the lines of the new file that match each id.
@@ -63,7 +63,7 @@ type update struct {
 
 func newUpdate(b *Baseline, r *reports.Report, allIDs []string) *update {
 	u := &update{
-		old: b.lines, subject: r.Subject, cases: casesByID(r),
+		old: b.lines, report: r, cases: casesByID(r),
 		markedFlaky: map[string]bool{}, entries: map[string][]line{},
 	}
 	u.covers, _ = b.cover(r, allIDs)
@@ -178,7 +178,7 @@ func comment(c reports.Case) string {
 }
 
 func (u *update) record(l line) string {
-	now, applies := declared(u.subject, l.record)
+	now, applies := declared(u.report, l.record)
 	if !applies || slices.Equal(now, set(l.declared)) {
 		return l.text
 	}
@@ -190,7 +190,7 @@ func (u *update) record(l line) string {
 func (u *update) withRecords(lines []string) []string {
 	var records []string
 	for _, record := range []string{dialectsLine, capabilitiesLine} {
-		now, applies := declared(u.subject, record)
+		now, applies := declared(u.report, record)
 		if applies && !slices.ContainsFunc(u.old, func(l line) bool { return l.record == record }) {
 			records = append(records, format(record, now, ""))
 		}
