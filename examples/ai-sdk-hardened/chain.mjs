@@ -1,5 +1,6 @@
 // Retries and fallback, in one layer: the SDK's own retries are off.
 import { setTimeout as sleep } from "node:timers/promises";
+import { tokensIn } from "./compaction.mjs";
 import { Failure } from "./failure.mjs";
 import { streamReply } from "./reply.mjs";
 
@@ -60,6 +61,7 @@ export class Chain {
         return await streamReply(this, request, shown);
       } catch (error) {
         if (!(error instanceof Failure) || !transient.includes(error.class)) throw error;
+        if (tokensIn(request) > error.tokenQuota) throw new Failure("overflow", error.message);
         if (error.waitMs) this.waits.set(backend, Date.now() + error.waitMs);
         if (attempt >= max_attempts) throw error;
       }
