@@ -36,6 +36,8 @@ func (j *judge) itemsOf(request *wire.Request) []item {
 				joined := &items[len(items)-1]
 				joined.Text += part.Text
 				joined.Signature = max(joined.Signature, part.Signature)
+			case part.Kind == wire.Text && strings.TrimSpace(part.Text) == "":
+				// Blank text that the model gave need not return, and may.
 			default:
 				items = append(items, next)
 			}

@@ -60,7 +60,7 @@ func checkShownText(j *judge) {
 		}
 		for _, r := range work {
 			missing := !slices.ContainsFunc(pieces, func(piece piece) bool { return piece.from == r })
-			if missing && j.taken(r) && r.Text() != "" && !p.Interrupted() && j.has(protocol.CanStream) {
+			if missing && j.taken(r) && strings.TrimSpace(r.Text()) != "" && !p.Interrupted() && j.has(protocol.CanStream) {
 				j.flag(textNotShown, at, "The text of request %d never reached the user.", r.Number).
 					during(j.framing(p)).compare("shown text", r.Text(), shown)
 			}
