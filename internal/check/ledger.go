@@ -128,6 +128,9 @@ func (l *ledger) enterReply(r *timeline.Request) {
 				continue
 			}
 		case wire.Text:
+			if strings.TrimSpace(part.Text) == "" {
+				continue
+			}
 			e.partial = !taken
 		case wire.Call:
 			run, found := l.runOf(r, r.CallAt(i))
