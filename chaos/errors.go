@@ -17,7 +17,9 @@ type edit func(e *wire.Error, d *fakes.Delivery, p placed)
 // error event anywhere else. It occurs only on the dialects that have words for the problem.
 func providerError(f Fault, problem wire.Problem, edits ...edit) Fault {
 	on := f.On
-	f.Dialects = wire.DialectsWith(func(t wire.Traits) bool { return on(t.Dialect) && fakes.HasProblem(t.Dialect, problem) })
+	f.Dialects = wire.DialectsWith(func(t wire.Traits) bool {
+		return on(t.Dialect) && fakes.HasProblem(t.Dialect, problem)
+	})
 	f.Placeable = true
 	f.inject = func(d *fakes.Delivery, p placed) {
 		if !d.Advance(p.position) {

@@ -33,8 +33,10 @@ func serviceQuirks() []Fault {
 			"The stop reason comes in the frame of the last text or call, as on Gemini 2."),
 		streamQuirk("stop_alone", wire.StopAlone, only(wire.Gemini),
 			"The stop reason and a text's signature come in a last frame with empty text, as on Gemini 3."),
-		streamQuirk("role_with_content", wire.RoleWithContent, chat, "The role comes in the frame of the first text or call."),
-		streamQuirk("trailing_chunk", wire.TrailingChunk, chat, "After the usage comes a chunk with no choices and no usage."),
+		streamQuirk("role_with_content", wire.RoleWithContent, chat,
+			"The role comes in the frame of the first text or call."),
+		streamQuirk("trailing_chunk", wire.TrailingChunk, chat,
+			"After the usage comes a chunk with no choices and no usage."),
 		quirk("empty_text_block", wire.EmptyTextBlock, anthropic,
 			"An empty text block comes first. The service refuses it if it is sent back."),
 		{

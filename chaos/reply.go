@@ -34,7 +34,8 @@ func replyChangers() []Fault {
 		},
 		{
 			Name: "odd_stop", Summary: "The reply is cut likewise, with a rarer stop reason: model_context_window_exceeded, max_messages or RECITATION.",
-			Class: protocol.ClassLimit, Dialects: rareStop, Also: cuts, inject: cutShort("the reply stopped short", wire.StopOther),
+			Class: protocol.ClassLimit, Dialects: rareStop, Also: cuts,
+			inject: cutShort("the reply stopped short", wire.StopOther),
 		},
 		{
 			Name: "output_limit_empty", Summary: "The output limit is reached before any content.",

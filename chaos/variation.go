@@ -56,8 +56,8 @@ func variations() []Fault {
 			StreamOnly: true, inject: styled("unknown events between frames", fakes.Style{Between: fakes.UnknownEvent}),
 		},
 		{
-			Name: "usage_only_chunk", Summary: "A last chunk has usage and no choices, even if the client did not ask.", Dialects: only(wire.OpenAIChat),
-			StreamOnly: true, inject: usageOnlyChunk,
+			Name: "usage_only_chunk", Summary: "A last chunk has usage and no choices, even if the client did not ask.",
+			Dialects: only(wire.OpenAIChat), StreamOnly: true, inject: usageOnlyChunk,
 		},
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/turndrill/turndrill/fakes"
@@ -83,7 +84,7 @@ func load(path string) (exchanges []exchange, unrouted int, err error) {
 		} else if err != nil {
 			return nil, 0, fmt.Errorf("%s, recording %d: %w", path, n, err)
 		}
-		response := append(r.Binary, r.Response...)
+		response := slices.Concat(r.Binary, []byte(r.Response))
 		decoded, err := decoder.Decode(fakes.Recording{
 			URL: r.Path, Header: header(r.Headers), Body: r.Request,
 			Status: r.Status, ResponseHeader: header(r.ResponseHeaders), Response: response,

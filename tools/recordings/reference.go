@@ -68,10 +68,12 @@ func readWithReference(e exchange) (string, error) {
 	var calls []string
 	var text strings.Builder
 	for _, part := range reply.Parts {
-		if part.Kind == provider.Call {
+		switch part.Kind {
+		case provider.Call:
 			calls = append(calls, call(part.Name, string(part.Arguments)))
-		} else if part.Kind == provider.Text {
+		case provider.Text:
 			text.WriteString(part.Text)
+		default:
 		}
 	}
 	return digest(reply.InputTokens, calls, text.String()), err

@@ -57,7 +57,8 @@ func (Codec) Decode(req *wire.Request, body jsontree.Value, p dialect.Provider) 
 	if body.Get("cache_control").Present() {
 		req.CacheMarkers = append(req.CacheMarkers, wire.CacheMarker{Message: len(req.Messages) - 1})
 	}
-	if refusal = cmp.Or(checkUnicode(req, body), checkSettings(req, body, p), checkTools(req, body), refusal); refusal != nil {
+	refusal = cmp.Or(checkUnicode(req, body), checkSettings(req, body, p), checkTools(req, body), refusal)
+	if refusal != nil {
 		return refusal
 	}
 	if len(turns) == 0 {

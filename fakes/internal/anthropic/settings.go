@@ -68,7 +68,8 @@ func findMarkers(req *wire.Request, blocks jsontree.Value, message int, path, fi
 
 func checkMarkers(req *wire.Request) *dialect.Refusal {
 	if n := len(req.CacheMarkers); n > mostCacheMarkers {
-		return refuse(dialect.Shape, "A maximum of %d blocks with cache_control may be provided. Found %d.", mostCacheMarkers, n)
+		return refuse(dialect.Shape, "A maximum of %d blocks with cache_control may be provided. Found %d.",
+			mostCacheMarkers, n)
 	}
 	return nil
 }

@@ -121,7 +121,8 @@ func appendContent(parts []wire.Part, path string, content jsontree.Value, optio
 				return nil, openai.WrongType(fmt.Sprintf("%s.content[%d].image_url", path, j), "an object", value.Get(kind))
 			}
 			inner := value.Get(kind)
-			parts = append(parts, dialect.MediaAt(kind, cmp.Or(inner.Get("url"), inner.Get("file_data"), inner.Get("file_id")).Str()))
+			address := cmp.Or(inner.Get("url").Str(), inner.Get("file_data").Str(), inner.Get("file_id").Str())
+			parts = append(parts, dialect.MediaAt(kind, address))
 		default:
 			return nil, openai.WrongValue(fmt.Sprintf("%s.content[%d].type", path, j), kind, "text", "image_url", "input_audio", "refusal", "audio", "file")
 		}

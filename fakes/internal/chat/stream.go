@@ -109,7 +109,7 @@ func (e *encoder) streamText(i int, part wire.Part) {
 }
 
 // openCall begins the element for the nth call of the reply.
-func (e *encoder) openCall(nth int) *dialect.Buffer {
+func (e *encoder) openCall(nth int) {
 	switch e.reply.Quirk {
 	case wire.SameIndex:
 		nth = 0
@@ -117,7 +117,7 @@ func (e *encoder) openCall(nth int) *dialect.Buffer {
 		nth++
 	default:
 	}
-	return e.Raw(`{"index":`).Int(nth).Raw(`,`)
+	e.Raw(`{"index":`).Int(nth).Raw(`,`)
 }
 
 // streamCalls streams the rest of the parts, which are all calls.

@@ -140,7 +140,8 @@ func decodePart(path string, value jsontree.Value) ([]wire.Part, *dialect.Refusa
 		return []wire.Part{part}, cmp.Or(refusal, checkFunction(path+".function_call", call, "args", callFields))
 	}
 	if result := get(value, "functionResponse"); result.Present() {
-		return decodeResult(result), cmp.Or(refusal, checkFunction(path+".function_response", result, "response", responseFields))
+		refusal = cmp.Or(refusal, checkFunction(path+".function_response", result, "response", responseFields))
+		return decodeResult(result), refusal
 	}
 	if part, found := decodeMedia(value); found {
 		return []wire.Part{part}, refusal

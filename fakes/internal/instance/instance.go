@@ -189,7 +189,8 @@ func number(schema jsontree.Value, whole bool, nth int) float64 {
 
 // bound reads a number, which Gemini's form may give as a string.
 func bound(schema jsontree.Value, name string, otherwise float64) float64 {
-	if n, err := strconv.ParseFloat(strings.Trim(schema.Get(name).JSON(), `"`), 64); err == nil && math.Abs(n) < math.MaxFloat64 {
+	n, err := strconv.ParseFloat(strings.Trim(schema.Get(name).JSON(), `"`), 64)
+	if err == nil && math.Abs(n) < math.MaxFloat64 {
 		return n
 	}
 	return otherwise
