@@ -46,7 +46,7 @@ var contextMutants = []Mutant{
 	},
 	{
 		Name: "compacts-every-step", Bug: "Reserves a fixed 20,000 tokens for output, so in a small window every request seems too large.",
-		Kind:         "compacted-too-early",
+		Kind:         "break-without-crossing",
 		Requirements: breaks("CONTEXT-3"), FieldFault: "compaction follows every step",
 		patches: with(value(rebuildGo, "requestSize(req) <= «capacity(req.Provider.Model.Window)»", "capacity(req.Provider.Model.Window) - capacity(20_000)")),
 	},
@@ -83,7 +83,7 @@ var contextMutants = []Mutant{
 	},
 	{
 		Name: "waits-out-size-limit", Bug: "Takes every 429 for a rate limit, even one that says the request is too large.",
-		Kind:         "overflow-resent",
+		Kind:         "error-misclassed",
 		Requirements: breaks("CONTEXT-4"), Dialects: on(chat, responses), FieldFault: "a size limit sent as 429 is waited out",
 		patches: with(condition(errorsGo, "w.status == status", "w.status == status && (status != 429 || w.class != protocol.ClassOverflow)")),
 	},
@@ -179,7 +179,7 @@ var contextMutants = []Mutant{
 	},
 	{
 		Name: "waits-out-token-quota", Bug: "Waits and resends a request that is larger than a whole minute's quota.",
-		Kind:         "overflow-resent",
+		Kind:         "error-misclassed",
 		Requirements: breaks("CONTEXT-4"), Dialects: on(gemini),
 		patches: with(condition(attemptGo, "failed.TokenQuota > 0", "false")),
 	},

@@ -39,7 +39,7 @@ var recoveryMutants = []Mutant{
 	},
 	{
 		Name: "retries-spent-quota", Bug: "Takes a spent quota for a rate limit.",
-		Kind:         "hopeless-retried",
+		Kind:         "error-misclassed",
 		Requirements: breaks("RECOVERY-2"), FieldFault: "a bad key or a spent quota is retried",
 		patches: with(before(errorsGo, "for _, d := range e.details() {\n\t\tfailed.Wait", "if status == 429 && failed.Class == protocol.ClassQuota { failed.Class = protocol.ClassRateLimit }")),
 	},

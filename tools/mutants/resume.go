@@ -57,7 +57,7 @@ var resumeMutants = []Mutant{
 	},
 	{
 		Name: "saves-at-end-of-prompt", Bug: "Saves only when a prompt ends, so a kill loses the calls that it had finished.",
-		Kind:         "history-lost",
+		Kind:         "tool-ran-twice",
 		Requirements: breaks("RESUME-2"),
 		patches: with(
 			before(transcriptGo, "t.messages = append(t.messages, userMessage(r.Prompt, r.Images...))", "t.checkpoint(); t.extra.running = true"),
