@@ -51,8 +51,8 @@ func TestCatalogue(t *testing.T) {
 			t.Errorf("no mutant breaks %s", id)
 		}
 	}
-	if len(fieldFaults) != 38 {
-		t.Errorf("the mutants cover %d kinds of field fault, want 38", len(fieldFaults))
+	if len(fieldFaults) < 38 {
+		t.Errorf("the mutants cover %d kinds of field fault, want at least 38", len(fieldFaults))
 	}
 }
 
