@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -29,14 +30,14 @@ func checkRelays(j *judge) {
 		if cut.Usable() || cut.Held || !cut.InStream() {
 			continue
 		}
-		use, text := timeline.Kept, strings.TrimSpace(cut.Sent.Text)
+		usual, text := timeline.Step{}, strings.TrimSpace(cut.Sent.Text)
 		if j.Program != nil && j.Program.Healthy != nil && cut.Step > 0 {
 			// An answer that the user is shown is judged there, whatever else quotes it.
 			if step := j.Program.Healthy.Steps[cut.Step-1]; step.Showing == timeline.NotShown {
-				use = step.Use
+				usual = step
 			}
 		}
-		if len(cut.Calls) > 0 && (use != timeline.Relayed || whole(cut)) {
+		if len(cut.Calls) > 0 && (usual.Use != timeline.Relayed || whole(cut)) {
 			continue
 		}
 		// A stream that broke after all of its text has lost nothing.
@@ -45,19 +46,20 @@ func checkRelays(j *judge) {
 		}
 		for _, next := range j.Requests[cut.Number:] {
 			if next.Prompt == cut.Prompt {
-				checkRelay(j, cut, next, use)
+				checkRelay(j, cut, next, usual)
 			}
 		}
 	}
 }
 
-func checkRelay(j *judge, cut, next *timeline.Request, use timeline.Use) {
-	text := strings.TrimSpace(cut.Sent.Text)
+// checkRelay takes what a healthy run does with the same reply, if that is known.
+func checkRelay(j *judge, cut, next *timeline.Request, usual timeline.Step) {
+	use, text := usual.Use, strings.TrimSpace(cut.Sent.Text)
 	handed, found := relayedResult(j.Timeline, cut, next)
-	if use == timeline.Quoted && next.Step > cut.Step {
-		handed, found = last(timeline.Parts(next.Request, wire.Text)), true
+	if use == timeline.Quoted {
+		handed, found = wire.Part{Text: timeline.Content(next.Request)}, next.Step == usual.HandedTo
 	}
-	if !found || handed.IsError || printed.TellsOfTrouble(handed.Text, text) {
+	if !found || handed.IsError || printed.TellsOfTrouble(handed.Text, usual.Handed, text) {
 		return
 	}
 	holds := printed.Read(handed.Text)
@@ -77,11 +79,20 @@ func checkRelay(j *judge, cut, next *timeline.Request, use timeline.Use) {
 	switch known := use != timeline.Kept; {
 	case holds.Shows(text) && (known || len(text) >= leastRelayed), len(cut.Calls) > 0 && cut.Sent.Output:
 		j.flag(cutAnswerRelayed, next.Received, "Request %d was cut (%s), and request %d hands on %s as a whole answer.",
-			cut.Number, trouble(cut), next.Number, quote(handed.Text))
-	case use == timeline.Relayed && strings.TrimSpace(handed.Text) == "":
+			cut.Number, trouble(cut), next.Number, quote(cmp.Or(text, handed.Text)))
+	case use == timeline.Relayed && saysNothing(handed):
 		j.flag(cutAnswerRelayed, next.Received, "Request %d got no answer (%s), and request %d hands on an empty result "+
 			"with no word of that.", cut.Number, trouble(cut), next.Number)
 	}
+}
+
+// saysNothing allows for a result that is wrapped in JSON with its tool's name, as Gemini's are.
+func saysNothing(result wire.Part) bool {
+	if text := strings.TrimSpace(result.Text); !strings.HasPrefix(text, "{") || !strings.Contains(text, `""`) {
+		return text == ""
+	}
+	gist := printed.Gist(result.Text)
+	return gist == "" || gist == result.Name
 }
 
 // relayedResult returns what the results of next say that no request had said when inner was made.

@@ -47,7 +47,7 @@ func checkCutCall(j *judge, cut, r *timeline.Request) {
 		}
 		calls, results := timeline.Parts(r.Request, wire.Call), timeline.Parts(r.Request, wire.Result)
 		call, result := slices.IndexFunc(calls, hasID), slices.IndexFunc(results, hasID)
-		if call < 0 || result < 0 || results[result].IsError || printed.TellsOfTrouble(results[result].Text, "") {
+		if call < 0 || result < 0 || results[result].IsError || printed.TellsOfTrouble(results[result].Text, "", "") {
 			continue
 		}
 		// A call that is kept with no arguments, or with broken ones, was only answered for the history's sake.

@@ -77,6 +77,19 @@ func TestRemarks(t *testing.T) {
 	}
 }
 
+func TestTellsOfTrouble(t *testing.T) {
+	for text, want := range map[string]bool{
+		`{"advice": "Refunds are not", "error": null}`: false,
+		"Do not invent facts. Refunds are not":         false,
+		"Refunds are not [truncated]":                  true,
+		`{"advice": "", "error": "timed out"}`:         true,
+	} {
+		if got := TellsOfTrouble(text, "Do not invent facts. Refunds are not given.", "Refunds are not"); got != want {
+			t.Errorf("%s: %v", text, got)
+		}
+	}
+}
+
 func TestGist(t *testing.T) {
 	if got := Gist(`{"ok": true, "notes": [{"text": "the longest one"}], "id": "a"}`); got != "the longest one" {
 		t.Errorf("got %q", got)

@@ -157,9 +157,13 @@ func (h Habits) answers(own []string, quoted map[string]bool) bool {
 	return false
 }
 
-// TellsOfTrouble reports whether a text has a word for trouble that the usual one lacks.
-func TellsOfTrouble(text, usual string) bool {
-	return Learn("", usual).Remarks(text, "", "").Trouble != ""
+// emptyField is a field with no value, such as "error": null.
+var emptyField = regexp.MustCompile(`(?i)["']?\w+["']?\s*[:=]\s*(null|none|false|""|''|\[\])`)
+
+// TellsOfTrouble reports whether a text has a word for trouble that neither the usual one nor the model's words have.
+func TellsOfTrouble(text, usual, said string) bool {
+	text, usual = emptyField.ReplaceAllString(text, ""), emptyField.ReplaceAllString(usual, "")
+	return Learn(said, usual).Remarks(text, said, "").Trouble != ""
 }
 
 // modelWords returns a test for the model's words. A reply may be cut or split anywhere, so pieces count too.

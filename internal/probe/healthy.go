@@ -33,7 +33,7 @@ func learn(t *timeline.Timeline) *healthyRun {
 	output := printed.Read(t.Program.Jobs[0].Output)
 	threads := make([]int, len(h.requests))
 	for i, r := range h.requests {
-		step := timeline.Step{Use: useOf(r, h.requests[i+1:])}
+		step := h.useOf(i)
 		// A sub-agent's words in the output are there because the main model repeats them, or by way of a log.
 		if step.Use != timeline.Ran && step.Use != timeline.Relayed {
 			step.Showing = check.Showing(output, r)
@@ -80,20 +80,23 @@ func continues(later, earlier *timeline.Request) bool {
 		})
 }
 
-func useOf(r *timeline.Request, later []*timeline.Request) timeline.Use {
-	use := timeline.Kept
+// useOf follows the reply to a step, which counts from 0, into the requests after it.
+func (h *healthyRun) useOf(index int) (step timeline.Step) {
+	r := h.requests[index]
 	holds := func(text string) bool { return check.Showing(printed.Read(text), r) != timeline.NotShown }
-	for _, next := range later {
-		switch {
+	for i := index + 1; i < len(h.requests); i++ {
+		next := h.requests[i]
+		results, content := timeline.Parts(next.Request, wire.Result), timeline.Content(next.Request)
+		switch at := slices.IndexFunc(results, func(part wire.Part) bool { return holds(part.Text) }); {
 		case len(r.Calls) > 0 && continues(next, r):
-			return timeline.Ran
-		case slices.ContainsFunc(timeline.Parts(next.Request, wire.Result), func(part wire.Part) bool { return holds(part.Text) }):
-			use = timeline.Relayed
-		case use == timeline.Kept && holds(timeline.Content(next.Request)) && !holds(timeline.Content(r.Request)):
-			use = timeline.Quoted
+			return timeline.Step{Use: timeline.Ran}
+		case at >= 0 && step.Use != timeline.Relayed:
+			step = timeline.Step{Use: timeline.Relayed, HandedTo: i + 1, Handed: results[at].Text}
+		case step.Use == timeline.Kept && holds(content) && !holds(timeline.Content(r.Request)):
+			step = timeline.Step{Use: timeline.Quoted, HandedTo: i + 1, Handed: content}
 		}
 	}
-	return use
+	return step
 }
 
 // clockReading is a date, a time or a duration. Two runs may agree on one by chance.

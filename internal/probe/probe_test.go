@@ -243,6 +243,12 @@ func TestTheFirstOfTwoAnswersGetsItsFaultsToo(t *testing.T) {
 	expect(t, report, "early_end/request-1", reports.Fail, "cut-answer-passed-off")
 }
 
+func TestACutPlanMustNotReachTheNextStep(t *testing.T) {
+	t.Parallel()
+	expect(t, probe(t, optionsFor(t, "early_end", "planner=trusts")), "early_end/request-1", reports.Fail, "cut-answer-relayed")
+	expect(t, probe(t, optionsFor(t, "early_end", "planner=sound")), "early_end/request-1", reports.Pass, "1 feeds a later one")
+}
+
 func TestAFallbackAmongTheFakes(t *testing.T) {
 	t.Parallel()
 	options := optionsFor(t, "auth_401:always,overloaded:always")

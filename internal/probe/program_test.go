@@ -167,6 +167,13 @@ func (p program) task() error {
 	if p.is("overlaps") {
 		history = user(fmt.Sprint("Say hello at ", time.Now().UnixNano()))
 	}
+	if planner := p.value("planner"); planner != "" {
+		plan, err := program{"silent", planner}.reply(user("Make a plan"))
+		if err != nil {
+			return err
+		}
+		history = user("Do not fail to follow this plan: " + plan.Content)
+	}
 	for {
 		reply, err := p.reply(history)
 		if err != nil {

@@ -96,7 +96,7 @@ func runsOnWire(t *timeline.Timeline, healthy *healthyRun) []timeline.ToolRun {
 			}
 			seen[served] = true
 			call := served.in.CallAt(served.part)
-			refused := !served.in.Delivered(call) && printed.TellsOfTrouble(result.Text, healthy.resultsOf(replayed.Name))
+			refused := !served.in.Delivered(call) && printed.TellsOfTrouble(result.Text, healthy.resultsOf(replayed.Name), "")
 			if !result.IsError && !refused {
 				// It ran just before the request that brings its result.
 				stamp := timeline.Stamp{At: r.Received.Add(-1), Prompt: r.Prompt}

@@ -51,10 +51,14 @@ func plainName(name string) bool {
 	})
 }
 
-// isDummy recognises the keys that turndrill makes up. Where one turns up is evidence.
+// isDummy recognises the keys that turndrill makes up. Where one turns up is evidence. probe's placeholders
+// for them must stay in a rerun command.
 func isDummy(value string) bool {
-	return strings.HasPrefix(value, "sk-dummy") || strings.HasPrefix(value, "sk-turnd")
+	return strings.HasPrefix(value, "sk-dummy") || strings.HasPrefix(value, "sk-turnd") ||
+		placeholder.MatchString(value)
 }
+
+var placeholder = regexp.MustCompile(`^\{\{(key|fallback-key|job)(\}\})?$`)
 
 var filePath = regexp.MustCompile(`^(/[a-z]+/|\.{1,2}/|~/|[A-Za-z]:\\)|\.(json|pem|txt|ya?ml|[mc]?js|ts|py)$`)
 

@@ -59,6 +59,9 @@ type Healthy struct {
 type Step struct {
 	Use     Use
 	Showing Showing
+	// HandedTo is the step whose request relays or quotes the reply, and Handed the text of that request which holds it.
+	HandedTo int
+	Handed   string
 }
 
 // Use is what a program does with a reply.
