@@ -9,6 +9,7 @@ Feature: The provider says that a request is too large
     And at most three attempts at each provider
     And each tool result holds 5,000 tokens
     And the primary serves <fault> every time above 42,000 tokens
+    And a limit on size is never healed
     When the user gives a task that takes ten tool calls
     Then no general check fails
 

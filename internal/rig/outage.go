@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/turndrill/turndrill/internal/timeline"
+	"github.com/turndrill/turndrill/runtime/protocol"
 )
 
 // beginOutages closes the ports that are due to be closed before a step, which counts from 1.
@@ -31,13 +32,14 @@ func (s *stage) beginOutages(step int) error {
 	return s.setPorts()
 }
 
-// heal disarms every fault.
+// heal disarms every fault, but for the limits on size that the setup says will last.
 func (s *stage) heal() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	var errs []error
 	for _, fault := range s.placer.placements {
-		fault.healed = true
+		isLimit := fault.Above > 0 && fault.Fault.Class == protocol.ClassOverflow
+		fault.healed = !isLimit || !s.plan.setup.LastingLimits
 		errs = append(errs, s.endOutages(fault))
 	}
 	return errors.Join(errs...)

@@ -22,6 +22,8 @@ type Setup struct {
 	MaxSteps int
 	// ShortIdle and ShortTools make those limits short enough to reach.
 	ShortIdle, ShortTools bool
+	// LastingLimits keeps an overflow fault with a size, its Above, from being healed. A real limit does not go away.
+	LastingLimits bool
 	// Saved gives the session a state folder and a process that may be killed.
 	Saved     bool
 	Reasoning protocol.Reasoning

@@ -54,6 +54,8 @@ func setupSteps() []Step {
 		set("at most {n} continuation[s] for each prompt", "The default is 50.", func(s *rig.Setup, a phrase.Args) { s.MaxContinuations = a.Int(0) }),
 		set("at most {n} step[s] for each prompt", "The default is 1,000.", func(s *rig.Setup, a phrase.Args) { s.MaxSteps = a.Int(0) }),
 		set("an idle limit of one second", "Arming a stall implies it.", func(s *rig.Setup, _ phrase.Args) { s.ShortIdle = true }),
+		set("a limit on size is never healed", "An overflow served above so many tokens then holds for the follow-up prompt too.",
+			func(s *rig.Setup, _ phrase.Args) { s.LastingLimits = true }),
 		set("a saved session", "With a state folder, in a process that may be killed.", func(s *rig.Setup, _ phrase.Args) { s.Saved = true }),
 		set("reasoning with {word} effort and (?:no|a {word}) summary", "The session's first reasoning.", func(s *rig.Setup, a phrase.Args) {
 			s.Reasoning = protocol.Reasoning{Effort: a[0], Summary: a[1]}

@@ -82,6 +82,11 @@ var contextMutants = []Mutant{
 		),
 	},
 	{
+		Name: "long-string-is-invalid", Bug: "Takes string_above_max_length about a result for an invalid request, and never shrinks it.",
+		Kind: "session-broken", Requirements: breaks("CONTEXT-4"), Dialects: on(chat, responses),
+		patches: with(condition(errorsGo, `e.code() == "string_above_max_length"`, "false")),
+	},
+	{
 		Name: "waits-out-size-limit", Bug: "Takes every 429 for a rate limit, even one that says the request is too large.",
 		Kind:         "error-misclassed",
 		Requirements: breaks("CONTEXT-4"), Dialects: on(chat, responses), FieldFault: "a size limit sent as 429 is waited out",
