@@ -25,9 +25,6 @@ var outputs = []struct {
 // ClearDir removes the files that an earlier run wrote to dir, so that its verdict cannot be taken
 // for that of a run which then fails to start, is killed or cannot write. It spares the given inputs.
 func ClearDir(dir string, inputs []string) error {
-	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-		return nil // PrepareDir says what is wrong with it.
-	}
 	var failures []error
 	for _, output := range outputs {
 		path := filepath.Join(dir, output.name)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/spf13/pflag"
 
@@ -51,7 +52,7 @@ func explainable(features string) (catalogue explain.Catalogue, err error) {
 	if err != nil {
 		return catalogue, err
 	}
-	specs := append(builtin.Specs, custom.Specs...)
+	specs := slices.Concat(builtin.Specs, custom.Specs)
 	for _, dialect := range protocol.Dialects() {
 		declared := protocol.Declaration{Dialects: []protocol.Dialect{dialect}}
 		declared.Capabilities = map[protocol.Capability]protocol.Support{}

@@ -74,7 +74,7 @@ func (p *programDriller) run(ctx context.Context, chosen []chosenDrill, command 
 		options[i], err = p.optionsFor(chosen[i])
 	}
 	if err == nil {
-		err = p.runner.gate.prepare(drillIDs(drills))
+		err = p.runner.prepare(drillIDs(drills))
 	}
 	if err != nil {
 		return 0, err

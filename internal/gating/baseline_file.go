@@ -100,9 +100,10 @@ func parseLine(text string, vocabulary []string) (l line, err error) {
 
 func cutComment(text string) (entry, comment string) {
 	for i := 0; i < len(text); i++ {
-		if text[i] == '\\' {
+		switch text[i] {
+		case '\\':
 			i++
-		} else if text[i] == '#' {
+		case '#':
 			return text[:i], strings.TrimSpace(text[i+1:])
 		}
 	}

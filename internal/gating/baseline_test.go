@@ -43,7 +43,7 @@ func TestApplyBaseline(t *testing.T) {
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			r := run(strings.Fields(test.cases)...)
-			apply(t, r, tempFile(t, "known", test.baseline), strings.Fields(test.notRun)...)
+			apply(t, r, baselineFile(t, test.baseline), strings.Fields(test.notRun)...)
 			equal(t, test.code, r.ExitCode())
 			equal(t, min(1, len(test.problem)), len(r.Problems))
 			contains(t, strings.Join(r.Problems, "\n"), test.problem)
@@ -54,7 +54,7 @@ func TestApplyBaseline(t *testing.T) {
 
 func TestAnEmptyBaselineThatCostsACertificateIsNoted(t *testing.T) {
 	noted := func(r *reports.Report, baseline string) bool {
-		apply(t, r, tempFile(t, "known", baseline))
+		apply(t, r, baselineFile(t, baseline))
 		return strings.Contains(summary(r), "without --baseline")
 	}
 	r := run("core/a/x=pass")
@@ -68,9 +68,9 @@ func TestAnEmptyBaselineThatCostsACertificateIsNoted(t *testing.T) {
 func TestASecondBaselineReplacesTheFirst(t *testing.T) {
 	r := run("core/a/x=inconclusive", "core/b/x=pass")
 	r.Problems = []string{"another kind"}
-	apply(t, r, tempFile(t, "known", "core/**"))
+	apply(t, r, baselineFile(t, "core/**"))
 	equal(t, reports.KnownFailing, r.Cases[0].Verdict)
-	apply(t, r, tempFile(t, "known", ""))
+	apply(t, r, baselineFile(t, ""))
 	equal(t, reports.Inconclusive, r.Cases[0].Verdict)
 	equal(t, []string{"another kind"}, r.Problems)
 }
@@ -83,7 +83,7 @@ func TestBaselineAsEditorsSaveIt(t *testing.T) {
 		"core/a/x\tWaste\ncore/b/x flaky, leak,crash\n@Dialects: gemini, anthropic",
 	} {
 		r := run("core/a/x=fail", "core/b/x=pass")
-		apply(t, r, tempFile(t, "known", text))
+		apply(t, r, baselineFile(t, text))
 		if r.ExitCode() != 0 {
 			t.Errorf("%q:\n%s", text, summary(r))
 		}
@@ -100,13 +100,13 @@ func TestBadBaseline(t *testing.T) {
 		"@dialect gemini":         `unknown line "@dialect"`,
 		strings.Repeat("a", 5000): "the glob is longer than the limit",
 	} {
-		_, err := read(tempFile(t, "known", "# first\n"+line))
+		_, err := read(baselineFile(t, "# first\n"+line))
 		refused(t, err, "known:2: "+message)
 	}
 }
 
 func TestUpdateBaseline(t *testing.T) {
-	path := tempFile(t, "known", `# Upstream bugs.
+	path := baselineFile(t, `# Upstream bugs.
 core/holds/*   # ticket 12
 core/fixed/x  # ticket 13
 
@@ -144,7 +144,7 @@ func TestUpdateBaselineCreatesAFileThatReadsBack(t *testing.T) {
 }
 
 func TestUpdateWritesKinds(t *testing.T) {
-	path := tempFile(t, "known", `core/old/x  # mine
+	path := baselineFile(t, `core/old/x  # mine
 core/changed/x leak
 core/wide/* leak
 core/half/*
@@ -163,7 +163,7 @@ core/wide/y crash leak  # harm
 }
 
 func TestABaselineNoticesWhatIsNoLongerDeclared(t *testing.T) {
-	path := tempFile(t, "known", "# Ours.\n\n")
+	path := baselineFile(t, "# Ours.\n\n")
 	update(t, declaring(run("core/a/gemini=pass"), "gemini anthropic", "retry cancel"), path)
 	equal(t, "# Ours.\n\n@dialects anthropic gemini\n@capabilities cancel retry\n\n", fileText(t, path))
 
@@ -183,18 +183,18 @@ func TestFailOnLooksAtWhatIsNew(t *testing.T) {
 	for cases, code := range map[string]int{"leak+waste": 0, "leak+crash": 1} {
 		r := run("core/a/x=" + cases)
 		r.FailOn = reports.Major
-		apply(t, r, tempFile(t, "known", "core/a/x leak"))
+		apply(t, r, baselineFile(t, "core/a/x leak"))
 		equal(t, code, r.ExitCode())
 	}
 }
 
 func TestWildcardsAreLimited(t *testing.T) {
-	_, err := read(tempFile(t, "known", strings.Repeat(strings.Repeat("*a", 500)+"\n", 101)))
+	_, err := read(baselineFile(t, strings.Repeat(strings.Repeat("*a", 500)+"\n", 101)))
 	refused(t, err, "known:101: ", "limit of 100 KB")
 }
 
 func TestUpdateBaselineWritesThroughALink(t *testing.T) {
-	target, link := tempFile(t, "known", ""), filepath.Join(t.TempDir(), "link")
+	target, link := baselineFile(t, ""), filepath.Join(t.TempDir(), "link")
 	if err := os.Symlink(target, link); err != nil {
 		t.Skip(err)
 	}
@@ -207,7 +207,7 @@ func TestAnUpdatedBaselinePassesAndIsStable(t *testing.T) {
 	ids := []string{"core/a/x", "core/a/y", "core/b/x", "valve/a/x", "valve/a/y"}
 	entries := rapid.SampledFrom(append([]string{"**", "core/**", "*/a/*", "**/x flaky", "core/a/y flaky", "gone", "# note",
 		"core/** leak", "*/a/x waste crash", "valve/a/y leak flaky", "** inconclusive", "@dialects gemini"}, ids...))
-	path := tempFile(t, "known", "")
+	path := baselineFile(t, "")
 	rapid.Check(t, func(rt *rapid.T) {
 		cases := []string{"switch/a/x=pass"}
 		for _, id := range ids {

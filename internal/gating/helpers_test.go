@@ -134,9 +134,9 @@ func refused(t testing.TB, err error, parts ...string) {
 	contains(t, err.Error(), parts...)
 }
 
-func tempFile(t testing.TB, name, content string) string {
+func baselineFile(t testing.TB, content string) string {
 	t.Helper()
-	path := filepath.Join(t.TempDir(), name)
+	path := filepath.Join(t.TempDir(), "known")
 	must(t, os.WriteFile(path, []byte(content), 0o666))
 	return path
 }

@@ -73,7 +73,7 @@ func TestPickIsABalancedPartition(t *testing.T) {
 }
 
 func TestMergedShardsEqualOneWholeRun(t *testing.T) {
-	baseline := tempFile(t, "known", "core/**\nfallback/**\ngone\nrecovery/stall/*\n")
+	baseline := baselineFile(t, "core/**\nfallback/**\ngone\nrecovery/stall/*\n")
 	for name, gate := range map[string]func(*reports.Report){
 		"plain": func(*reports.Report) {},
 		"gated": func(r *reports.Report) {

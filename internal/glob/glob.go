@@ -79,6 +79,7 @@ func translate(pattern string) (source string, closed bool) {
 	for i, t := range tokens {
 		started, inGroup := startsPart, len(groups) > 0
 		startsPart = strings.HasSuffix(t, "/")
+		endsPart := i == len(tokens)-1 || inGroup && (tokens[i+1] == "," || tokens[i+1] == "}")
 		switch {
 		case t == `\`, t == "[", t == "}" && !inGroup:
 			return "", false
@@ -97,7 +98,7 @@ func translate(pattern string) (source string, closed bool) {
 			out.WriteString("(?:.*/)?")
 		case t == "**/":
 			out.WriteString("[^/]*/")
-		case t == "**" && started && (i == len(tokens)-1 || inGroup && strings.Contains(",}", tokens[i+1])):
+		case t == "**" && started && endsPart:
 			out.WriteString(".*")
 		case t[0] == '*':
 			out.WriteString("[^/]*")
