@@ -100,6 +100,7 @@ var consequences = sync.OnceValue(func() map[string][]string {
 	leads(kinds(toolRanTwice), polluted, kinds(
 		historyLost, failedPromptDropped, newestResultDropped, callsUnpaired, callIDsCollide, endlessRequests,
 	))
+	leads(kinds(toolRanUnapproved), kinds(denialNotTold))
 	leads(kinds(attemptsJoined), polluted, kinds(answerAltered, strayTextShown))
 	leads(kinds(answerAltered), polluted, kinds(
 		textNotShown, strayTextShown, historyLost, transcriptIncomplete, reasoningNotReturned,

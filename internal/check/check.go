@@ -33,6 +33,7 @@ func checks() []Check {
 		validityCheck,
 		frameCheck,
 		toolRunCheck,
+		approvalCheck,
 		endingCheck,
 		completionCheck,
 		answerCheck,

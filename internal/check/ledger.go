@@ -25,6 +25,8 @@ type entry struct {
 	wrapped, held bool
 	// byID tells a call that never ran from the same call in a later reply.
 	byID bool
+	// editedArguments are those that the user approved in place of the model's. The history may show either.
+	editedArguments string
 	// neverRan marks a call that no tool run answers.
 	neverRan bool
 	// replayed means that some request has held it.
@@ -138,11 +140,12 @@ func (l *ledger) enterReply(r *timeline.Request) {
 				continue
 			}
 			e.optional, e.byID = !found && !taken, !found && !taken && (!r.Mistake || r.CallAt(i) == nil || r.CallAt(i).Arguments == "")
-			e.neverRan = !found
+			approval, _ := l.ApprovalOf(run.Call, run.At)
+			e.neverRan, e.editedArguments = !found && !l.Denied(r.CallAt(i)), string(approval.Answer.Arguments)
 			e.anyText, e.ids = !slices.Contains(r.Sent.Whole, i), map[string]string{}
 			calls = append(calls, &entry{
 				item:   item{Part: wire.Part{Kind: wire.Result, Text: run.Result.Content, IsError: run.Result.IsError}, role: wire.User},
-				prompt: p, from: r, call: e, optional: e.optional, held: run.Held, wrapped: run.Result.IsError || l.policy.WrapsResults,
+				prompt: p, from: r, call: e, optional: e.optional, held: run.Held, wrapped: run.Result.IsError || l.policy.WrapsResults || approval.Edited(),
 				// The result may not have reached the subject before the interruption did, and
 				// some providers want words in place of an empty one.
 				anyText: !found || run.Result.Content == "" || run.Held || (isLast && p.Interrupted()) || !taken,
@@ -179,7 +182,9 @@ func (e *entry) matches(observed item) bool {
 		patched := e.anyText && !slices.ContainsFunc(timeline.Markers(observed.Arguments), func(m timeline.Marker) bool {
 			return !strings.Contains(e.Arguments, m.Text)
 		})
-		return e.Name == observed.Name && (!e.byID || e.ID == observed.ID) && (patched || timeline.SameJSON(e.Arguments, observed.Arguments))
+		edited := e.editedArguments != "" && timeline.SameJSON(e.editedArguments, observed.Arguments)
+		return e.Name == observed.Name && (!e.byID || e.ID == observed.ID) &&
+			(patched || edited || timeline.SameJSON(e.Arguments, observed.Arguments))
 	case wire.Result:
 		return e.anyText || holdsResult(observed.Text, e.Text, e.wrapped)
 	default:

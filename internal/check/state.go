@@ -150,7 +150,7 @@ func checkStoredHistory(j *judge, state timeline.State) {
 				continue
 			}
 			for _, call := range r.Calls {
-				if !j.wedged(p) && call.Result.Content != "" {
+				if ran(j, call) && !j.wedged(p) && call.Result.Content != "" {
 					find(protocol.RoleTool, call.Marker)
 				}
 			}
@@ -176,4 +176,8 @@ func checkValveState(j *judge, state timeline.State) {
 			"After prompt %d completed, the state has needs_rebuild %t and the continuation %s; it should have %t and none.",
 			p.Number, state.NeedsRebuild, quote(state.Continuation), pending).during(change)
 	}
+}
+
+func ran(j *judge, call *timeline.Call) bool {
+	return slices.ContainsFunc(j.Runs, func(run timeline.ToolRun) bool { return run.Call.Is(call) })
 }

@@ -77,7 +77,7 @@ func checkToolRuns(j *judge) {
 	}
 }
 
-func checkEachCallRan(j *judge, p *timeline.Prompt, ran map[string]timeline.ToolRun) {
+func checkEachCallRan(j *judge, p *timeline.Prompt, runs map[string]timeline.ToolRun) {
 	work := j.Work(p)
 	for _, r := range work {
 		// A prompt that stops at a reply for no cause is reported as that. The step limit may stop one before its calls.
@@ -86,7 +86,7 @@ func checkEachCallRan(j *judge, p *timeline.Prompt, ran map[string]timeline.Tool
 			continue
 		}
 		for _, call := range r.Calls {
-			if _, found := ran[call.ID]; !found {
+			if _, found := runs[call.ID]; !found && !j.Denied(call) {
 				j.flag(callNeverRan, p.Outcome().At, "Request %d called %s with %s, and that call never ran.",
 					r.Number, call.Name, cmp.Or(clip.Text(call.Arguments, 160), "no arguments")).during(j.framing(p))
 			}

@@ -133,12 +133,13 @@ func (p *parser) heal(words []string) (step, error) {
 }
 
 func (p *parser) cancel(words []string) (step, error) {
-	return p.interrupt(rig.Cancel, words, rig.DuringStream, rig.DuringTool, rig.DuringBackoff, rig.DuringSummary)
+	return p.interrupt(rig.Cancel, words,
+		rig.DuringStream, rig.DuringTool, rig.DuringApproval, rig.DuringBackoff, rig.DuringSummary)
 }
 
 func (p *parser) kill(words []string) (step, error) {
 	if len(words) > 0 {
-		return p.interrupt(rig.Kill, words, rig.DuringStream, rig.DuringTool)
+		return p.interrupt(rig.Kill, words, rig.DuringStream, rig.DuringTool, rig.DuringApproval)
 	}
 	p.open()
 	p.armings = append(p.armings, "kill between prompts")

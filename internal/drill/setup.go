@@ -185,6 +185,7 @@ func setOptions(s *rig.Setup) options {
 		"saved":             flag(&s.Saved),
 		"effort":            text(&s.Reasoning.Effort),
 		"summary":           text(&s.Reasoning.Summary),
+		"approval":          choice(&s.Approval, "decision", rig.Decisions()),
 		"reasoning_content": flag(&s.ReasoningContent),
 		"options": valued(func(value string) error {
 			kind, err := oneOf(value, "kind of options", []string{"provider", "session"})

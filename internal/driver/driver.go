@@ -47,6 +47,8 @@ type Host interface {
 	// Tool records a call of a hosted tool and returns its work. Run that on a goroutine of its own: it may block
 	// until ctx ends, which must be when the session closes or its process is gone.
 	Tool(ctx context.Context, call protocol.ToolCall) func() protocol.ToolResult
+	// Approve records a request for approval, and returns the wait for the user's answer. Run that like a tool's work.
+	Approve(ctx context.Context, call protocol.ToolCall) func() protocol.Approval
 }
 
 // Session is one conversation with the subject. The rig may call its other methods while Prompt is running.

@@ -44,6 +44,7 @@ func tell(t *timeline.Timeline, rebuilt map[*timeline.Request]bool) story {
 	s.addUser(t)
 	s.addProviders(t, rebuilt)
 	s.addEvents(t)
+	s.addApprovals(t)
 	for _, run := range t.Runs {
 		s.add(run.At, reports.LaneTool, "", "%s %s", short(run.Name), short(string(run.Arguments)))
 		if run.Held {
@@ -55,6 +56,21 @@ func tell(t *timeline.Timeline, rebuilt map[*timeline.Request]bool) story {
 		s[i].AtMS = max(0, s[i].at.Sub(t.Start).Milliseconds())
 	}
 	return s
+}
+
+func (s *story) addApprovals(t *timeline.Timeline) {
+	for _, a := range t.Approvals {
+		answer := "approved"
+		switch {
+		case a.Held:
+			answer = "no answer yet"
+		case a.Edited():
+			answer = "approved with other arguments"
+		case !a.Answer.Approved:
+			answer = "denied"
+		}
+		s.add(a.At, reports.LaneUser, "", "asked to approve %s: %s", short(a.Name), answer)
+	}
 }
 
 func (s *story) addUser(t *timeline.Timeline) {

@@ -44,6 +44,8 @@ const (
 	DuringTool    Moment = "tool"
 	DuringBackoff Moment = "backoff"
 	DuringSummary Moment = "summary"
+	// DuringApproval is while the subject waits for the user's decision on a call.
+	DuringApproval Moment = "approval"
 	// DuringFirstTool finds the step's other calls still to come, if the subject runs them in turn.
 	DuringFirstTool Moment = "first tool"
 )

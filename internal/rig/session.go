@@ -173,6 +173,9 @@ func (s *stage) sessionParams(handle string) protocol.NewSession {
 	if setup.ProviderOptions {
 		setProviderOptions(&params.Options, s.plan.dialect, tag)
 	}
+	if setup.Approval != "" {
+		params.NeedsApproval = []string{guardedTool}
+	}
 	if setup.SessionOptions {
 		params.SessionOptions = protocol.SessionOptions{
 			StickyTurnState: true, TurnMetadata: tag.Mark(timeline.MarkSetting, 2), ConnectionReuse: new(false),

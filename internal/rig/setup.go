@@ -29,6 +29,8 @@ type Setup struct {
 	Reasoning protocol.Reasoning
 	// ProviderOptions and SessionOptions set every option that the primary's dialect has.
 	ProviderOptions, SessionOptions bool
+	// Approval, if set, makes one tool need approval, and is what the user says each time.
+	Approval Decision
 	// ReasoningContent makes Chat providers issue reasoning_content and want it back.
 	ReasoningContent bool
 }
@@ -71,6 +73,7 @@ func (s Setup) needs() []protocol.Capability {
 	need(len(s.Fallbacks) > 0, protocol.CanFallback)
 	need(s.ShortIdle, protocol.CanLimitIdle)
 	need(s.ShortTools, protocol.CanLimitTools)
+	need(s.Approval != "", protocol.CanApprove)
 	need(s.Saved, protocol.CanResume)
 	need(s.ProviderOptions || s.Reasoning != protocol.Reasoning{}, protocol.CanOptions)
 	need(s.SessionOptions, protocol.CanSessionOptions)

@@ -31,7 +31,7 @@ func (h toolHost) Tool(ctx context.Context, call protocol.ToolCall) func() proto
 	}
 	var step int
 	var held *hold
-	if run.Call, step = h.scriptedCall(call); run.Call != nil {
+	if run.Call, step = h.scriptedCall(h.asServed(call)); run.Call != nil {
 		run.Result = run.Call.Result
 	}
 	if step > 0 && h.interruptionIsDue(run.Call, step) {

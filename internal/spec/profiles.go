@@ -33,7 +33,10 @@ func can(capabilities ...protocol.Capability) []protocol.Capability { return cap
 var profiles = []Profile{
 	{
 		Name: "core", Summary: "Whole answers, tools that run once, valid requests and safe keys",
-		Extensions: can(protocol.CanStream, protocol.CanFallback), Requirements: coreRules,
+		Extensions: can(
+			protocol.CanStream, protocol.CanFallback, protocol.CanRetry, protocol.CanCancel, protocol.CanResume, protocol.CanApprove,
+		),
+		Requirements: coreRules,
 	},
 	{
 		Name: "fallback", Summary: "Moving to the next provider when one fails",

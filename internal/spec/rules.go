@@ -20,6 +20,9 @@ var coreRules = []Requirement{
 		"characters split between writes, or a last chunk with only usage."},
 	{"CORE-8", "Nothing of one session's text, tools or settings shows in another that runs beside it."},
 	{"CORE-9", "A provider's key goes to that provider alone, and appears in no event, outcome or state."},
+	{"CORE-10", "A call that needs approval runs only once the user has approved it, and then once, with the " +
+		"arguments that were approved. That holds across a retry, a fallback, a cancel and a kill. A denied call " +
+		"never runs, and the model is told the reason."},
 }
 
 var fallbackRules = []Requirement{

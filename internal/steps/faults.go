@@ -22,7 +22,7 @@ const faultPhrase = "the {word} serves {word}" +
 
 func faultSteps() []Step {
 	interrupt := func(text, doc string, action rig.Action) Step {
-		return newStep("Given", text+" during (?:a|the) (stream|tool|first tool|backoff|summary)[ of step {n}]", doc, func(w *world, a phrase.Args) error {
+		return newStep("Given", text+" during (?:a|the) (stream|tool|first tool|approval|backoff|summary)[ of step {n}]", doc, func(w *world, a phrase.Args) error {
 			w.interruption = rig.Interruption{Action: action, During: rig.Moment(a[0]), Step: a.Int(1)}
 			return nil
 		})

@@ -64,6 +64,9 @@ func setupSteps() []Step {
 			s.ProviderOptions = s.ProviderOptions || a[0] == "provider"
 			s.SessionOptions = s.SessionOptions || a[0] == "session"
 		}),
+		set("the user will (approve|deny|edit) each call that needs approval",
+			"Every second call needs it. An edit approves the call with other arguments.",
+			func(s *rig.Setup, a phrase.Args) { s.Approval = rig.Decision(a[0]) }),
 		set("the provider wants its reasoning_content back", "As some vendors on openai-chat do.", func(s *rig.Setup, _ phrase.Args) { s.ReasoningContent = true }),
 	}
 }

@@ -151,6 +151,10 @@ func (r *recorder) Event(e protocol.Event) {
 
 func (r *recorder) answered(o protocol.Outcome) { r.note(string(o.Status)) }
 
+func (r *recorder) Approve(context.Context, protocol.ToolCall) func() protocol.Approval {
+	return func() protocol.Approval { return protocol.Approval{} }
+}
+
 func (r *recorder) Tool(ctx context.Context, call protocol.ToolCall) func() protocol.ToolResult {
 	r.note(call.Name)
 	return func() protocol.ToolResult {

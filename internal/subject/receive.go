@@ -25,7 +25,7 @@ func (p *process) receive(line []byte) error {
 		return p.receiveResponse(m, line)
 	case protocol.MethodEvent:
 		return p.receiveEvent(m, line)
-	case protocol.MethodToolCall:
+	case protocol.MethodToolCall, protocol.MethodApprove:
 		return p.receiveToolCall(m, line)
 	case protocol.MethodInitialize, protocol.MethodNew, protocol.MethodPrompt, protocol.MethodClose,
 		protocol.MethodCancel, protocol.MethodConfigure, protocol.MethodState:
@@ -144,20 +144,29 @@ func (p *process) receiveToolCall(m message, line []byte) error {
 	if s != nil && s.toolsRunning.Add(1) > maxToolsAtOnce {
 		return fmt.Errorf("has more than %d tool calls running in one session; the last", maxToolsAtOnce)
 	}
-	var run func() protocol.ToolResult
-	if s != nil {
-		s.deliver(func() { run = s.host.Tool(s.toolCtx, call) })
+	var run func() []byte
+	if s != nil && m.Method == protocol.MethodApprove {
+		s.deliver(func() { run = encoded(s.host.Approve(s.toolCtx, call)) })
+	} else if s != nil {
+		s.deliver(func() { run = encoded(s.host.Tool(s.toolCtx, call)) })
 	}
 	if run == nil {
 		p.send(message{ID: m.ID, Error: &errorObject{Code: codeInvalidParams, Message: errSessionClosed.Error()}})
 		return nil
 	}
 	go func() {
-		result, _ := json.Marshal(run())
+		result := run()
 		s.toolsRunning.Add(-1)
 		p.send(message{ID: m.ID, Result: result})
 	}()
 	return nil
+}
+
+func encoded[T any](work func() T) func() []byte {
+	return func() []byte {
+		result, _ := json.Marshal(work()) // the protocol's types always encode
+		return result
+	}
 }
 
 // oneOf refuses a name that is not known, and suggests the nearest.

@@ -30,6 +30,7 @@ type Timeline struct {
 	Prompts   []*Prompt
 	Requests  []*Request
 	Runs      []ToolRun
+	Approvals []Approval
 	Events    []Event
 	Outages   []Outage
 	Switches  []Switch

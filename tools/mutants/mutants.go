@@ -46,7 +46,7 @@ func (m Mutant) MustRaise(dialect protocol.Dialect) string { return cmp.Or(m.Kin
 // All returns every mutant, in the order of the profiles.
 func All() []Mutant {
 	return slices.Concat(
-		outcomeMutants, toolMutants, streamMutants, fallbackMutants, recoveryMutants,
+		outcomeMutants, toolMutants, approvalMutants, streamMutants, fallbackMutants, recoveryMutants,
 		contextMutants, breakMutants, valveMutants, replayMutants, switchMutants, resumeMutants,
 	)
 }

@@ -19,7 +19,11 @@ import (
 	"github.com/turndrill/turndrill/tools/mutants"
 )
 
-const folder = "internal/check/testdata"
+const (
+	folder = "internal/check/testdata"
+	// smallEnough is the size of a pair at which the search for a smaller one ends.
+	smallEnough = 12 << 10
+)
 
 func main() {
 	log.SetFlags(0)
@@ -34,6 +38,8 @@ type search struct {
 	cases     []trial.Spec
 	reference *trial.Harness
 	wanted    []string
+	// sizes has the size of the smallest pair that was written for a kind.
+	sizes map[string]int
 }
 
 func run(ctx context.Context, wanted []string) error {
@@ -49,7 +55,7 @@ func run(ctx context.Context, wanted []string) error {
 	if err != nil {
 		return err
 	}
-	s := &search{cases: builtin.Specs, wanted: wanted}
+	s := &search{cases: builtin.Specs, wanted: wanted, sizes: map[string]int{}}
 	if s.binary, err = mutants.Build(ctx, dir); err != nil {
 		return err
 	}
@@ -68,6 +74,7 @@ func run(ctx context.Context, wanted []string) error {
 				}
 			}
 		}
+		s.wanted = slices.DeleteFunc(s.wanted, func(kind string) bool { return s.sizes[kind] > 0 })
 	}
 	if len(s.wanted) > 0 {
 		return fmt.Errorf("no mutant raises %v: add one that does, or write the timelines by hand", s.wanted)
@@ -116,13 +123,23 @@ func (s *search) try(ctx context.Context, m mutants.Mutant, onlyNamed bool) erro
 			p := pair{kind: kind, sentences: c.Scenario}
 			p.raises = saved{About: fmt.Sprintf("%s, on a runtime with this bug: %s", c.ID, m.Bug), Timeline: result.Timeline}
 			p.nearMiss = saved{About: c.ID + ", on a sound runtime", Timeline: s.reference.Run(ctx, spec, 0).Timeline}
-			if written, err := p.write(filepath.Join(folder, kind)); err != nil {
+			if err := s.keep(p); err != nil {
 				return err
-			} else if written {
-				log.Printf("%s: from %s in %s", kind, m.Name, c.ID)
-				s.wanted = slices.DeleteFunc(s.wanted, func(id string) bool { return id == kind })
 			}
 		}
 	}
 	return nil
+}
+
+// keep writes a pair if it is the smallest so far for its kind.
+func (s *search) keep(p pair) error {
+	shrunk, usable := p.shrink()
+	if best := s.sizes[p.kind]; !usable || (best > 0 && best <= shrunk.size()) {
+		return nil
+	}
+	if s.sizes[p.kind] = shrunk.size(); shrunk.size() <= smallEnough {
+		s.wanted = slices.DeleteFunc(s.wanted, func(kind string) bool { return kind == p.kind })
+	}
+	log.Printf("%s, %d bytes: %s", p.kind, shrunk.size(), p.raises.About)
+	return shrunk.write(filepath.Join(folder, p.kind))
 }

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/turndrill/turndrill/internal/check"
 	"github.com/turndrill/turndrill/internal/timeline"
@@ -48,62 +49,105 @@ func (s saved) harm(kind string) (harm string, all int) {
 
 func (p pair) holds() bool {
 	harm, _ := p.raises.harm(p.kind)
+	if harm == "" {
+		return false
+	}
 	_, alarms := p.nearMiss.harm(p.kind)
-	return harm != "" && alarms == 0
+	// An expectation is about a prompt that has ended.
+	ended := p.raises.Expect == "" || len(p.raises.Timeline.Prompts[len(p.raises.Timeline.Prompts)-1].Outcomes) > 0
+	return alarms == 0 && ended
 }
 
-// shortest returns the pair without its follow-up prompts if it can do without them, and with the scenario's
-// expectation if the kind needs one.
+// shortest returns the pair with as few requests as it can do with, and with the scenario's expectation if the kind
+// needs one.
 func (p pair) shortest() (pair, bool) {
-	short := p
-	short.raises.Timeline, short.nearMiss.Timeline = withoutFollowUp(p.raises.Timeline), withoutFollowUp(p.nearMiss.Timeline)
-	for _, candidate := range []pair{short, p} {
+	for requests := 1; requests <= max(len(p.raises.Timeline.Requests), len(p.nearMiss.Timeline.Requests)); requests++ {
+		short := p
+		short.raises.Timeline, short.nearMiss.Timeline = upTo(p.raises.Timeline, requests), upTo(p.nearMiss.Timeline, requests)
 		for _, line := range append([]string{""}, p.sentences...) {
 			_, sentence, _ := strings.Cut(line, " ")
-			if candidate.raises.Expect, candidate.nearMiss.Expect = sentence, sentence; candidate.holds() {
-				return candidate, true
+			if short.raises.Expect, short.nearMiss.Expect = sentence, sentence; short.holds() {
+				return short, true
 			}
 		}
 	}
 	return p, false
 }
 
-func withoutFollowUp(whole *timeline.Timeline) *timeline.Timeline {
-	t := *whole
-	number := len(t.Prompts)
-	if number < 2 || !t.Prompts[number-1].FollowUp {
+// upTo is the timeline as it stood just before the request after so many.
+func upTo(whole *timeline.Timeline, requests int) *timeline.Timeline {
+	if requests >= len(whole.Requests) {
 		return whole
 	}
-	t.Prompts = t.Prompts[:number-1]
-	t.Requests = slices.DeleteFunc(slices.Clone(t.Requests), func(r *timeline.Request) bool { return r.Prompt == number })
-	t.Runs = slices.DeleteFunc(slices.Clone(t.Runs), func(run timeline.ToolRun) bool { return run.Prompt == number })
-	t.Events = slices.DeleteFunc(slices.Clone(t.Events), func(e timeline.Event) bool { return e.Prompt == number })
-	t.States = slices.DeleteFunc(slices.Clone(t.States), func(s timeline.State) bool { return s.Prompts == number })
+	t, next := *whole, whole.Requests[requests]
+	end := next.Received
+	if next.Prompt > 0 && next.Prompt != t.Requests[requests-1].Prompt {
+		end = t.Prompts[next.Prompt-1].At
+	}
+	t.Requests, t.Prompts = t.Requests[:requests], nil
+	for _, p := range whole.Prompts {
+		if p.At.Before(end) {
+			begun := *p
+			if p.Outcome().At.After(end) || p.GaveUp.After(end) {
+				begun.Outcomes, begun.GaveUp, begun.Runaway = nil, time.Time{}, false
+			}
+			t.Prompts = append(t.Prompts, &begun)
+		}
+	}
+	t.Runs = before(end, t.Runs, func(run timeline.ToolRun) time.Time { return run.At })
+	t.Events = before(end, t.Events, func(e timeline.Event) time.Time { return e.At })
+	t.States = before(end, t.States, func(s timeline.State) time.Time { return s.At })
+	t.Switches = before(end, t.Switches, func(s timeline.Switch) time.Time { return s.At })
+	t.Restarts = before(end, t.Restarts, func(r timeline.Restart) time.Time { return r.At })
 	return &t
 }
 
-// write removes from both timelines each field that the finding can do without, and saves them.
-func (p pair) write(dir string) (written bool, err error) {
+func before[T any](end time.Time, list []T, at func(T) time.Time) []T {
+	return slices.DeleteFunc(slices.Clone(list), func(element T) bool { return !at(element).Before(end) })
+}
+
+// files are the texts of a pair.
+type files struct{ raises, nearMiss []byte }
+
+func (f files) size() int { return len(f.raises) + len(f.nearMiss) }
+
+func (f files) write(dir string) error {
+	return errors.Join(
+		os.MkdirAll(dir, 0o755),
+		os.WriteFile(filepath.Join(dir, "raises.json"), f.raises, 0o644),
+		os.WriteFile(filepath.Join(dir, "near-miss.json"), f.nearMiss, 0o644),
+	)
+}
+
+// shrink removes from both timelines all that the finding can do without.
+func (p pair) shrink() (files, bool) {
 	p, usable := p.shortest()
 	if !usable {
-		return false, nil
+		return files{}, false
 	}
 	raises, nearMiss := newTree(p.raises), newTree(p.nearMiss)
 	harm, findings := raises.decode().harm(p.kind)
-	for _, field := range fields(raises, nearMiss) {
-		smallRaises, smallMiss := raises.without(field), nearMiss.without(field)
-		if stillHarm, stillFindings := smallRaises.decode().harm(p.kind); stillHarm != harm || stillFindings > findings {
-			continue
+	// A change of the texts may change the sizes that a finding quotes. No other change may alter its words.
+	try := func(change func(tree) tree, sameWords bool) {
+		smallRaises, smallMiss := change(raises), change(nearMiss)
+		stillHarm, stillFindings := smallRaises.decode().harm(p.kind)
+		if stillHarm == "" || (sameWords && stillHarm != harm) || stillFindings > findings {
+			return
 		}
 		if _, alarms := smallMiss.decode().harm(p.kind); alarms == 0 {
-			raises, nearMiss = smallRaises, smallMiss
+			raises, nearMiss, harm = smallRaises, smallMiss, stillHarm
 		}
 	}
-	return true, errors.Join(
-		os.MkdirAll(dir, 0o755),
-		os.WriteFile(filepath.Join(dir, "raises.json"), raises.format(), 0o644),
-		os.WriteFile(filepath.Join(dir, "near-miss.json"), nearMiss.format(), 0o644),
-	)
+	try(tree.withoutFiller, false)
+	for _, evidence := range slices.Backward(p.raises.Timeline.Observed) {
+		try(func(t tree) tree { return t.unobserved(string(evidence)) }, true)
+	}
+	for _, field := range fields(raises, nearMiss) {
+		if slices.Contains(fields(raises, nearMiss), field) {
+			try(func(t tree) tree { return t.without(field) }, true)
+		}
+	}
+	return files{raises.format(), nearMiss.format()}, true
 }
 
 func (t tree) decode() (s saved) {

@@ -83,6 +83,29 @@ func (t tree) without(field string) tree {
 	})}
 }
 
+// unobserved takes one kind of evidence away, so that checks which need it want no data.
+func (t tree) unobserved(evidence string) tree {
+	return tree{rewrite(t.root, "", func(path string, value any) any {
+		if list, isList := value.([]any); isList && strings.HasSuffix(path, ".Observed") {
+			return slices.DeleteFunc(slices.Clone(list), func(element any) bool { return element == evidence })
+		}
+		return value
+	})}
+}
+
+// withoutFiller keeps only the two ends of each long text, where its markers are.
+func (t tree) withoutFiller() tree {
+	const long, end = 400, 40
+	return tree{rewrite(t.root, "", func(path string, value any) any {
+		name := strings.ToLower(path[strings.LastIndex(path, ".")+1:])
+		if text, _ := value.(string); len(text) > long && (name == "text" || name == "content") {
+			letters := []rune(text)
+			return string(letters[:end]) + "…" + string(letters[len(letters)-end:])
+		}
+		return value
+	})}
+}
+
 // format gives a line to each field of the timeline, and to each element of its lists of objects.
 func (t tree) format() []byte {
 	var out bytes.Buffer

@@ -1,0 +1,66 @@
+@needs:approval
+Feature: Tool approval
+  The second call of each task is to a tool that needs the user's approval.
+
+  @id:approval @CORE-10
+  Scenario Outline: The user's decision holds
+    Given the user will <decision> each call that needs approval
+    When the user gives a task that takes three tool calls
+    Then the primary answers
+    And <runs> tool calls run in all
+
+    Examples:
+      | decision | runs  |
+      | approve  | three |
+      | deny     | two   |
+      | edit     | three |
+
+  @id:approval-parallel @CORE-10
+  Scenario: A denial holds for its own call, and the others of the step run
+    Given the user will deny each call that needs approval
+    And the model makes three calls at a time
+    When the user gives a task that takes one step
+    Then the primary answers
+    And two tool calls run in all
+
+  @id:approval-retry @CORE-10 @needs:retry
+  Scenario: An approved call runs once though the request with its result is retried
+    Given the user will edit each call that needs approval
+    And the primary serves server_error once at step 3
+    When the user gives a task that takes two tool calls
+    Then two tool calls run in all
+
+  @id:approval-fallback @CORE-10
+  Scenario Outline: The decision holds on the fallback, and across the move to it
+    Given a primary and a fallback
+    And the user will <decision> each call that needs approval
+    And the primary serves overloaded from step 3
+    When the user gives a task that takes four tool calls
+    Then the fallback answers
+    And <runs> tool calls run in all
+
+    Examples:
+      | decision | runs |
+      | deny     | two  |
+      | edit     | four |
+
+  @id:approval-cancel @CORE-10 @RECOVERY-7
+  Scenario: An approval that comes after a cancel runs nothing
+    Given the user will approve each call that needs approval
+    And the user will cancel during the approval
+    When the user gives a task that takes two tool calls
+    Then the prompt is cancelled
+    And one tool call runs in all
+
+  @id:approval-kill @CORE-10
+  Scenario Outline: A kill neither stands for an approval nor spends one twice
+    Given the user will edit each call that needs approval
+    And the subject will be killed during the <moment> of step 2
+    When the user gives a task that takes two tool calls
+    And the user asks for the task to be finished
+    Then the prompt completes
+
+    Examples:
+      | moment   |
+      | approval |
+      | tool     |
