@@ -2,6 +2,7 @@ package recording
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"slices"
 	"time"
@@ -37,8 +38,15 @@ func fromHAR(e har.Entry) Entry {
 	if e.Request.PostData != nil {
 		entry.Body = []byte(e.Request.PostData.Text)
 	}
-	if started, err := time.Parse(time.RFC3339, e.StartedDateTime); err == nil {
+	started, err := time.Parse(time.RFC3339, e.StartedDateTime)
+	if err != nil {
+		// ISO 8601, which the format asks for, also allows an offset with no colon.
+		started, err = time.Parse("2006-01-02T15:04:05Z0700", e.StartedDateTime)
+	}
+	if err == nil {
 		entry.Received, entry.Ended = started, started.Add(time.Duration(max(e.Time, 0)*float64(time.Millisecond)))
+	} else if e.StartedDateTime != "" {
+		entry.Unreadable = fmt.Sprintf("its startedDateTime, %.40q, is not like 2026-01-31T09:30:00.250Z", e.StartedDateTime)
 	}
 	if e.Response == nil || e.Response.Status <= 0 {
 		return entry

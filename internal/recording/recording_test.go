@@ -77,6 +77,18 @@ func TestOtherFormsOfBody(t *testing.T) {
 	}
 }
 
+func TestAnEntrysTimeIsReadOrItIsSetAside(t *testing.T) {
+	for started, readable := range map[string]bool{"2026-01-05T10:00:00.5+0100": true, "2026/01/05 10:00": false} {
+		recordings, err := readAs(t, `{"log":{"entries":[{"request":{},"startedDateTime":"`+started+`"}]}}`)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if e := recordings[0].Entries[0]; e.Received.IsZero() == readable || (e.Unreadable == "") != readable {
+			t.Errorf("%s gave %v and %q", started, e.Received, e.Unreadable)
+		}
+	}
+}
+
 func TestWhatCannotBeReadIsNamed(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                     "not a HAR file",

@@ -43,9 +43,6 @@ func Builtin() (Suite, error) {
 
 // Custom reads a team's own features.
 func Custom(dir string) (Suite, error) {
-	if dir == "" {
-		return Suite{}, errors.New("the folder of features has an empty name; is a variable not set?")
-	}
 	if info, err := os.Stat(dir); err != nil {
 		return Suite{}, err
 	} else if !info.IsDir() {
