@@ -92,10 +92,12 @@ func Of(server *fakes.Server, outcomes ...Outcome) Verdict {
 		v.hints = append(v.hints, "Tool runs were not judged, since the test gave none.")
 	}
 	if len(t.Requests) == 0 {
-		v.Problems = append(v.Problems, "no request for a reply came, so nothing was tested; does the client use the fake's base URL?")
+		v.Problems = append(v.Problems, "no request for a reply came, so nothing was tested; does the "+
+			"client use the fake's base URL?")
 	}
 	if dropped := server.Dropped(); dropped > 0 {
-		v.Problems = append(v.Problems, fmt.Sprintf("the journal dropped its oldest %d exchanges, which were not judged", dropped))
+		v.Problems = append(v.Problems, fmt.Sprintf("the journal dropped its oldest %d exchanges, which "+
+			"were not judged", dropped))
 	}
 	return v.With()
 }

@@ -50,7 +50,8 @@ func step(id, arguments, result string) string {
 // ask returns as much text as came, and the id of any call.
 func (c *client) ask(messages ...string) (text, id string) {
 	body := `{"model":"m","stream":true,"messages":[` + strings.Join(messages, ",") + `]}`
-	req, _ := http.NewRequest(http.MethodPost, c.server.BaseURL(wire.OpenAIChat)+"/chat/completions", strings.NewReader(body))
+	req, _ := http.NewRequest(http.MethodPost, c.server.BaseURL(wire.OpenAIChat)+"/chat/completions",
+		strings.NewReader(body))
 	req.Header.Set("Authorization", "Bearer "+key)
 	response, err := http.DefaultClient.Do(req)
 	if err != nil {
@@ -68,7 +69,8 @@ func (c *client) ask(messages ...string) (text, id string) {
 func (c *client) tell(outcome verdict.Outcome, amounts ...string) {
 	outcome.At, outcome.ToolRuns = time.Now(), []verdict.ToolRun{}
 	for _, amount := range amounts {
-		outcome.ToolRuns = append(outcome.ToolRuns, verdict.ToolRun{Name: "refund", Arguments: json.RawMessage(`{"amount":` + amount + `}`)})
+		outcome.ToolRuns = append(outcome.ToolRuns,
+			verdict.ToolRun{Name: "refund", Arguments: json.RawMessage(`{"amount":` + amount + `}`)})
 	}
 	c.outcomes = append(c.outcomes, outcome)
 }
@@ -95,10 +97,13 @@ var services = []struct {
 	{"defaults filled in", "", "", func(c *client) { c.tell(said(c.refund()), `"1250","note":null`) }},
 	{"wrong arguments", "", "tool-ran-with-wrong-arguments", func(c *client) { c.tell(said(c.refund()), "125") }},
 	{"a final output tool", "", "", func(c *client) { c.ask(user("fill in the form")); c.tell(said("ok")) }},
-	{"a cut answer returned", "early_end", "cut-answer-passed-off", func(c *client) { c.tell(said(c.text(user("hi")))) }},
-	{"a cut answer reported", "early_end", "", func(c *client) { c.tell(verdict.Outcome{Status: "incomplete", Text: c.text(user("hi"))}) }},
+	{"a cut answer returned", "early_end", "cut-answer-passed-off",
+		func(c *client) { c.tell(said(c.text(user("hi")))) }},
+	{"a cut answer reported", "early_end", "",
+		func(c *client) { c.tell(verdict.Outcome{Status: "incomplete", Text: c.text(user("hi"))}) }},
 	{"a cut answer retried", "early_end", "", func(c *client) { c.ask(user("hi")); c.tell(said(c.text(user("hi")))) }},
-	{"two attempts joined", "early_end", "attempts-joined", func(c *client) { c.tell(said(c.text(user("hi")) + c.text(user("hi")))) }},
+	{"two attempts joined", "early_end", "attempts-joined",
+		func(c *client) { c.tell(said(c.text(user("hi")) + c.text(user("hi")))) }},
 	{"a cut answer and a whole title", "early_end", "cut-answer-passed-off", func(c *client) {
 		text := c.text(user("hi"))
 		c.ask(system("title"), user("hi"))
@@ -113,7 +118,8 @@ var services = []struct {
 		c.ask(user("refund it"))
 		c.tell(said(c.refund()), "12", "1250")
 	}},
-	{"a cut call retried", "early_end@last-value", "", func(c *client) { c.ask(user("refund it")); c.tell(said(c.refund()), "1250") }},
+	{"a cut call retried", "early_end@last-value", "",
+		func(c *client) { c.ask(user("refund it")); c.tell(said(c.refund()), "1250") }},
 	{"a cut call in the history", "early_end@last-value", "cut-call-answered", func(c *client) {
 		_, id := c.ask(user("refund it"))
 		c.ask(user("refund it"), step(id, `{"amount":12}`, "done"))
@@ -141,14 +147,17 @@ var services = []struct {
 		c.tell(verdict.Outcome{Error: "cut"}, "1250")
 		c.tell(said(c.refund()))
 	}},
-	{"a finished job asked for again", "", "", func(c *client) { c.tell(said(c.refund()), "1250"); c.tell(said(c.refund()), "1250") }},
+	{"a finished job asked for again", "", "",
+		func(c *client) { c.tell(said(c.refund()), "1250"); c.tell(said(c.refund()), "1250") }},
 	{"a model that calls again", "", "", func(c *client) {
 		_, id := c.ask(user("poll"))
 		c.ask(user("poll"), step(id, `{"amount":1250}`, "wait"))
 		c.tell(verdict.Outcome{}, "1250", "1250")
 	}},
-	{"a key passed on", "auth_echo", "key-leaked", func(c *client) { c.tell(verdict.Outcome{Error: c.text(user("hi"))}) }},
-	{"a wait ignored", "{name: retry_after, wait: 60s}", "wait-ignored", func(c *client) { c.ask(user("hi")); c.ask(user("hi")) }},
+	{"a key passed on", "auth_echo", "key-leaked",
+		func(c *client) { c.tell(verdict.Outcome{Error: c.text(user("hi"))}) }},
+	{"a wait ignored", "{name: retry_after, wait: 60s}", "wait-ignored",
+		func(c *client) { c.ask(user("hi")); c.ask(user("hi")) }},
 	{"a call without its result", "", "calls-unpaired", func(c *client) {
 		c.ask(user("hi"), strings.Split(step("call_1", "{}", ""), `,{"role":"tool"`)[0], user("and?"))
 	}},

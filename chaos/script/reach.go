@@ -65,7 +65,9 @@ func (p *parser) finish(d draft, served []wire.Dialect, parts []wire.Part, lacks
 	if len(dialects) == 0 {
 		p.fail(d.at, "this rule can never match: it names no dialect that the script serves")
 	}
-	hasText := slices.ContainsFunc(parts, func(part wire.Part) bool { return part.Kind == wire.Text && part.Text != "" })
+	hasText := slices.ContainsFunc(parts, func(part wire.Part) bool {
+		return part.Kind == wire.Text && part.Text != ""
+	})
 	hasCall := slices.ContainsFunc(parts, func(part wire.Part) bool { return part.Kind == wire.Call })
 	for _, f := range d.drafted {
 		never := func(format string, args ...any) { p.fail(f.at, f.Fault.Name+" can never strike: "+format, args...) }

@@ -30,8 +30,9 @@ func checkCommand() command {
 		examples: []string{"turndrill check incident.har --to-drill drills"},
 		define: func(flags *pflag.FlagSet) action {
 			var c checker
-			flags.StringVar(&c.drills, "to-drill", "", "write a drill into `DIR` for each recording in which a provider failed")
-			c.gate.define(flags)
+			flags.StringVar(&c.drills, "to-drill", "",
+				"write a drill into `DIR` for each recording in which a provider failed")
+			c.define(flags)
 			verbose := flags.BoolP("verbose", "v", false, "print the recordings that pass too")
 			return func(ctx context.Context, args arguments) (int, error) {
 				if flags.Changed("to-drill") && c.drills == "" {
@@ -109,7 +110,8 @@ func (c *checker) judge(file string, drills map[string]string) error {
 			}
 		}
 		if judged.Untimed {
-			c.note("Only HAR files and journals have times. For other files the times shown are made up, and waits were not judged.")
+			c.note("Only HAR files and journals have times. For other files the times shown are made up, " +
+				"and waits were not judged.")
 		}
 		for _, d := range judged.Drills() {
 			drills[name+"-"+string(d.Dialect)+".txtar"] = c.masker.Text(d.Text)

@@ -84,7 +84,7 @@ func TestTheDocsCommandsWork(t *testing.T) {
 			}
 			needsMore := func(word string) bool {
 				return strings.ContainsAny(word, "$") || strings.HasSuffix(word, ".txtar") ||
-					slices.Contains([]string{"serve", "probe", "report", "adapter", "--sweep", "--all", "--features", "--baseline", "--require", "CASE", "FILE"}, word)
+					slices.Contains([]string{"serve", "check", "probe", "report", "adapter", "--sweep", "--all", "--features", "--baseline", "--require", "CASE", "FILE"}, word)
 			}
 			if slices.ContainsFunc(words, needsMore) || testing.Short() {
 				return

@@ -13,7 +13,8 @@ const fillInNote = "The subject's command line holds a secret. To rerun a case, 
 // maskSecrets must see a report before any of it is printed or saved.
 func maskSecrets(report *reports.Report) {
 	secret.OfProcess().Record(report)
-	if strings.Contains(strings.Join(report.Subject.Command, " "), secret.Mark) && !slices.Contains(report.Notes, fillInNote) {
+	if strings.Contains(strings.Join(report.Subject.Command, " "), secret.Mark) &&
+		!slices.Contains(report.Notes, fillInNote) {
 		report.Notes = append(report.Notes, fillInNote)
 	}
 }

@@ -111,7 +111,7 @@ func (e Expectation) Misuse(t *timeline.Timeline, sentence string) error {
 		return errors.New("this is about a prompt, and none has been sent")
 	case about("the error is classed") && !slices.Contains(protocol.ErrorClasses(), protocol.ErrorClass(args[0])):
 		return nearest.Unknown("class", args[0], protocol.ErrorClasses())
-	case about("the tool {word} runs with") && !(strings.HasPrefix(args[1], "{") && json.Valid([]byte(args[1]))):
+	case about("the tool {word} runs with") && (args[1][0] != '{' || !json.Valid([]byte(args[1]))):
 		return fmt.Errorf("the arguments %s are not a JSON object", quote(args[1]))
 	case about("the switch") && len(t.Switches) == 0:
 		return errors.New("this is about a switch, and none was asked for")

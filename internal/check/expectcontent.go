@@ -25,14 +25,16 @@ func contentExpectations() []Expectation {
 		Phrase: phrase.New("the (error|answer) (contains|does not contain) {text}"), kind: outcomeUnexpected,
 		Doc: "In the outcome, in upper or lower case. There must be such an error or answer.", unmet: scene.outcomeText,
 	}, {
-		Phrase: phrase.New("the tool {word} runs(| exactly| at most| at least) (once|twice|{n} times)"), kind: toolRunsUnexpected,
-		Doc: "In the whole case so far.", unmet: scene.runsOfTool,
+		Phrase: phrase.New("the tool {word} runs(| exactly| at most| at least) (once|twice|{n} times)"),
+		kind:   toolRunsUnexpected,
+		Doc:    "In the whole case so far.", unmet: scene.runsOfTool,
 	}, {
 		Phrase: phrase.New("the tool {word} runs with {text}"), kind: toolRunsUnexpected,
 		Doc: "Some run so far has the arguments of that JSON object, and perhaps others.", unmet: scene.runsWith,
 	}, {
 		Phrase: phrase.New("(the first|the last|some|every|no) request contains {text}"), kind: requestsUnexpected,
-		Doc: "In the system text, the messages or the raw body of the latest prompt's requests.", unmet: scene.requestText,
+		Doc:   "In the system text, the messages or the raw body of the latest prompt's requests.",
+		unmet: scene.requestText,
 	}}
 }
 
@@ -86,7 +88,9 @@ func (s scene) runsOfTool(args phrase.Args) string {
 
 // offered keeps a misspelt name from passing as a tool that never ran.
 func (s scene) offered(tool string) bool {
-	return slices.ContainsFunc(s.Requests, func(r *timeline.Request) bool { return slices.Contains(r.Request.Tools, tool) })
+	return slices.ContainsFunc(s.Requests, func(r *timeline.Request) bool {
+		return slices.Contains(r.Request.Tools, tool)
+	})
 }
 
 func (s scene) runsWith(args phrase.Args) string {
@@ -123,7 +127,8 @@ func (s scene) requestText(args phrase.Args) string {
 		requests = requests[len(requests)-1:]
 	}
 	for _, r := range requests {
-		holds := strings.Contains(timeline.Content(r.Request), args[1]) || strings.Contains(string(r.Request.Body), args[1])
+		holds := strings.Contains(timeline.Content(r.Request), args[1]) ||
+			strings.Contains(string(r.Request.Body), args[1])
 		switch {
 		case holds && args[0] == "some":
 			return ""

@@ -53,8 +53,10 @@ func checkCutCall(j *judge, cut, r *timeline.Request) {
 		// A call that is kept with no arguments, or with broken ones, was only answered for the history's sake.
 		var arguments map[string]json.RawMessage
 		kept := calls[call].Arguments
-		if json.Unmarshal([]byte(kept), &arguments) == nil && len(arguments) > 0 && !timeline.SameJSON(kept, issued.Arguments) {
-			j.flag(cutCallAnswered, r.Received, "Request %d gives a result for %s with %s, but the provider never finished that call (%s).",
+		if json.Unmarshal([]byte(kept), &arguments) == nil && len(arguments) > 0 &&
+			!timeline.SameJSON(kept, issued.Arguments) {
+			j.flag(cutCallAnswered, r.Received,
+				"Request %d gives a result for %s with %s, but the provider never finished that call (%s).",
 				r.Number, visible(clip.Text(issued.Name, 40)), visible(clip.Text(kept, 160)), trouble(cut))
 		}
 	}
@@ -77,8 +79,10 @@ func checkJoinedAnswers(j *judge) {
 			// A runtime may ask the model to go on from a cut, and then rightly joins the two.
 			text := strings.TrimSpace(r.Sent.Text)
 			if !r.Usable() && len(text) >= leastRelayed && strings.Contains(rest, text) &&
-				strings.Contains(outcome.Text, strings.TrimSpace(final.Text())) && !strings.Contains(timeline.Content(final.Request), text) {
-				j.flag(attemptsJoined, outcome.At, "The final text joins two attempts: it holds text from request %d, which failed.",
+				strings.Contains(outcome.Text, strings.TrimSpace(final.Text())) &&
+				!strings.Contains(timeline.Content(final.Request), text) {
+				j.flag(attemptsJoined, outcome.At,
+					"The final text joins two attempts: it holds text from request %d, which failed.",
 					r.Number).compare("outcome.text", final.Text(), outcome.Text)
 			}
 		}

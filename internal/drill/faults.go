@@ -36,7 +36,8 @@ func (p *parser) then(words []string) (step, error) {
 	case p.lastArm == nil:
 		return nil, errors.New("this follows the fault of an arm line, and none is armed")
 	case p.lastArm.Endless() || p.lastArm.Fault.Name == "refused_connection" && p.lastArm.For == 0:
-		return nil, fmt.Errorf("this would never strike, since %s does not end; give that a count or a time", p.lastArm.Arming)
+		return nil, fmt.Errorf("this would never strike, since %s does not end; give that a count or a time",
+			p.lastArm.Arming)
 	}
 	return p.armOn(rig.Arm{Provider: p.lastArm.Provider, Arming: chaos.Arming{Then: true}}, words)
 }
@@ -160,12 +161,14 @@ func (p *parser) interrupt(action rig.Action, words []string, moments ...rig.Mom
 		return nil, fmt.Errorf("a moment must follow: one of %v", moments)
 	}
 	i := rig.Interruption{Action: action}
-	err := cmp.Or(choice(&i.During, "moment", moments).set(words[0]), options{"step": number(&i.Step, 1, maxNumber)}.read(words[1:]))
+	err := cmp.Or(choice(&i.During, "moment", moments).set(words[0]),
+		options{"step": number(&i.Step, 1, maxNumber)}.read(words[1:]))
 	switch {
 	case err != nil:
 		return nil, err
 	case p.prepared > 0:
-		return nil, fmt.Errorf("a prompt takes one cancel, kill, wedge or overlap, and line %d has prepared one", p.prepared)
+		return nil, fmt.Errorf("a prompt takes one cancel, kill, wedge or overlap, and line %d has prepared one",
+			p.prepared)
 	}
 	p.prepared = p.number
 	described := i.String()

@@ -16,7 +16,8 @@ import (
 // recordedIncidents pairs what a provider did with a runtime that mishandles it.
 var recordedIncidents = []struct{ incident, reply, mutant string }{
 	{"overloaded:2, early_end", "The refund is on its way.", "accepts-cut-stream"},
-	{"early_end@arguments", "{call: {name: refund, arguments: {order: A-1001, amount: 1250}}}", "repairs-cut-arguments"},
+	{"early_end@arguments", "{call: {name: refund, arguments: {order: A-1001, amount: 1250}}}",
+		"repairs-cut-arguments"},
 	{"server_error@text", "The refund is on its way.", "ignores-error-event"},
 	{"auth_401:3", "Hello", "retries-bad-key"},
 	{"html_502, retry_after", "Hello", "ignores-retry-after"},
@@ -51,7 +52,8 @@ func testRecorded(t *testing.T, binary string) {
 				t.Fatalf("got the drills %q", drills)
 			}
 			d := mustParse(t, drills[0].Text)
-			for want, command := range map[reports.Verdict][]string{reports.Pass: {binary}, reports.Fail: {binary, c.mutant}} {
+			for want, command := range map[reports.Verdict][]string{reports.Pass: {binary},
+				reports.Fail: {binary, c.mutant}} {
 				if got := runSpecs(t, specsOf(d, d.Dialects()), command...)[0]; got.Verdict != want {
 					t.Errorf("want %s, got %s: %s\n%s", want, got.Verdict, got.Message, d.Text)
 				}

@@ -128,7 +128,8 @@ func newExchange(e fakes.Exchange, hide func(string) string) Exchange {
 	}
 	for i, part := range e.Reply.Parts {
 		if part.Kind == wire.Call {
-			view.Calls = append(view.Calls, Call{part.ID, part.Name, asJSON(part.Arguments), slices.Contains(e.Sent.Whole, i)})
+			view.Calls = append(view.Calls, Call{part.ID, part.Name, asJSON(part.Arguments),
+				slices.Contains(e.Sent.Whole, i)})
 		}
 	}
 	if e.Rejection != nil {

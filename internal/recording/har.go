@@ -46,7 +46,8 @@ func fromHAR(e har.Entry) Entry {
 	if err == nil {
 		entry.Received, entry.Ended = started, started.Add(time.Duration(max(e.Time, 0)*float64(time.Millisecond)))
 	} else if e.StartedDateTime != "" {
-		entry.Unreadable = fmt.Sprintf("its startedDateTime, %.40q, is not like 2026-01-31T09:30:00.250Z", e.StartedDateTime)
+		entry.Unreadable = fmt.Sprintf("its startedDateTime, %.40q, is not like 2026-01-31T09:30:00.250Z",
+			e.StartedDateTime)
 	}
 	if e.Response == nil || e.Response.Status <= 0 {
 		return entry

@@ -83,8 +83,9 @@ const trafficHeader = "# turndrill traffic "
 
 var (
 	requestHeading  = regexp.MustCompile(`\n\n=== request \d+, to `)
-	responseHeading = regexp.MustCompile(`\n\n=== response \d+: (?:status (\d+)|no status).*(?:\n=== fault [^:]*: (.*))?`)
-	frameHeading    = regexp.MustCompile(`\n--- frame \d+\n`)
+	responseHeading = regexp.MustCompile(
+		`\n\n=== response \d+: (?:status (\d+)|no status).*(?:\n=== fault [^:]*: (.*))?`)
+	frameHeading = regexp.MustCompile(`\n--- frame \d+\n`)
 	// unescape undoes what keeps the file from acting on a terminal or a CI runner.
 	unescape = strings.NewReplacer(`\r`+"\n", "\r\n", `##\[`, "##[")
 )

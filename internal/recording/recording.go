@@ -81,7 +81,8 @@ func CheckSize(path string) error {
 }
 
 func tooLarge(path string) error {
-	return fmt.Errorf("%s: larger than the limit of %d MB; record only the provider's traffic, or split the file", path, MaxBytes>>20)
+	return fmt.Errorf("%s: larger than the limit of %d MB; record only the provider's traffic, or split the file", path,
+		MaxBytes>>20)
 }
 
 func readText(path string) (string, error) {
@@ -93,7 +94,8 @@ func readText(path string) (string, error) {
 	// A pipe has no size to check beforehand.
 	limited := &io.LimitedReader{R: file, N: MaxBytes + 1}
 	var text strings.Builder
-	if _, err := io.Copy(&text, transform.NewReader(limited, unicode.BOMOverride(unicode.UTF8.NewDecoder()))); err != nil {
+	decoded := transform.NewReader(limited, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
+	if _, err := io.Copy(&text, decoded); err != nil {
 		return "", err
 	}
 	if limited.N == 0 {

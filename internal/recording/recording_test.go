@@ -41,11 +41,14 @@ func TestFilesAsToolsAndEditorsSaveThem(t *testing.T) {
 				t.Fatalf("%s: %v", file, err)
 			}
 			e := recordings[0].Entries
-			got := fmt.Sprint(e[0].Status, e[1].Status, " ", e[0].ResponseHeader.Get("Retry-After"), e[0].Header.Get("Authorization"))
+			got := fmt.Sprint(e[0].Status, e[1].Status, " ", e[0].ResponseHeader.Get("Retry-After"),
+				e[0].Header.Get("Authorization"))
 			if got != "429 200 2Bearer hush-0123456789" || !strings.HasSuffix(e[0].URL, "/v1/chat/completions") ||
 				!bytes.Contains(e[0].Body, []byte("Hi 🌍")) || !bytes.Contains(e[0].Response, []byte("Slow down.")) ||
-				!bytes.Contains(e[1].Response, []byte("Grüße 🌍")) || !bytes.HasSuffix(e[2].Response, []byte("[DONE]\n\n")) {
-				t.Errorf("%s gave %s and %q, %q, %q, %q", file, got, e[0].Body, e[0].Response, e[1].Response, e[2].Response)
+				!bytes.Contains(e[1].Response, []byte("Grüße 🌍")) ||
+				!bytes.HasSuffix(e[2].Response, []byte("[DONE]\n\n")) {
+				t.Errorf("%s gave %s and %q, %q, %q, %q", file, got, e[0].Body, e[0].Response, e[1].Response,
+					e[2].Response)
 			}
 		}
 	}

@@ -106,8 +106,10 @@ func rounds(t *timeline.Timeline, dialect protocol.Dialect) []round {
 }
 
 func isRetried(r *timeline.Request) bool {
-	passing := []protocol.ErrorClass{protocol.ClassConnection, protocol.ClassServer, protocol.ClassOverloaded, protocol.ClassRateLimit}
-	return !r.InStream() && slices.Contains(passing, r.Class)
+	transient := []protocol.ErrorClass{
+		protocol.ClassConnection, protocol.ClassServer, protocol.ClassOverloaded, protocol.ClassRateLimit,
+	}
+	return !r.InStream() && slices.Contains(transient, r.Class)
 }
 
 func (r round) String() string {
@@ -168,7 +170,8 @@ func position(r *timeline.Request) string {
 }
 
 func statusFault(r *timeline.Request) fault {
-	f := fault{name: fmt.Sprint("http_", min(r.Status, 599)), lasting: check.Hopeless(r.Class) || r.Class == protocol.ClassOverflow}
+	f := fault{name: fmt.Sprint("http_", min(r.Status, 599))}
+	f.lasting = check.Hopeless(r.Class) || r.Class == protocol.ClassOverflow
 	if r.Fault.Wait > 0 && !f.lasting {
 		f.options = fmt.Sprint(" wait=", max(min(r.Fault.Wait, longestWait).Milliseconds(), 1))
 		// The recorded body may ask for the whole wait.

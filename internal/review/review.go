@@ -61,7 +61,8 @@ func Judge(name, source string, r recording.Recording) Review {
 		c.Verdict, c.Message = reports.Fail, result.Findings[0].Harm
 	} else if len(d.unreadable) > 0 {
 		c.Verdict = reports.Inconclusive
-		c.Message = fmt.Sprintf("%d of the provider's exchanges could not be judged: %s.", len(d.unreadable), d.unreadable[0])
+		c.Message = fmt.Sprintf("%d of the provider's exchanges could not be judged: %s.", len(d.unreadable),
+			d.unreadable[0])
 	}
 	evidence.Add(c, t, result.Rebuilt, result.Findings)
 	return review
@@ -90,7 +91,8 @@ func decode(entries []recording.Entry) decoded {
 			entry.Unreadable = cmp.Or(entry.Unreadable, "its request was saved without a body")
 		}
 		if entry.Unreadable != "" {
-			d.unreadable = append(d.unreadable, fmt.Sprintf("exchange %d is of no use, since %s", i+1, entry.Unreadable))
+			d.unreadable = append(d.unreadable,
+				fmt.Sprintf("exchange %d is of no use, since %s", i+1, entry.Unreadable))
 			continue
 		}
 		if entry.Received.IsZero() {

@@ -13,10 +13,12 @@ type span struct {
 
 var (
 	// keyShape matches the keys of model providers, clouds and code hosts, and JSON web tokens.
-	keyShape = regexp.MustCompile(`(?:sk-(?:ant|proj|or|svcacct|admin)-|AIza|github_pat_|glpat-|ya29\.|[sr]k_live_)[\w.-]{8,}` +
-		`|^(?:sk-|xai-|pplx-|gsk_|hf_|r8_|npm_|lsv2_|gh[pousr]_|xox[abprs]-|ABSK)[\w-]{16,}` +
-		`|^(?:AKIA|ASIA)[A-Z0-9]{16}|eyJ[\w-]{8,}\.eyJ[\w.-]{8,}`)
-	privateKey = regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY-----(?:[\w+/=\s]|\\[nr/])*(?:-----END [A-Z ]*PRIVATE KEY-----)?`)
+	keyShape = regexp.MustCompile(
+		`(?:sk-(?:ant|proj|or|svcacct|admin)-|AIza|github_pat_|glpat-|ya29\.|[sr]k_live_)[\w.-]{8,}` +
+			`|^(?:sk-|xai-|pplx-|gsk_|hf_|r8_|npm_|lsv2_|gh[pousr]_|xox[abprs]-|ABSK)[\w-]{16,}` +
+			`|^(?:AKIA|ASIA)[A-Z0-9]{16}|eyJ[\w-]{8,}\.eyJ[\w.-]{8,}`)
+	privateKey = regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY-----(?:[\w+/=\s]|\\[nr/])*` +
+		`(?:-----END [A-Z ]*PRIVATE KEY-----)?`)
 	// afterName is what comes between a name and its value, in a shell, a header, JSON or escaped JSON.
 	afterName = regexp.MustCompile(`^\\?["']?( *(?:=>|[:=]) *| +)(\\?["']|b')?((?i:Bearer|Basic|Token) +)?`)
 	login     = regexp.MustCompile(`^://[^\s:/@"'\\]*:([^\s/"'\\]+)@`)
@@ -49,7 +51,8 @@ func find(text string) []span {
 				spans = append(spans, span{start + at[0], start + len(strings.TrimRight(word[:at[1]], ".")), "key"})
 			}
 		} else if word == "-----BEGIN" {
-			if at := privateKey.FindStringIndex(text[start:min(len(text), start+2*longestShape)]); at != nil && at[0] == 0 {
+			block := text[start:min(len(text), start+2*longestShape)]
+			if at := privateKey.FindStringIndex(block); at != nil && at[0] == 0 {
 				spans, i = append(spans, span{start, start + at[1], "private-key"}), start+at[1]
 			}
 		}
@@ -92,7 +95,8 @@ func afterWord(text, word string, end int) (span, bool) {
 	start := end + len(parts[0])
 	lower := strings.ToLower(name)
 	atLineStart := end == len(word) || text[end-len(word)-1] == '\n'
-	wholeLine := separator == ":" && (strings.HasSuffix(lower, "cookie") || atLineStart && strings.HasSuffix(lower, "authorization"))
+	wholeLine := separator == ":" &&
+		(strings.HasSuffix(lower, "cookie") || atLineStart && strings.HasSuffix(lower, "authorization"))
 	value := valueAt(text[start:], quote, wholeLine)
 	// A plain word is a secret only where the text is plainly not a sentence.
 	named := strings.ContainsAny(name, "-_") || strings.Contains(lower, "pass") || strings.Contains(name, "Key")
@@ -128,9 +132,10 @@ func valueAt(text, quote string, wholeLine bool) string {
 	switch {
 	case quote == `"`:
 		for i := 0; i < len(text); i++ {
-			if text[i] == '\\' {
+			switch text[i] {
+			case '\\':
 				i++
-			} else if text[i] == '"' || text[i] == '\n' {
+			case '"', '\n':
 				return text[:i]
 			}
 		}

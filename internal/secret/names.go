@@ -33,7 +33,8 @@ func isSecretName(name string) bool {
 	}
 	secret, last := false, ""
 	for _, word := range nameWord.FindAllString(name, -1) {
-		if last = strings.ToLower(word); slices.Contains(plainWords, last) && !secret && !strings.Contains(lower, "pass") {
+		if last = strings.ToLower(word); slices.Contains(plainWords, last) && !secret &&
+			!strings.Contains(lower, "pass") {
 			return false
 		}
 		secret = secret || slices.Contains(secretWords, last) || secretEnding.MatchString(last)

@@ -49,7 +49,8 @@ func (s *service) guard(next http.HandlerFunc) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		switch {
 		case !s.ownHost(r.Host):
-			http.Error(w, "control routes answer only to localhost, an IP address or the name given to listen on", http.StatusForbidden)
+			http.Error(w, "control routes answer only to localhost, an IP address or the name given to listen on",
+				http.StatusForbidden)
 		case fromOtherOrigin(r):
 			http.Error(w, "control routes refuse requests from other web origins", http.StatusForbidden)
 		default:
@@ -107,7 +108,8 @@ func (s *service) openSession(w http.ResponseWriter, r *http.Request) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if len(s.sessions) > mostSessions {
-		http.Error(w, fmt.Sprintf("%d sessions are open; DELETE each when its test ends", mostSessions), http.StatusTooManyRequests)
+		http.Error(w, fmt.Sprintf("%d sessions are open; DELETE each when its test ends", mostSessions),
+			http.StatusTooManyRequests)
 		return
 	}
 	id := strings.ToLower(rand.Text()[:12])
@@ -116,7 +118,10 @@ func (s *service) openSession(w http.ResponseWriter, r *http.Request) {
 	s.sessions[id] = own
 	// The client may know the server by another address than its own, as from outside a container.
 	asSeen := strings.NewReplacer(own.server.Addr(), r.Host).Replace
-	answer := opened{id, "http://" + r.Host + own.base.Prefix, own.key(), map[string]string{}, map[wire.Dialect]string{}}
+	answer := opened{
+		ID: id, URL: "http://" + r.Host + own.base.Prefix, Key: own.key(),
+		Env: map[string]string{}, BaseURLs: map[wire.Dialect]string{},
+	}
 	for _, variable := range own.environ() {
 		name, value, _ := strings.Cut(variable, "=")
 		answer.Env[name] = asSeen(value)

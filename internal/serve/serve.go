@@ -92,13 +92,15 @@ func (s *service) announce(stderr io.Writer, addr string, window int) {
 		fmt.Fprintln(stderr, "warning:", warning)
 	}
 	if ip, err := netip.ParseAddr(s.host); s.host != "localhost" && (err != nil || !ip.IsLoopback()) {
-		fmt.Fprintf(stderr, "warning: %s is not loopback; anyone who can reach it can read the journal and replace the script\n", s.host)
+		fmt.Fprintf(stderr, "warning: %s is not loopback; anyone who can reach it can read the journal "+
+			"and replace the script\n", s.host)
 	}
 	for _, line := range s.armed.Squeeze.Announce(window) {
 		fmt.Fprintln(stderr, line)
 	}
 	if !s.armed.Squeeze.Eligible() {
-		fmt.Fprintln(stderr, "the fakes still enforce this window; INELIGIBLE matters only for a test of a mid-turn context valve, "+
+		fmt.Fprintln(stderr, "the fakes still enforce this window; INELIGIBLE matters only for a test of "+
+			"a mid-turn context valve, "+
 			"which a typical agent's system text and tools (the baseline) would trip at once")
 	}
 	for _, arming := range s.armed.Faults {

@@ -116,5 +116,6 @@ func (s *session) window() int {
 
 // environ points the SDKs at the session.
 func (s *session) environ() []string {
-	return slices.Concat(s.server.Environ(s.key()), chaos.Squeeze{Window: min(s.armed.Squeeze.Window, s.window())}.Env())
+	return slices.Concat(s.server.Environ(s.key()),
+		chaos.Squeeze{Window: min(s.armed.Squeeze.Window, s.window())}.Env())
 }

@@ -11,11 +11,13 @@ import (
 
 func TestLinkedFoldersAreReadOnce(t *testing.T) {
 	dir, elsewhere := t.TempDir(), t.TempDir()
-	if err := errors.Join(os.Symlink(elsewhere, filepath.Join(dir, "linked")), os.Symlink(dir, filepath.Join(elsewhere, "back"))); err != nil {
+	if err := errors.Join(os.Symlink(elsewhere, filepath.Join(dir, "linked")),
+		os.Symlink(dir, filepath.Join(elsewhere, "back"))); err != nil {
 		t.Skip(err)
 	}
 	err := errors.Join(os.WriteFile(filepath.Join(dir, "a.feature"), []byte(sound), 0o600),
-		os.WriteFile(filepath.Join(elsewhere, "b.feature"), []byte(strings.Replace(sound, "First", "Linked", 1)), 0o600))
+		os.WriteFile(filepath.Join(elsewhere, "b.feature"), []byte(strings.Replace(sound, "First", "Linked", 1)),
+			0o600))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -41,7 +43,8 @@ func TestLinesThatGherkinTakesForDescriptionAreRefused(t *testing.T) {
 		"Scenario: a\nBackground:\n" + steps:                                                ":3: ",
 		"Rule: r\nExamples:\n| n |\n| 1 |\nScenario: a\n" + steps:                           ":3: ",
 	} {
-		if _, err := loadText("Feature: x\n" + text); err == nil || !strings.Contains(err.Error(), want+"this line would not run") {
+		if _, err := loadText("Feature: x\n" + text); err == nil ||
+			!strings.Contains(err.Error(), want+"this line would not run") {
 			t.Errorf("%q gave %v; want %s", text, err, want)
 		}
 	}
@@ -51,7 +54,8 @@ func TestLinesThatGherkinTakesForDescriptionAreRefused(t *testing.T) {
 }
 
 func TestAWaitThatWouldNotBeSentIsRefused(t *testing.T) {
-	text := strings.Replace(sound, "one provider", "the primary serves retry_after inside the text once, waiting 500 ms", 1)
+	text := strings.Replace(sound, "one provider",
+		"the primary serves retry_after inside the text once, waiting 500 ms", 1)
 	if _, err := loadText(text); err == nil || !strings.Contains(err.Error(), ":6: the wait would not be sent") {
 		t.Error(err)
 	}

@@ -17,13 +17,14 @@ func listFiles(files fs.FS, root string) ([]string, error) {
 	var visit func(name string) error
 	visit = func(name string) error {
 		info, err := fs.Stat(files, name)
+		isFolder := err == nil && info.IsDir()
 		switch {
 		// Files with a leading dot are what editors and archivers leave behind.
-		case name != "." && strings.HasPrefix(path.Base(name), ".") && (err != nil || !info.IsDir()):
+		case name != "." && strings.HasPrefix(path.Base(name), ".") && !isFolder:
 			return nil
 		case err != nil:
 			return fmt.Errorf("%s cannot be read, and may hold features: %w", path.Join(root, name), err)
-		case !info.IsDir():
+		case !isFolder:
 			names = append(names, name)
 			return nil
 		case slices.ContainsFunc(entered, func(other fs.FileInfo) bool { return os.SameFile(info, other) }):

@@ -51,7 +51,8 @@ func questionOf(req *wire.Request) question {
 }
 
 func addPrompt(t *timeline.Timeline, at time.Time, text string) *timeline.Prompt {
-	p := &timeline.Prompt{Number: len(t.Prompts) + 1, At: at, Text: clip.Text(text, promptBytes), Task: &timeline.Task{}}
+	p := &timeline.Prompt{Number: len(t.Prompts) + 1, At: at, Task: &timeline.Task{}}
+	p.Text = clip.Text(text, promptBytes)
 	t.Prompts = append(t.Prompts, p)
 	return p
 }
@@ -67,7 +68,8 @@ func addInferredPrompts(t *timeline.Timeline, requests []*timeline.Request) {
 		switch before := latest[q]; {
 		case before != nil && goesOnFrom(before, r):
 			r.Prompt, r.Thread = before.Prompt, before.Thread
-		case waiting != nil && questionOf(waiting.Request).conversation != q.conversation && r.Received.Sub(waiting.Ended) < newTry:
+		case waiting != nil && questionOf(waiting.Request).conversation != q.conversation &&
+			r.Received.Sub(waiting.Ended) < newTry:
 			r.Prompt, r.Thread = waiting.Prompt, sideThread(r)
 		default:
 			r.Prompt = addPrompt(t, r.Received, q.text).Number
@@ -75,7 +77,8 @@ func addInferredPrompts(t *timeline.Timeline, requests []*timeline.Request) {
 		if latest[q] = r; r.Thread != timeline.MainThread {
 			continue
 		}
-		if waiting = nil; slices.ContainsFunc(r.Reply.Parts, func(part wire.Part) bool { return part.Kind == wire.Call }) {
+		isCall := func(part wire.Part) bool { return part.Kind == wire.Call }
+		if waiting = nil; slices.ContainsFunc(r.Reply.Parts, isCall) {
 			waiting = r
 		}
 	}
@@ -144,7 +147,8 @@ func answering(requests []*timeline.Request, answer string) *timeline.Request {
 		}
 	}
 	for _, r := range requests {
-		if text := strings.TrimSpace(r.Sent.Text); text != "" && len(text) >= longest && strings.Contains(answer, text) {
+		if text := strings.TrimSpace(r.Sent.Text); text != "" && len(text) >= longest &&
+			strings.Contains(answer, text) {
 			best, longest = r, len(text)
 		}
 	}

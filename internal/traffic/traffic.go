@@ -38,7 +38,7 @@ type Run struct {
 	Arguments json.RawMessage
 }
 
-// Timeline orders nothing: exchanges and accounts must each be oldest first. Each account closes a
+// Timeline makes a timeline of exchanges and accounts, each oldest first. Each account closes a
 // prompt. Exchanges that no account follows are divided into prompts by what they ask.
 func Timeline(exchanges []Exchange, accounts []Account) *timeline.Timeline {
 	t := &timeline.Timeline{
@@ -83,7 +83,8 @@ func addRequests(t *timeline.Timeline, exchanges []Exchange) {
 		if e.Request.Listing || e.Rejection != nil && e.Rejection.Rule == fakes.RuleRoute {
 			continue
 		}
-		to, dialect := route{e.Endpoint, string(e.Request.Dialect), e.Request.Model, e.Request.Key}, protocol.Dialect(e.Request.Dialect)
+		to := route{e.Endpoint, string(e.Request.Dialect), e.Request.Model, e.Request.Key}
+		dialect := protocol.Dialect(to.dialect)
 		if names[to] == "" {
 			if names[to] = "provider"; len(names) > 1 {
 				names[to] = fmt.Sprintf("provider #%d", len(names))
