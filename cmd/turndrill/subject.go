@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/turndrill/turndrill/internal/buildinfo"
+	"github.com/turndrill/turndrill/internal/driver"
 	"github.com/turndrill/turndrill/internal/subject"
 	"github.com/turndrill/turndrill/internal/trial"
 	"github.com/turndrill/turndrill/reports"
@@ -69,7 +70,7 @@ func (s *subjectFlags) validate() error {
 // started is a running subject.
 type started struct {
 	*trial.Harness
-	pool *subject.Pool
+	driver runningDriver
 	// command is as the user gave it: empty for the reference.
 	command []string
 	flags   subjectFlags
@@ -78,12 +79,39 @@ type started struct {
 	problems []string
 }
 
-// start runs the user's command, or else this binary's own adapter, as a subprocess like any other.
+// runningDriver is a driver that has processes to end.
+type runningDriver interface {
+	driver.Driver
+	// Close may be called twice.
+	Close()
+}
+
+// start starts the subject, through the driver that the flags choose.
 func (s *subjectFlags) start(ctx context.Context, command []string) (*started, error) {
 	if err := s.validate(); err != nil {
 		return nil, err
 	}
 	running := &started{command: command, flags: *s, at: time.Now()}
+	var err error
+	if running.driver, err = s.startDriver(ctx, command); err != nil {
+		return nil, err
+	}
+	running.Harness = trial.NewHarness(ctx, running.driver, trial.Options{Scale: s.scale, Seed: s.seed})
+	return running, nil
+}
+
+// startDriver starts the driver that a flag asks for, or else the one for adapters.
+func (s *subjectFlags) startDriver(ctx context.Context, command []string) (runningDriver, error) {
+	return s.startAdapter(ctx, command)
+}
+
+// driverFlags repeats the flags that chose the driver, for a rerun command.
+func (s *subjectFlags) driverFlags() []string {
+	return nil
+}
+
+// startAdapter runs the user's command, or else this binary's own adapter, as a subprocess like any other.
+func (s *subjectFlags) startAdapter(ctx context.Context, command []string) (runningDriver, error) {
 	if len(command) == 0 {
 		self, err := os.Executable()
 		if err != nil {
@@ -91,20 +119,15 @@ func (s *subjectFlags) start(ctx context.Context, command []string) (*started, e
 		}
 		command = []string{self, "adapter"}
 	}
-	var err error
 	options := subject.Options{Command: command, KeepEnv: s.keepEnv, Isolate: s.isolate, Scale: s.scale}
 	options.Waiting = func(limit time.Duration) {
 		fmt.Fprintf(os.Stderr, "The adapter has not answered initialize yet; waiting up to %s.\n", limit)
 	}
-	if running.pool, err = subject.Start(ctx, options); err != nil {
-		return nil, err
-	}
-	running.Harness = trial.NewHarness(ctx, running.pool, trial.Options{Scale: s.scale, Seed: s.seed})
-	return running, nil
+	return subject.Start(ctx, options)
 }
 
 // stop ends every process of the subject.
-func (s *started) stop() { s.pool.Close() }
+func (s *started) stop() { s.driver.Close() }
 
 // conclude stops a subject whose cases have run, and notes what its report must say of it.
 func (s *started) conclude(ctx context.Context) {
@@ -136,6 +159,7 @@ func (s *started) rerun(args ...string) []string {
 	if s.flags.isolate {
 		line = append(line, "--isolate")
 	}
+	line = append(line, s.flags.driverFlags()...)
 	line = append(line, s.flags.keepEnv.flags()...)
 	if len(s.command) > 0 {
 		line = append(append(line, "--"), s.command...)
