@@ -1,39 +1,132 @@
 package main
 
 import (
+	"encoding/json"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/turndrill/turndrill/internal/check"
 	"github.com/turndrill/turndrill/reports"
 )
 
-func TestPageCountsAndGroupsFailures(t *testing.T) {
-	cut := func(dialect string, failed int) reports.Case {
-		return reports.Case{
-			ID: "core/cut/" + dialect, Profile: "core", Dialect: dialect, Verdict: reports.KnownFailing,
-			Message: "[td00ab12 r1] a | <b>", Findings: []reports.Finding{{Requirement: "CORE-4"}},
-			Repeats: &reports.Repeats{Runs: 3, Failed: failed},
+func failing(id, kind string, severity reports.Severity) reports.Case {
+	return reports.Case{ID: id, Verdict: reports.KnownFailing, Findings: []reports.Finding{
+		{Kind: kind, Severity: severity, Title: "Title | " + kind},
+		{Kind: "consequence", Severity: severity, FollowsFrom: kind},
+	}}
+}
+
+func save(t *testing.T, dir, name string, report reports.Report) {
+	t.Helper()
+	report.Format, report.Subject.Name = reports.Format, name
+	text, err := json.Marshal(report)
+	if err == nil {
+		err = os.MkdirAll(dir, 0o755)
+	}
+	if err == nil {
+		err = os.WriteFile(filepath.Join(dir, "report.json"), text, 0o600)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestTheTableHasEachDefectOnceAndWorstFirst(t *testing.T) {
+	dir := t.TempDir()
+	slow, twice := failing("a/slow/x", "slow", reports.Minor), failing("a/twice/x", "twice", reports.Critical)
+	save(t, dir+"/1/certify", "one", reports.Report{Command: "certify", Cases: []reports.Case{slow}})
+	save(t, dir+"/1/drills", "one", reports.Report{Command: "drill", Cases: []reports.Case{twice}})
+	save(t, dir+"/2", "two", reports.Report{Command: "certify", Cases: []reports.Case{
+		slow, {ID: twice.ID, Verdict: reports.Pass},
+	}})
+	save(t, dir+"/3/three", "node", reports.Report{Command: "probe", Cases: []reports.Case{
+		failing("probe/leak", "leak", reports.Critical), {ID: twice.ID, Verdict: reports.Unsupported},
+	}})
+	save(t, dir+"/4", "glued", reports.Report{Command: "certify", Cases: []reports.Case{{ID: slow.ID, Verdict: reports.Pass}}})
+	subjects, err := readSubjects([]string{dir}, map[string]triage{
+		"one":   {Page: "one.md", Reproduce: map[string]reproduction{"twice": {}}},
+		"two":   {Design: map[string]string{"slow": "It says so.", "gone": "Once."}},
+		"three": {},
+		"glued": {Modified: true},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	page := scoreboardPage(subjects)
+	want := `| Defect | [one](../one.md)  | two  | three  |
+|---|:-:|:-:|:-:|
+| **CRITICAL** | | | |
+| Title \| leak 'leak' |  |  | ✗ |
+| Title \| twice 'twice' | [✗](reproductions.md#one-twice) | ✓ |  |
+| **MINOR** | | | |
+| Title \| slow 'slow' | ✗ | ○ |  |
+
+## By design
+
+- two, 'slow': It says so.
+
+## With glue: glued
+`
+	if !strings.Contains(strings.ReplaceAll(page, "`", "'"), want) {
+		t.Errorf("the page is\n%s\nand should hold\n%s", page, want)
+	}
+	wantGaps := []string{"two no longer shows gone", "three has no reproduction of leak, as in probe/leak"}
+	if diff := cmp.Diff(wantGaps, gaps(subjects)); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestAPartOfARunIsRefused(t *testing.T) {
+	dir := t.TempDir()
+	save(t, dir, "one", reports.Report{Command: "certify", Filtered: true, Cases: []reports.Case{}})
+	if _, err := readSubjects([]string{dir}, nil); err == nil || !strings.Contains(err.Error(), "not a whole run") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAReproductionMustShowItsDefect(t *testing.T) {
+	server := filepath.Join(t.TempDir(), "serve")
+	if err := os.WriteFile(server, []byte("#!/bin/sh\necho export URL=http://127.0.0.1:9/v1\n"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	r := reproduction{Run: "echo $FAKES call_0123456789abcdef", Shows: ":9 "}
+	if output, err := r.play(t.Context(), server); err != nil || output != "http://127.0.0.1:9 call_…\n" {
+		t.Errorf("got %q, %v", output, err)
+	}
+	r.Shows = "ran twice"
+	if _, err := r.play(t.Context(), server); err == nil || !strings.Contains(err.Error(), "does not show") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestTheTriageNamesRealKindsAndFiles(t *testing.T) {
+	t.Chdir("../..")
+	triages, err := readTriage(triageFile)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, entry := range triages {
+		kinds, files := []string{}, []string{entry.Page}
+		for kind := range entry.Design {
+			kinds = append(kinds, kind)
 		}
-	}
-	report := &reports.Report{
-		Profiles: []reports.Profile{{Name: "core"}, {Name: "valve"}},
-		Cases: []reports.Case{
-			cut("gemini", 3), cut("openai-chat", 1),
-			{ID: "core/plain/gemini", Profile: "core", Verdict: reports.Pass},
-			{ID: "valve/fires/gemini", Profile: "valve", Verdict: reports.Unsupported},
-		},
-	}
-	report.Subject.Name, report.Subject.Version = "kit", "1.0"
-	report.Subject.Command = []string{"node", "my adapter.mjs"}
-	var page strings.Builder
-	write(&page, []entrant{{Report: report, example: "kit"}})
-	for _, want := range []string{
-		"| kit 1.0 | 1/3 | – | 1/3 |\n",
-		"| `core/cut` | gemini, chat (1 of 3 runs) | CORE-4 | a \\| \\<b\\> |\n",
-		"-- node 'my adapter.mjs'\n",
-	} {
-		if !strings.Contains(page.String(), want) {
-			t.Errorf("the page lacks %q:\n%s", want, page.String())
+		for kind, r := range entry.Reproduce {
+			kinds, files = append(kinds, kind), append(files, r.Script)
+		}
+		for _, kind := range kinds {
+			if _, ok := check.FindKind(kind); !ok {
+				t.Errorf("%s: no kind %q", name, kind)
+			}
+		}
+		for _, file := range files {
+			if _, err := os.Stat(file); err != nil {
+				t.Errorf("%s: %v", name, err)
+			}
 		}
 	}
 }

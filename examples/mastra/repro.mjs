@@ -1,0 +1,39 @@
+// A plain client of Mastra, for docs/reproductions.md. Usage: node repro.mjs anthropic|openai-chat|openai-responses
+import { createAnthropic } from "@ai-sdk/anthropic";
+import { createOpenAI } from "@ai-sdk/openai";
+import { Agent } from "@mastra/core/agent";
+import { TokenLimiterProcessor } from "@mastra/core/processors";
+import { InMemoryStore } from "@mastra/core/storage";
+import { createTool } from "@mastra/core/tools";
+import { Memory } from "@mastra/memory";
+
+process.env.MASTRA_TELEMETRY_DISABLED = "true";
+const settings = { baseURL: `${process.env.FAKES ?? "http://127.0.0.1:8787"}/v1`, apiKey: "sk-dummy-secret-key" };
+const openai = createOpenAI(settings);
+const provider = { anthropic: createAnthropic(settings), "openai-chat": openai.chat }[process.argv[2]] ?? openai;
+const inputSchema = { type: /** @type {const} */ ("object") };
+const agent = new Agent({
+  id: "agent",
+  name: "agent",
+  instructions: "Be brief.",
+  model: [{ model: provider("primary") }, { model: provider("fallback") }],
+  tools: {
+    refund: createTool({
+      id: "refund",
+      description: "Refund an order.",
+      inputSchema,
+      execute: async (input) => (console.log("refund ran:", JSON.stringify(input)), "done"),
+    }),
+    read: createTool({ id: "read", description: "Read.", execute: async () => "A line of a long page. ".repeat(200) }),
+  },
+  memory: new Memory({ storage: new InMemoryStore() }),
+  inputProcessors: [new TokenLimiterProcessor(10_000)],
+});
+
+for (const prompt of ["Refund order A-17.", "Thanks."]) {
+  const result = await agent.stream(prompt, { memory: { thread: "1", resource: "1" }, maxSteps: 15 });
+  let shown = "";
+  for await (const text of result.textStream) shown += text;
+  if (result.error) console.log("error:", result.error.message);
+  else console.log(`answer (${await result.finishReason}):`, shown);
+}
