@@ -1,16 +1,23 @@
 # `make test` needs only Go. Each other target says what else it needs.
 
 MODULES  := . fakes/sdktest reports/browsertest examples/fantasy
+# CI runs the RUNTIMES. The scoreboard has the others too.
 RUNTIMES := ai-sdk langchain fantasy
+SCORED   := $(RUNTIMES) mastra strands openai-agents langgraph
 SYSTEMS  := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 VERSION  ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 STAMP    := -X github.com/turndrill/turndrill/internal/buildinfo.stamped=$(VERSION)
 
-SUBJECT_ai-sdk    := node examples/ai-sdk/adapter.mjs
-SUBJECT_langchain := node examples/langchain/adapter.mjs
-SUBJECT_fantasy   := bin/fantasy
+SUBJECT_ai-sdk        := node examples/ai-sdk/adapter.mjs
+SUBJECT_langchain     := node examples/langchain/adapter.mjs
+SUBJECT_fantasy       := bin/fantasy
+SUBJECT_mastra        := node examples/mastra/adapter.mjs
+SUBJECT_strands       := node examples/strands/adapter.mjs
+SUBJECT_openai-agents := .tools/openai-agents/bin/python examples/openai-agents/adapter.py
+SUBJECT_langgraph     := .tools/langgraph/bin/python examples/langgraph/adapter.py
 
-.PHONY: kits build test race vet lint lint-js lint-py sdktest recordings browser mutants interop scoreboard docs bench soak dist bin/fantasy
+.PHONY: kits build test race vet lint lint-js lint-py sdktest recordings browser mutants interop scoreboard docs bench soak dist
+.PHONY: bin/fantasy
 
 build:
 	go build -ldflags '$(STAMP)' -o bin/turndrill ./cmd/turndrill
@@ -43,7 +50,7 @@ node_modules: package-lock.json
 # ruff on the Python files, and mypy on those that are not tests. Needs micromamba.
 # mypy takes a folder at a time, since several hold a file of the same name.
 PYTHON_LINT  ?= .tools/python-lint
-PYTHON_FILES  = $(shell $(PYTHON_LINT)/bin/ruff check --show-files | grep '\.py$$' | grep -vE '/(test_[^/]*|conftest\.py)$$')
+PYTHON_FILES  = $(shell $(PYTHON_LINT)/bin/ruff check --show-files | grep '\.py$$' | grep -vE '/(testdata/.*|test_[^/]*|conftest\.py)$$')
 lint-py: $(PYTHON_LINT)/bin/mypy
 	$(PYTHON_LINT)/bin/ruff check
 	$(foreach folder,$(sort $(dir $(PYTHON_FILES))),$(PYTHON_LINT)/bin/mypy \
@@ -76,19 +83,36 @@ bin/fantasy:
 
 # Real runtimes, held to their baselines. Needs Node 22 or later, and Python 3.
 # FLAGS=--update-baseline records new results.
-interop: interop-python interop-probe interop-service $(RUNTIMES:%=interop-%)
+interop: interop-python interop-hardened interop-probe interop-service $(RUNTIMES:%=interop-%)
 
 interop-ai-sdk: examples/ai-sdk/node_modules
 interop-langchain: examples/langchain/node_modules
 interop-fantasy: bin/fantasy
+interop-mastra: examples/mastra/node_modules
+interop-strands: examples/strands/node_modules
+interop-openai-agents: .tools/openai-agents/installed
+interop-langgraph: .tools/langgraph/installed
 
-$(RUNTIMES:%=interop-%): interop-%: build
+# These cannot share an environment: LangChain's conda package needs another version of the Agents SDK.
+PACKAGES_openai-agents := python=3.12 openai-agents=0.10.5
+PACKAGES_langgraph     := python=3.12 langchain=1.2.13 langgraph=1.1.3 langchain-openai=1.1.11
+.tools/%/installed:
+	micromamba create --yes --quiet --prefix $(abspath $(@D)) --channel conda-forge $(PACKAGES_$*) pip hatchling editables
+	$(@D)/bin/python -m pip install --quiet --no-index --no-build-isolation --editable kits/python
+	touch $@
+
+$(SCORED:%=interop-%): interop-%: build
 	bin/turndrill certify --baseline examples/$*/baseline.txt --out out/interop/$*/certify $(FLAGS) -- $(SUBJECT_$*)
 	$(if $(wildcard examples/$*/found/*.txtar),bin/turndrill drill examples/$*/found/*.txtar \
 		--baseline examples/$*/found/baseline.txt --out out/interop/$*/drills $(FLAGS) -- $(SUBJECT_$*))
 
 interop-python: build
-	bin/turndrill certify -- python3 examples/python/adapter.py
+	bin/turndrill certify --require core+certified -- python3 examples/python/adapter.py
+
+HARDENED := core fallback recovery context valve replay switch
+interop-hardened: build examples/ai-sdk-hardened/node_modules
+	bin/turndrill certify $(HARDENED:%=--require %+certified) \
+		--out out/interop/ai-sdk-hardened/certify -- node examples/ai-sdk-hardened/adapter.mjs
 
 # The LangGraph service must show each of its four bugs, and pass once it is mended. Needs micromamba.
 SERVICE_ENV   ?= .tools/service
@@ -118,10 +142,10 @@ interop-probe: build examples/probe/node_modules
 	bin/turndrill probe -- node examples/probe/careful.mjs 'Say hello'
 	bin/turndrill probe --fault early_end -- node examples/probe/naive.mjs 'Say hello' | grep -A 1 '^FAIL .*CORE-4'
 
-scoreboard: FLAGS = --repeat 3
-scoreboard: $(RUNTIMES:%=interop-%)
-	go run ./tools/scoreboard $(RUNTIMES:%=out/interop/%) > out/scoreboard.md
-	cp out/scoreboard.md docs/scoreboard.md
+# Records every runtime's baseline, and writes the scoreboard from all the reports in out/interop. Needs micromamba.
+scoreboard: FLAGS = --update-baseline
+scoreboard: $(SCORED:%=interop-%) interop-hardened
+	go run ./tools/scoreboard out/interop
 
 # Rewrites the references and schemas that come from the code.
 docs:

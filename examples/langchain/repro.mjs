@@ -9,9 +9,10 @@ for (const name in process.env) if (/^LANG(SMITH|CHAIN)_/.test(name)) delete pro
 const url = process.env.FAKES ?? "http://127.0.0.1:8787";
 const common = { model: "a-model", apiKey: "sk-dummy-secret-key" };
 const model =
-  { anthropic: new ChatAnthropic({ ...common, anthropicApiUrl: url }), gemini: new ChatGoogle({ ...common, endpoint: url }) }[
-    process.argv[2]
-  ] ?? new ChatOpenAI({ ...common, configuration: { baseURL: `${url}/v1` } });
+  {
+    anthropic: new ChatAnthropic({ ...common, anthropicApiUrl: url }),
+    gemini: new ChatGoogle({ ...common, endpoint: url }),
+  }[process.argv[2]] ?? new ChatOpenAI({ ...common, configuration: { baseURL: `${url}/v1` } });
 
 let user = new AbortController();
 const schema = { type: /** @type {const} */ ("object"), properties: {} };

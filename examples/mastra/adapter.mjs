@@ -49,7 +49,7 @@ function open(session) {
           new StreamErrorRetryProcessor({ maxRetries: retry.max_attempts - 1, delayMs: retry.backoff_ms }),
         ],
       });
-      const thread = { thread: "only", resource: "user" };
+      const thread = { thread: session.settings.session, resource: session.settings.session };
       const result = await agent.stream(text, { memory: thread, maxSteps: max_steps, abortSignal: signal });
       for await (const chunk of result.fullStream) {
         if (chunk.type === "text-delta") session.show(chunk.payload.text);

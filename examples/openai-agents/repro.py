@@ -1,4 +1,8 @@
-"""A plain client of the Agents SDK, for docs/reproductions.md. Usage: repro.py openai-chat|openai-responses"""
+"""A plain client of the Agents SDK, for docs/reproductions.md.
+
+Usage: repro.py openai-chat|openai-responses [PROMPT...]
+SESSION names a file for the history. With CRASH set, the process dies in the tool.
+"""
 
 import asyncio
 import os
@@ -14,14 +18,16 @@ model = agents.OpenAIChatCompletionsModel if sys.argv[1] == "openai-chat" else a
 
 @agents.function_tool
 def refund(order: str, cents: int) -> str:
-    print("refund ran:", order, cents)
+    print("refund ran:", order, cents, flush=True)
+    if os.environ.get("CRASH"):
+        os._exit(1)
     return "done"
 
 
 async def main() -> None:
     agent = agents.Agent(name="agent", model=model("a-model", client), tools=[refund])
-    session = agents.SQLiteSession("1")
-    for prompt in ("Refund order A-17.", "Thanks."):
+    session = agents.SQLiteSession("1", os.environ.get("SESSION", ":memory:"))
+    for prompt in sys.argv[2:] or ("Refund order A-17.", "Thanks."):
         try:
             run = agents.Runner.run_streamed(agent, prompt, session=session)
             async for _ in run.stream_events():

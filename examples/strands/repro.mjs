@@ -4,8 +4,7 @@ import { OpenAIModel } from "@strands-agents/sdk/models/openai";
 
 const clientConfig = { baseURL: `${process.env.FAKES ?? "http://127.0.0.1:8787"}/v1` };
 const common = { modelId: "a-model", apiKey: "sk-dummy-secret-key", clientConfig };
-const model =
-  process.argv[2] === "openai-chat" ? new OpenAIModel({ ...common, api: "chat" }) : new OpenAIModel(common);
+const model = process.argv[2] === "openai-chat" ? new OpenAIModel({ ...common, api: "chat" }) : new OpenAIModel(common);
 const tools = [
   new FunctionTool({
     name: "refund",

@@ -1,0 +1,177 @@
+# What tools/scoreboard cannot read from a report. It is model-labelled, from the traffic and each library's documentation.
+#
+# NAME:                 the subject's name in its reports, or that of a folder which holds them
+#   page:               where its setup is described
+#   modified: true      if it adds glue to a library, and so stands apart
+#   design: {KIND: why} defects that follow from a documented choice
+#   reproduce: {KIND: {script, fault, run, shows, says}}
+#     `run` is a shell command that finds `turndrill serve` at $FAKES, with that script and fault. Its output must
+#     match the regular expression `shows`. `says` explains the output.
+
+ai-sdk-hardened:
+  page: examples/ai-sdk-hardened/README.md
+  modified: true
+
+ai-sdk:
+  page: examples/ai-sdk/README.md
+  design:
+    attempts-joined: By default `ai-fallback` starts again after output, and leaves the caller to deal with the repeated text.
+  reproduce:
+    tool-ran-twice:
+      script: &refund examples/reproductions/refund.yaml
+      fault: reset@call
+      run: node examples/ai-sdk/repro.mjs anthropic
+      shows: refund ran.*refund ran
+      says: The connection is reset after a whole call. `ai-fallback` joins the fallback's stream to it, and both calls run.
+    session-broken:
+      script: *refund
+      fault: only_reasoning
+      run: node examples/ai-sdk/repro.mjs openai-responses
+      shows: &lone-reasoning without its required following item
+      says: &lone-reasoning-says A reply with only reasoning goes into the history, and the provider refuses every later request.
+    key-leaked: &key-leaked
+      script: *refund
+      fault: auth_echo:always
+      run: node examples/ai-sdk/repro.mjs anthropic
+      shows: sk-dummy-secret-key
+      says: A gateway quotes the key that it refuses, and the library passes that message on.
+
+langchain:
+  page: examples/langchain/README.md
+  reproduce:
+    tool-ran-on-cut-arguments: &cut-arguments
+      script: *refund
+      fault: early_end@last-value
+      run: node examples/langchain/repro.mjs anthropic
+      shows: 'refund ran.*\b12\b'
+      says: The stream ends inside the amount. The cut JSON is repaired, and 12 cents are refunded in place of 1,250.
+    session-broken: &cancelled-tool
+      script: examples/reproductions/cancel.yaml
+      run: node examples/langchain/repro.mjs anthropic
+      shows: error.*error.*tool_(use|calls)
+      says: A cancel during a tool leaves its call in the checkpoint with no result, and the provider refuses every later request.
+    instruction-lost: &instruction-lost
+      script: examples/reproductions/long-task.yaml
+      run: node examples/langchain/repro.mjs anthropic
+      shows: I no longer know
+      says: The summary request holds only the last 4,000 tokens of what it replaces, so the task is in neither it nor the history.
+    unfinished-task-passed-off: &bad-arguments
+      script: examples/reproductions/bad-arguments.yaml
+      run: node examples/langchain/repro.mjs openai-chat
+      shows: '^answer \([^)]*\): *\n'
+      says: A call whose arguments are not JSON ends the run with an empty answer. Neither the model nor the caller gets an error.
+    answer-altered:
+      script: *refund
+      fault: garbled_frame
+      run: node examples/langchain/repro.mjs gemini
+      shows: 'answer \(STOP\): I have refunded 1,25[^\n]{0,30}\n'
+      says: A frame that does not parse is skipped. The answer lacks its words, and ends as a normal one.
+    cut-answer-passed-off:
+      script: *refund
+      fault: malformed_frame
+      run: node examples/langchain/repro.mjs gemini
+      shows: 'answer \([^)]*\): I have refunded 1,25[^\n]{0,30}\n'
+      says: The stream ends at a frame that does not parse, and the text so far is returned with no error.
+    key-leaked:
+      <<: *key-leaked
+      run: node examples/langchain/repro.mjs anthropic
+
+fantasy:
+  page: examples/fantasy/README.md
+  reproduce:
+    tool-ran-on-cut-arguments:
+      <<: *cut-arguments
+      run: &fantasy go run -C examples/fantasy ./repro
+    key-leaked:
+      <<: *key-leaked
+      run: *fantasy
+
+strands:
+  page: examples/strands/README.md
+  design:
+    instruction-lost: The summary replaces the oldest messages, the instruction among them, unless `pinFirst` is set.
+    gave-up-early: The default strategy retries only throttling, and leaves other errors to the vendor's client.
+  reproduce:
+    history-lost:
+      script: examples/reproductions/text-then-call.yaml
+      run: node examples/strands/repro.mjs openai-chat
+      shows: are gone
+      says: On Chat, the text that comes before a call is left out of the stored message.
+    cut-answer-passed-off: &cut-answer
+      script: *refund
+      fault: early_end@text
+      run: node examples/strands/repro.mjs openai-responses
+      shows: 'answer( \((endTurn|stop)\))?: I have refunded 1,25[^\n]{0,30}\n'
+      says: The stream ends in mid-sentence, and the text so far is returned as a normal answer.
+    error-passed-off: &cut-preamble
+      script: *refund
+      fault: early_end@preamble
+      run: node examples/strands/repro.mjs openai-responses
+      shows: '^answer( \((endTurn|stop)\))?: *\n'
+      says: The stream ends before any output, and the run returns an empty answer as a normal one.
+    session-broken:
+      script: examples/reproductions/empty-result.yaml
+      run: node examples/strands/repro.mjs openai-chat
+      shows: empty content.*empty content
+      says: A tool returns an empty string. Strands stores that result, and then refuses to send it, on this prompt and every later one.
+    key-leaked:
+      <<: *key-leaked
+      run: node examples/strands/repro.mjs openai-chat
+
+mastra:
+  page: examples/mastra/README.md
+  reproduce:
+    key-leaked:
+      <<: *key-leaked
+      run: node examples/mastra/repro.mjs anthropic
+
+openai-agents:
+  page: examples/openai-agents/README.md
+  reproduce:
+    cut-answer-passed-off:
+      <<: *cut-answer
+      run: &agents-chat .tools/openai-agents/bin/python examples/openai-agents/repro.py openai-chat
+    error-passed-off:
+      <<: *cut-preamble
+      run: *agents-chat
+    session-broken:
+      script: *refund
+      fault: only_reasoning
+      run: .tools/openai-agents/bin/python examples/openai-agents/repro.py openai-responses
+      shows: *lone-reasoning
+      says: *lone-reasoning-says
+    history-lost:
+      script: examples/reproductions/two-refunds.yaml
+      run: .tools/openai-agents/bin/python examples/openai-agents/repro.py openai-chat 'Refund both orders.'
+      shows: is gone
+      says: A vendor gives two calls the same id. The SDK takes them for one item, and leaves one out of the next request.
+    tool-ran-twice:
+      script: *refund
+      run: |-
+        export SESSION=$(mktemp) PYTHON=.tools/openai-agents/bin/python
+        CRASH=1 $PYTHON examples/openai-agents/repro.py openai-chat 'Refund order A-17.'
+        $PYTHON examples/openai-agents/repro.py openai-chat 'Finish the task.'
+      shows: refund ran.*refund ran
+      says: The session is saved only after a step's tools. If the process dies in one, the model never learns of the call, and makes it again.
+    key-leaked:
+      <<: *key-leaked
+      run: *agents-chat
+
+langgraph:
+  page: examples/langgraph/README.md
+  reproduce:
+    tool-ran-on-cut-arguments:
+      <<: *cut-arguments
+      run: &langgraph .tools/langgraph/bin/python examples/langgraph/repro.py openai-chat
+    session-broken:
+      <<: *cancelled-tool
+      run: *langgraph
+    instruction-lost:
+      <<: *instruction-lost
+      run: *langgraph
+    unfinished-task-passed-off:
+      <<: *bad-arguments
+      run: *langgraph
+    key-leaked:
+      <<: *key-leaked
+      run: *langgraph
