@@ -10,7 +10,7 @@ import traceback
 from pathlib import Path
 
 from ._session import BaseSession, Refused
-from .protocol import Capability, Configure, Model, NewSession, Outcome, Prompt, Provider, Report, Support
+from .protocol import Capability, Configure, Model, NewSession, Outcome, Prompt, Provider, Reasoning, Report, Support
 
 EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
 
@@ -121,9 +121,9 @@ def switched(settings: NewSession, change: Configure) -> NewSession:
     model: Model = primary["model"]
     if "model_id" in change:
         model = {"id": change["model_id"], "provider": primary["name"]}
-    reasoning = change.get("reasoning", {"effort": change["effort"]} if "effort" in change else settings["reasoning"])
+    reasoning: Reasoning = {"effort": change["effort"]} if "effort" in change else settings["reasoning"]
     providers: list[Provider] = [{**primary, "model": change.get("model", model)}, *fallbacks]
-    return {**settings, "providers": providers, "reasoning": reasoning}
+    return {**settings, "providers": providers, "reasoning": change.get("reasoning", reasoning)}
 
 
 def refuse_if_invalid(settings: NewSession) -> None:
