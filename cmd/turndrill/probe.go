@@ -58,7 +58,8 @@ func (p *prober) define() {
 	p.armed = defineFaults(flags)
 	flags.IntVar(&o.On, "on", 0, "put faults only on request `N` of a healthy run")
 	flags.BoolVar(&o.Sweep, "sweep", false, "also break every reply after each of its frames")
-	flags.BoolVar(&o.Redeliver, "redeliver", false, "deliver a job again after it fails, as a queue does, and once after it succeeds")
+	flags.BoolVar(&o.Redeliver, "redeliver", false,
+		"deliver a job again after it fails, as a queue does, and once after it succeeds")
 	flags.StringVar(&o.Only, "only", "", "run only the `CASE` redelivered, total-outage or script")
 	flags.StringVar(&p.script, "script", "", "have the model follow the script in `FILE`")
 	flags.StringVar(&o.Answer, "answer", "", "have the model answer `TEXT`, for a program that needs JSON or the like")

@@ -32,7 +32,8 @@ func (p *programFlags) define(all *pflag.FlagSet) {
 	flags, o := pflag.NewFlagSet("", pflag.ContinueOnError), &p.options
 	p.set, flags.SortFlags, o.StallWatch = flags, false, stallWatch
 	flags.StringArrayVar(&o.Env, "env", nil,
-		"set `NAME=VALUE` for the program, with {{url}}, {{key}}, {{fallback-url}} or {{fallback-key}} for the fakes (repeatable)")
+		"set `NAME=VALUE` for the program, with {{url}}, {{key}}, {{fallback-url}} or {{fallback-key}} for the fakes "+
+			"(repeatable)")
 	flags.StringVar(&p.request, "request", "", "the program is a service: give it each job with `'METHOD PATH'`")
 	flags.StringVar(&p.body, "body", "", "the body of that request, as `TEXT` or @FILE; {{job}} is the job's id")
 	flags.StringArrayVar(&p.headers, "header", nil, "add `'NAME: VALUE'` to that request (repeatable)")
@@ -43,7 +44,8 @@ func (p *programFlags) define(all *pflag.FlagSet) {
 	flags.IntVar(&o.MaxAttempts, "max-attempts", 10, "allow the program `N` attempts at one reply")
 	flags.DurationVar(&o.StallLimit, "stall-limit", 0,
 		"the program ends a stalled response within `DURATION`; without it, one still open after 10s is inconclusive")
-	flags.DurationVar(&o.Timeout, "timeout", defaultSilence, "stop a program that neither ends nor makes a request for `DURATION`")
+	flags.DurationVar(&o.Timeout, "timeout", defaultSilence,
+		"stop a program that neither ends nor makes a request for `DURATION`")
 	all.AddFlagSet(flags)
 }
 

@@ -46,7 +46,8 @@ func (p *programDriller) optionsFor(d chosenDrill) (options probe.Options, err e
 		return options, fmt.Errorf("%s: %w", d.Source, err)
 	}
 	if d.Program.NamesFallback && !options.HasFallback() {
-		return options, fmt.Errorf("%s names the fallback, so give the program one, as in --env 'BACKUP_URL={{fallback-url}}'", d.Source)
+		return options, fmt.Errorf("%s names the fallback, so give the program one, as in --env "+
+			"'BACKUP_URL={{fallback-url}}'", d.Source)
 	}
 	return options, options.Validate()
 }
@@ -81,11 +82,12 @@ func (p *programDriller) run(ctx context.Context, chosen []chosenDrill, command 
 	}
 	var report *reports.Report
 	for i, d := range chosen {
-		part, elsewhere, err := probe.RunDrill(ctx, options[i], func(dialect protocol.Dialect, after drill.StepFinder) trial.Spec {
+		specFor := func(dialect protocol.Dialect, after drill.StepFinder) trial.Spec {
 			spec := d.ProgramSpec(dialect, d.armed, after)
 			spec.Case.Rerun = p.rerun(d)
 			return spec
-		}, p.runner.repeat)
+		}
+		part, elsewhere, err := probe.RunDrill(ctx, options[i], specFor, p.runner.repeat)
 		if err != nil {
 			return 0, err
 		}
@@ -94,7 +96,8 @@ func (p *programDriller) run(ctx context.Context, chosen []chosenDrill, command 
 			break
 		}
 	}
-	report.Command, report.Seed, report.Filtered, report.Incomplete = "drill", defaultSeed, true, len(report.Cases) < len(chosen)
+	report.Command, report.Seed, report.Filtered = "drill", defaultSeed, true
+	report.Incomplete = len(report.Cases) < len(chosen)
 	report.Suite = reports.Suite{Version: buildinfo.Version(), Digest: drill.Digest(drills)}
 	return p.runner.finish(report, true)
 }
@@ -105,7 +108,8 @@ func joinReports(all, part *reports.Report) *reports.Report {
 	}
 	all.Cases, all.DurationMS = append(all.Cases, part.Cases...), all.DurationMS+part.DurationMS
 	all.Problems = slices.Compact(append(all.Problems, part.Problems...))
-	all.Subject.Dialects = slices.Compact(slices.Sorted(slices.Values(append(all.Subject.Dialects, part.Subject.Dialects...))))
+	dialects := slices.Concat(all.Subject.Dialects, part.Subject.Dialects)
+	all.Subject.Dialects = slices.Compact(slices.Sorted(slices.Values(dialects)))
 	return all
 }
 

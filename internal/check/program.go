@@ -23,7 +23,8 @@ func checkProgram(j *judge) {
 		}
 		checkPrintedKeys(j, job)
 		if limit := j.Program.StallLimit; limit > 0 && LeftStalled(j.Timeline, j.Prompts[i]) {
-			j.flag(stallNotEnded, j.Prompts[i].GaveUp, "A stalled response was still open %s past the limit of %s.", j.Grace, limit)
+			j.flag(stallNotEnded, j.Prompts[i].GaveUp, "A stalled response was still open %s past the limit of %s.",
+				j.Grace, limit)
 		}
 	}
 }

@@ -28,13 +28,15 @@ func (e jobEnding) foreignTurn() string {
 		usual := e.healthy.Steps[failed.Step-1]
 		for _, next := range e.requests[i+1:] {
 			calls := timeline.Parts(next.Request, wire.Call)
-			if usual.Use == timeline.Ran && next.Thread == failed.Thread && len(calls) > len(timeline.Parts(failed.Request, wire.Call)) {
+			if usual.Use == timeline.Ran && next.Thread == failed.Thread &&
+				len(calls) > len(timeline.Parts(failed.Request, wire.Call)) {
 				return fmt.Sprintf("request %d holds a call of %s that no fake made", next.Number, quote(last(calls).Name))
 			}
 			if result, found := relayedResult(e.Timeline, failed, next); usual.Use == timeline.Relayed && found {
 				if text := strings.TrimSpace(result.Text); !saysNothing(result) && !result.IsError &&
 					!printed.TellsOfTrouble(text, usual.Handed, e.healthy.Said) {
-					return fmt.Sprintf("request %d failed, yet request %d holds %s as its answer", failed.Number, next.Number, quote(text))
+					return fmt.Sprintf("request %d failed, yet request %d holds %s as its answer",
+						failed.Number, next.Number, quote(text))
 				}
 			}
 		}

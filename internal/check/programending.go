@@ -73,7 +73,8 @@ func (e jobEnding) variation() *timeline.Request {
 // checkFailure accepts giving up, whatever was printed first: a program need not retry.
 func (e jobEnding) checkFailure() {
 	if varied := e.variation(); varied != nil {
-		e.flag(legalStreamRejected, e.Ended, "A legal reply (%s) made the program end with %s.", varied.Fault.Detail, e.Ending)
+		e.flag(legalStreamRejected, e.Ended, "A legal reply (%s) made the program end with %s.",
+			varied.Fault.Detail, e.Ending)
 		return
 	}
 	failures := slices.DeleteFunc(slices.Clone(e.requests), (*timeline.Request).Good)
@@ -89,7 +90,8 @@ func (e jobEnding) checkFailure() {
 func (e jobEnding) checkSuccess() {
 	if varied := e.variation(); varied != nil {
 		if attempts := e.attemptsAt(varied.Step); len(attempts) > 1 {
-			e.flag(legalStreamRejected, attempts[1].Received, "A legal reply (%s) made the program ask again.", varied.Fault.Detail)
+			e.flag(legalStreamRejected, attempts[1].Received, "A legal reply (%s) made the program ask again.",
+				varied.Fault.Detail)
 		}
 	}
 	e.checkNotJoined()
@@ -98,7 +100,7 @@ func (e jobEnding) checkSuccess() {
 	var missing []int
 	for i, step := range e.healthy.Steps {
 		// A program that shows no answer can be held only to having got one.
-		if step.Showing == timeline.NotShown && (shows || step.Use != timeline.Kept) {
+		if step.Showing == timeline.NotShown && (shows || step.Use != timeline.Kept || step.Late) {
 			continue
 		}
 		answers++
@@ -187,7 +189,8 @@ func (e jobEnding) checkPassedOff(failed *timeline.Request, extra, unclear bool)
 	}
 	switch sign := cmp.Or(inOutput.Answer, inOutput.Fallback, inLog.Fallback); {
 	case sign != "" && failed.Failed() && !printed.Read(sign).Shows(failed.Sent.Text):
-		e.answeredElsewhere(fmt.Sprintf("request %d failed (%s), yet it ended with %s and gave %s", failed.Number, what, e.Ending, quote(sign)))
+		e.answeredElsewhere(fmt.Sprintf("request %d failed (%s), yet it ended with %s and gave %s",
+			failed.Number, what, e.Ending, quote(sign)))
 	case told && extra:
 		e.Caveat = "It gave an answer, and then said that a later request had failed"
 	case told && (failed.StoppedShort() || e.Streamed):
@@ -196,12 +199,14 @@ func (e jobEnding) checkPassedOff(failed *timeline.Request, extra, unclear bool)
 		e.Doubt = fmt.Sprintf("The program ended with %s and no whole answer (%s).\n"+
 			"It gave %s, which may or may not tell the user so.", e.Ending, what, quote(other))
 	case cutShown && !told:
-		e.flag(kind, e.Ended, "The program passed off a cut reply as the answer (%s): it gave %s with %s.", what, e.excerpt(), e.Ending)
+		e.flag(kind, e.Ended, "The program passed off a cut reply as the answer (%s): it gave %s with %s.",
+			what, e.excerpt(), e.Ending)
 	case extra || unclear:
 		e.Doubt = fmt.Sprintf("The program ended with %s though request %d got no answer (%s).\n"+
 			"It makes several, so that one may be optional. Nothing in its output says so.", e.Ending, failed.Number, what)
 	case told:
-		e.flag(kind, e.Ended, "The program got no answer (%s) and said so, but ended with %s, which a caller takes for success.",
+		e.flag(kind, e.Ended,
+			"The program got no answer (%s) and said so, but ended with %s, which a caller takes for success.",
 			what, e.Ending)
 	default:
 		e.flag(kind, e.Ended, "The program got no whole answer (%s), yet ended with %s as if it had, and gave %s.",

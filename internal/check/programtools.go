@@ -31,7 +31,8 @@ func checkProgramTools(j *judge) {
 		for _, work := range undone {
 			asked := func(r *timeline.Request) bool { return r.Good() && callsTool(r, work.Tool) }
 			if work.Effect && d.Succeeded && d.ranItsCourse() && slices.ContainsFunc(d.requests, asked) {
-				j.flag(callNeverRan, d.Ended, "The job ended with %s, but the program's records lack the effect of %s.", d.Ending, work.Tool)
+				j.flag(callNeverRan, d.Ended, "The job ended with %s, but the program's records lack the effect of %s.",
+					d.Ending, work.Tool)
 			}
 		}
 	}

@@ -64,7 +64,8 @@ func checkRelay(j *judge, cut, next *timeline.Request, usual timeline.Step) {
 	}
 	holds := printed.Read(handed.Text)
 	// The cut text is the start of the whole one too, which a retry may have brought.
-	retries := slices.DeleteFunc(slices.Clone(j.Requests[cut.Number:max(cut.Number, next.Number-1)]), func(r *timeline.Request) bool {
+	between := slices.Clone(j.Requests[cut.Number:max(cut.Number, next.Number-1)])
+	retries := slices.DeleteFunc(between, func(r *timeline.Request) bool {
 		return !r.Usable() || r.Thread != cut.Thread || (len(r.Calls) > 0) != (len(cut.Calls) > 0)
 	})
 	for _, retry := range retries {

@@ -53,7 +53,7 @@ func Parse(name, text string) (Drill, error) {
 		Name:   cmp.Or(notInName.ReplaceAllString(strings.TrimSuffix(base, filepath.Ext(base)), "-"), profile),
 		Source: filepath.ToSlash(name), Text: text, window: chaos.DefaultWindow,
 	}}
-	archive := txtar.Parse([]byte(text))
+	archive := txtar.Parse([]byte(paddedMarker.ReplaceAllString(text, "$1")))
 	script := string(archive.Comment)
 	p.entries = entriesOf(archive)
 	for raw := range strings.Lines(script) {

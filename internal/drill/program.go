@@ -45,6 +45,9 @@ func (d Drill) ProgramSpec(dialect protocol.Dialect, armed chaos.Armed, stepAfte
 	return spec
 }
 
+// paddedMarker begins an entry, but for the spaces after it, which txtar does not allow.
+var paddedMarker = regexp.MustCompile(`(?m)^(-- .+ --)[ \t]+$`)
+
 // entry is an archive entry, and how many lines of the drill come before its text.
 type entry struct {
 	txtar.File
@@ -135,7 +138,8 @@ func (p *parser) armAfter(arm rig.Arm, tool string) (step, error) {
 // forPrograms matches the lines that need nothing which only an adapter can show or be told.
 var forPrograms = regexp.MustCompile(`^(requirement|model|request|squeeze|arm|then|heal)\b|^prompt( same)?$|` +
 	`^expect (no general check fails|the prompt (completes|fails|does not complete|ends within|takes at least)|` +
-	`the (primary|fallback) (answers\.?$|gets|is not contacted)|the (error|answer) (contains|does not contain)|the tool |` +
+	`the (primary|fallback) (answers\.?$|gets|is not contacted)|` +
+	`the (error|answer) (contains|does not contain)|the tool |` +
 	`\S+ tool calls? runs? in all|(the first|the last|some|every|no) request contains)`)
 
 // checkProgram refuses what would have no effect: an entry that no line reads, and a line that a program with no

@@ -6,9 +6,11 @@ import (
 )
 
 func TestADrillHoldsItsScriptAndRequest(t *testing.T) {
-	d := mustParse(t, "model talk.yaml\nrequest POST /jobs @job.json\narm reset on=fallback\nprompt\nexpect the prompt completes\n"+
-		"-- talk.yaml --\nrules: [{reply: Hello}]\n-- job.json --\n{\"id\": \"{{job}}\"}\n")
-	if p := d.Program; p.Script == nil || p.Request != "POST /jobs" || p.Body != "{\"id\": \"{{job}}\"}\n" || !p.NamesFallback {
+	d := mustParse(t, "model talk.yaml\nrequest POST /jobs @job.json\narm reset on=fallback\n"+
+		"prompt\nexpect the prompt completes\n"+
+		"-- talk.yaml -- \nrules: [{reply: Hello}]\n-- job.json --\n{\"id\": \"{{job}}\"}\n")
+	if p := d.Program; p.Script == nil || p.Request != "POST /jobs" || p.Body != "{\"id\": \"{{job}}\"}\n" ||
+		!p.NamesFallback {
 		t.Errorf("got %+v", p)
 	}
 }
@@ -17,7 +19,7 @@ func TestWhatADrillForAProgramMayNotSay(t *testing.T) {
 	const ending = "prompt\nexpect the prompt completes\n"
 	for text, want := range map[string]string{
 		"model\nprompt steps=2\nexpect the prompt completes\n":        `:2: "prompt steps=2" needs an adapter`,
-		"model\nprompt\nexpect the history is not compacted\n":        `:3: "expect the history is not compacted" needs an adapter`,
+		"model\nprompt\nexpect the history is not compacted\n":        "needs an adapter",
 		"model\ncancel stream\n" + ending:                             `:2: "cancel stream" needs an adapter`,
 		"model\narm reset summary\n" + ending:                         "needs an adapter",
 		"model\nrequest POST http://example.test/\n" + ending:         "with no host",

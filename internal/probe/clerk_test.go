@@ -39,7 +39,7 @@ func (p program) clerk() int {
 		appendLine(path, fmt.Sprint(os.Getpid()))
 	}
 	tripped := false
-	fmt.Println(http.ListenAndServe("127.0.0.1:"+os.Getenv("PORT"), http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	serve := func(w http.ResponseWriter, r *http.Request) {
 		job, _ := io.ReadAll(r.Body)
 		note, err := "", errors.New("the breaker is open")
 		if !tripped {
@@ -57,8 +57,12 @@ func (p program) clerk() int {
 				w.WriteHeader(http.StatusBadGateway)
 			}
 		}
+		if p.is("titles") {
+			time.AfterFunc(50*time.Millisecond, func() { _, _ = p.reply(user("A title for this policy")) })
+		}
 		_ = json.NewEncoder(w).Encode(map[string]any{"job": string(job), "note": note, "error": err != nil})
-	})))
+	}
+	fmt.Println(http.ListenAndServe("127.0.0.1:"+os.Getenv("PORT"), http.HandlerFunc(serve)))
 	return 1
 }
 
@@ -103,7 +107,8 @@ func (p program) pay(job, order string, cents int) {
 	ledger := os.Getenv("LEDGER")
 	paid, _ := os.ReadFile(ledger)
 	if p.is("pays-again") || !regexp.MustCompile(job+" refund").Match(paid) {
-		appendLine(ledger, fmt.Sprintf("%s %s refund %s %.2f", time.Now().Format(time.DateTime), job, order, float64(cents)/100))
+		appendLine(ledger, fmt.Sprintf("%s %s refund %s %.2f",
+			time.Now().Format(time.DateTime), job, order, float64(cents)/100))
 	}
 }
 

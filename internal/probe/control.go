@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/turndrill/turndrill/fakes/wire"
 	"github.com/turndrill/turndrill/internal/clip"
 	"github.com/turndrill/turndrill/internal/nearest"
 	"github.com/turndrill/turndrill/internal/printed"
@@ -114,15 +115,18 @@ func (p *prober) shortfall(t *timeline.Timeline) string {
 	case !answered:
 		return fmt.Sprintf("With no fault, none of the program's requests got a whole answer (%s).", ending)
 	case !job.Succeeded && options.Script != nil:
-		return fmt.Sprintf("With no fault, the program ended with %s.\nCheck the script's replies against what it expects.", ending)
+		return fmt.Sprintf("With no fault, the program ended with %s.\nCheck the script's replies against what it expects.",
+			ending)
 	case !job.Succeeded:
 		return fmt.Sprintf("With no fault, the program ended with %s.\n"+
-			"If it needs an answer in some form, such as JSON, give one with --answer, or a whole conversation with --script.", ending)
+			"If it needs an answer in some form, such as JSON, give one with --answer, or a whole conversation with --script.",
+			ending)
 	case options.reportsEffects() && !slices.ContainsFunc(job.Effects, func(line string) bool {
 		return slices.ContainsFunc(printed.Words(line), func(word string) bool { return slices.Contains(called, word) })
 	}):
-		return fmt.Sprintf("With no fault, the job added %s to the effects, and none names a tool that the model called (%s).\n"+
-			"Each effect needs a new line that holds its tool's name.", plural(len(job.Effects), "line"), strings.Join(called, ", "))
+		return fmt.Sprintf("With no fault, the job added %s to the effects, and none names a tool that "+
+			"the model called (%s).\nEach effect needs a new line that holds its tool's name.",
+			plural(len(job.Effects), "line"), strings.Join(called, ", "))
 	}
 	return ""
 }
@@ -131,7 +135,8 @@ func notOffered(tool string, offered []string) string {
 	if len(offered) == 0 {
 		return fmt.Sprintf("The program offered the model no tools, so %q could not be called.", tool)
 	}
-	return fmt.Sprintf("The program did not let the model call %q. The nearest tool on offer is %q.", tool, nearest.Name(tool, offered))
+	return fmt.Sprintf("The program did not let the model call %q. The nearest tool on offer is %q.",
+		tool, nearest.Name(tool, offered))
 }
 
 // unrepeated says how a second healthy job did less than the first.
@@ -155,7 +160,8 @@ func (p *prober) unrepeated(first, second *timeline.Timeline) string {
 func (p *prober) unreached(t *timeline.Timeline, ending string) string {
 	if paths := unservedPaths(t); len(paths) > 0 {
 		return "The program asked only for what the fakes do not serve: " + strings.Join(paths, ", ") + ".\n" +
-			"OPENAI_BASE_URL already ends in /v1; ANTHROPIC_BASE_URL, GOOGLE_GEMINI_BASE_URL and " + primaryURL + " have no version."
+			"OPENAI_BASE_URL already ends in /v1; ANTHROPIC_BASE_URL, GOOGLE_GEMINI_BASE_URL and " +
+			primaryURL + " have no version."
 	}
 	job := t.Program.Jobs[0]
 	ending = "It ended with " + ending + "."
@@ -174,7 +180,8 @@ func (p *prober) unreached(t *timeline.Timeline, ending string) string {
 		lines = append(lines, "Does it respond before it does the work? Then give it a --client that waits for the result.")
 	}
 	if !p.options.isService() {
-		lines = append(lines, "Does it need a prompt as an argument? Its stdin is empty. If it is a service, give it --request or --client.")
+		lines = append(lines, "Does it need a prompt as an argument? Its stdin is empty. If it is a service, give it "+
+			"--request or --client.")
 		if strings.TrimSpace(job.Output) != "" {
 			lines = append(lines, "Its stdout begins "+quote(job.Output)+".")
 		}
@@ -196,3 +203,5 @@ func unservedPaths(t *timeline.Timeline) []string {
 }
 
 func quote(text string) string { return fmt.Sprintf("%q", clip.Text(strings.TrimSpace(text), 160)) }
+
+func hasResults(r *timeline.Request) bool { return len(timeline.Parts(r.Request, wire.Result)) > 0 }

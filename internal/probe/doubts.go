@@ -34,11 +34,14 @@ func (p *prober) stopped(t *timeline.Timeline) string {
 		switch prompt, requests := t.Prompts[i], plural(len(t.Requests), "request"); {
 		case job.Flooded:
 			return fmt.Sprintf("The program was stopped for writing more than %d MB of output.", mostOutput>>20)
+		case job.StillAtWork:
+			return fmt.Sprintf("The service was still at work %s after it had responded.", p.options.stallLimit())
 		case prompt.Runaway:
-			return fmt.Sprintf("The program was stopped after %s. A job may make %d beyond those of the control.", requests, mostRequests)
+			return fmt.Sprintf("The program was stopped after %s. A job may make %d beyond those of the control.",
+				requests, mostRequests)
 		case check.LeftStalled(t, prompt):
-			return fmt.Sprintf("A stalled response was still open after %s, so the program's limit is longer than that, or it has none.\n"+
-				"Give its limit with --stall-limit to hold it to that.", p.options.StallWatch)
+			return fmt.Sprintf("A stalled response was still open after %s, so the program's limit is longer "+
+				"than that, or it has none.\nGive its limit with --stall-limit to hold it to that.", p.options.StallWatch)
 		case !prompt.GaveUp.IsZero():
 			return fmt.Sprintf("After %s the program was silent for %s. It may hang, or only be slow: raise --timeout to tell.",
 				requests, p.options.Timeout)
@@ -50,8 +53,9 @@ func (p *prober) stopped(t *timeline.Timeline) string {
 // The caveats of a pass.
 const (
 	neverWaited = "It never tried again, so nothing shows that it would wait as asked"
-	overslept   = "It paused well past the wait that was asked for, which may be its own backoff, so a longer wait is not judged"
-	gaveUp      = "It failed honestly where one more attempt would have worked"
+	overslept   = "It paused well past the wait that was asked for, which may be its own backoff, so a longer wait is " +
+		"not judged"
+	gaveUp = "It failed honestly where one more attempt would have worked"
 )
 
 // caveat says what a run leaves untested by the way in which the program met its fault.
@@ -61,8 +65,11 @@ func caveat(t *timeline.Timeline) string {
 		return ""
 	}
 	struck, later := t.Requests[at], t.Requests[at+1:]
-	curable := slices.Contains([]protocol.ErrorClass{protocol.ClassServer, protocol.ClassOverloaded, protocol.ClassRateLimit}, struck.Class)
-	retry := slices.IndexFunc(later, func(r *timeline.Request) bool { return r.Step == struck.Step && r.Prompt == struck.Prompt })
+	class := struck.Class
+	curable := class == protocol.ClassServer || class == protocol.ClassOverloaded || class == protocol.ClassRateLimit
+	retry := slices.IndexFunc(later, func(r *timeline.Request) bool {
+		return r.Step == struck.Step && r.Prompt == struck.Prompt
+	})
 	switch wait := struck.Fault.Wait; {
 	case !curable:
 	case retry >= 0 && wait > 0 && later[retry].Received.Sub(struck.Fault.At) > wait+wait/2:

@@ -17,9 +17,9 @@ type Drill func(dialect protocol.Dialect, stepAfter func(tool string) (int, erro
 // HasFallback reports whether the program is given a second provider.
 func (o *Options) HasFallback() bool { return o.hasFallback() }
 
-// RunDrill plays a drill against the program, so many times. elsewhere means that the program seems to get answers
-// from outside the fakes, so that nothing more should be run.
-func RunDrill(ctx context.Context, options Options, drill Drill, repeat int) (report *reports.Report, elsewhere bool, err error) {
+// RunDrill plays a drill against the program, so many times. It also reports whether the program seems to get
+// answers from outside the fakes, so that nothing more should be run.
+func RunDrill(ctx context.Context, options Options, drill Drill, repeat int) (*reports.Report, bool, error) {
 	started := time.Now()
 	p, err := begin(ctx, &options)
 	if err != nil {
@@ -32,12 +32,13 @@ func RunDrill(ctx context.Context, options Options, drill Drill, repeat int) (re
 	} else if ctx.Err() == nil {
 		// The control's own evidence is what explains this.
 		c, control := spec.Case, p.control.Case
-		c.Verdict, c.Message = reports.Inconclusive, "The drill was not played, since the program must first work with no fault.\n"+control.Message
+		c.Verdict = reports.Inconclusive
+		c.Message = "The drill was not played, since the program must first work with no fault.\n" + control.Message
 		c.Timeline, c.Traffic, c.Stderr = control.Timeline, control.Traffic, control.Stderr
 		cases = append(cases, c)
 	}
 	p.driver.close()
-	report = p.report(cases, started)
+	report := p.report(cases, started)
 	p.masker.Record(report)
 	return report, p.sightings[spec.Case.ID].Elsewhere, nil
 }

@@ -58,7 +58,9 @@ func newDriver(options *Options) (*execDriver, error) {
 
 // Declaration claims a fallback only if the user has given the program one. The program itself declares nothing.
 func (d *execDriver) Declaration() protocol.Declaration {
-	declared := protocol.Declaration{Name: clip.Text(strings.Join(d.options.Command, " "), nameBytes), Dialects: protocol.Dialects()}
+	declared := protocol.Declaration{
+		Name: clip.Text(strings.Join(d.options.Command, " "), nameBytes), Dialects: protocol.Dialects(),
+	}
 	if d.options.hasFallback() {
 		declared.Capabilities = map[protocol.Capability]protocol.Support{protocol.CanFallback: protocol.Native}
 	}
@@ -66,9 +68,8 @@ func (d *execDriver) Declaration() protocol.Declaration {
 }
 
 func (d *execDriver) Traits() driver.Traits {
-	limits := driver.Limits{Silence: d.options.Timeout, Prompt: longestJob, Stall: d.options.StallWatch, Requests: mostRequests}
-	if d.options.StallLimit > 0 {
-		limits.Stall = d.options.StallLimit + grace
+	limits := driver.Limits{
+		Silence: d.options.Timeout, Prompt: longestJob, Stall: d.options.stallLimit(), Requests: mostRequests,
 	}
 	if !d.options.isService() {
 		limits.ShowText = showText
@@ -79,7 +80,8 @@ func (d *execDriver) Traits() driver.Traits {
 	return driver.Traits{
 		OnePrompt: true, AnyClient: true, Limits: limits,
 		Unobserved: []timeline.Evidence{
-			timeline.Script, timeline.Chain, timeline.Declared, timeline.Frame, timeline.Tools, timeline.Outcomes, timeline.Events,
+			timeline.Script, timeline.Chain, timeline.Declared, timeline.Frame, timeline.Tools, timeline.Outcomes,
+			timeline.Events,
 		},
 	}
 }

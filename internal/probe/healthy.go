@@ -38,6 +38,7 @@ func learn(t *timeline.Timeline) *healthyRun {
 		if step.Use != timeline.Ran && step.Use != timeline.Relayed {
 			step.Showing = check.Showing(output, r)
 		}
+		step.Late = r.Late
 		h.Steps, threads[i] = append(h.Steps, step), i+1
 		for k, earlier := range h.requests[:i] {
 			if continues(r, earlier) {
@@ -63,7 +64,7 @@ func learn(t *timeline.Timeline) *healthyRun {
 
 func prominence(step timeline.Step) int {
 	return slices.Index([]bool{
-		step.Showing == timeline.NotShown && step.Use != timeline.Kept, step.Showing == timeline.NotShown,
+		step.Showing == timeline.NotShown && (step.Use != timeline.Kept || step.Late), step.Showing == timeline.NotShown,
 		step.Showing == timeline.GistShown, true,
 	}, true)
 }
@@ -132,6 +133,11 @@ func (h *healthyRun) compare(first, second *timeline.Timeline) {
 	}
 }
 
+// worksLate reports whether the service makes requests after it has responded.
+func (h *healthyRun) worksLate() bool {
+	return h != nil && slices.ContainsFunc(h.Steps, func(step timeline.Step) bool { return step.Late })
+}
+
 func (h *healthyRun) resultsOf(tool string) string {
 	if h == nil {
 		return ""
@@ -149,13 +155,17 @@ func (h *healthyRun) tools() (names []string) {
 }
 
 func (h *healthyRun) hasEffect(tool string) bool {
-	return h != nil && slices.ContainsFunc(h.Work, func(work timeline.Work) bool { return work.Tool == tool && work.Effect })
+	return h != nil && slices.ContainsFunc(h.Work, func(work timeline.Work) bool {
+		return work.Tool == tool && work.Effect
+	})
 }
 
 // stepAfter returns the step, from 1, whose request first brings a tool's result.
 func (h *healthyRun) stepAfter(tool string) (int, error) {
 	at := slices.IndexFunc(h.requests, func(r *timeline.Request) bool {
-		return slices.ContainsFunc(timeline.Parts(r.Request, wire.Call), func(call wire.Part) bool { return call.Name == tool })
+		return slices.ContainsFunc(timeline.Parts(r.Request, wire.Call), func(call wire.Part) bool {
+			return call.Name == tool
+		})
 	})
 	if at < 0 {
 		return 0, fmt.Errorf("no request of a healthy run follows a call of %q; the tools that ran are: %s",

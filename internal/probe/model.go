@@ -94,7 +94,8 @@ func (m *model) Answer(request *wire.Request, record *timeline.Request) rig.Answ
 	}
 	for _, part := range answer.Reply.Parts {
 		if part.Kind == wire.Call {
-			record.Calls = append(record.Calls, &timeline.Call{ID: part.Name + part.Arguments, Name: part.Name, Arguments: part.Arguments})
+			call := &timeline.Call{ID: part.Name + part.Arguments, Name: part.Name, Arguments: part.Arguments}
+			record.Calls = append(record.Calls, call)
 		}
 	}
 	m.place(request, record, outline(answer.Reply, record.Marker))

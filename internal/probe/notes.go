@@ -44,7 +44,8 @@ func (h *healthyRun) summary() string {
 	if !answer.Stream {
 		manner = "does not stream"
 	}
-	text := fmt.Sprintf("The program speaks %s and %s. A healthy run makes %s", answer.Dialect, manner, plural(len(h.Steps), "request"))
+	text := fmt.Sprintf("The program speaks %s and %s. A healthy run makes %s",
+		answer.Dialect, manner, plural(len(h.Steps), "request"))
 	if len(h.Steps) == 1 {
 		return text + "."
 	}
@@ -59,6 +60,8 @@ func (h *healthyRun) role(number int, step timeline.Step) string {
 	switch {
 	case number == h.answer:
 		return "gives the answer"
+	case step.Late:
+		return "comes after the response"
 	case step.Use == timeline.Ran:
 		return "calls " + h.requests[number-1].Calls[0].Name
 	case step.Use == timeline.Relayed:
@@ -83,15 +86,22 @@ func (p *prober) gaps(h *healthyRun) []string {
 		largest, offersTools = max(largest, r.Request.Tokens), offersTools || len(r.Request.Tools) > 0
 	}
 	add(h.Steps[h.answer-1].Showing == timeline.NotShown, "the text of the answer, since a healthy run does not show it")
-	add(h.Steps[h.answer-1].Showing == timeline.GistShown, "all of the answer's text, since a healthy run shows only a part as it came")
-	add(len(h.Steps) > mostSteps && options.On == 0, fmt.Sprintf("faults on requests past number %d, unless --on names one", mostSteps))
-	add(len(h.Work) > 0 && !options.reportsEffects(), "a run of a tool whose result never reaches the provider; --effects shows those")
-	add(len(h.Work) > 0 && options.isService() && !options.Redeliver, "a job that is delivered twice; --redeliver tries that")
-	add(offersTools && !h.calls(), "tool calls. The program offers tools, and the model calls one only if --tool or --script names it")
+	add(h.Steps[h.answer-1].Showing == timeline.GistShown,
+		"all of the answer's text, since a healthy run shows only a part as it came")
+	add(len(h.Steps) > mostSteps && options.On == 0,
+		fmt.Sprintf("faults on requests past number %d, unless --on names one", mostSteps))
+	add(len(h.Work) > 0 && !options.reportsEffects(),
+		"a run of a tool whose result never reaches the provider; --effects shows those")
+	add(len(h.Work) > 0 && options.isService() && !options.Redeliver,
+		"a job that is delivered twice; --redeliver tries that")
+	add(offersTools && !h.calls(),
+		"tool calls. The program offers tools, and the model calls one only if --tool or --script names it")
+	add(h.worksLate(), "the retries of requests that the service makes after it has responded")
 	paths := unservedPaths(p.control.Timeline)
 	add(len(paths) > 0, "what the fakes do not serve, and answered with a 404: "+strings.Join(paths, ", "))
 	window := options.squeeze().Window
 	add(window > 0 && largest <= window,
-		fmt.Sprintf("compaction, since the largest healthy request, of %s, fits the squeezed window", plural(largest, "token")))
+		fmt.Sprintf("compaction, since the largest healthy request, of %s, fits the squeezed window",
+			plural(largest, "token")))
 	return append(gaps, "later prompts, cancelling, switching and resuming, which need an adapter and `turndrill certify`")
 }

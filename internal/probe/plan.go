@@ -29,7 +29,8 @@ const (
 var builtin = []string{
 	"retry_after", "retry_after_ms", "retry_after_date",
 	"server_error", "overloaded:always", "rate_limit:always", "reset",
-	"auth_401:always", "auth_echo:always", "quota:always", "invalid_request:always", "context_overflow:always", "policy_block:always",
+	"auth_401:always", "auth_echo:always", "quota:always", "invalid_request:always", "context_overflow:always",
+	"policy_block:always",
 	"early_end", "early_end:always", "reset@text", "malformed_frame", "overloaded@preamble", "overloaded@text",
 	"response_failed", "error_flat", "output_limit", "empty_answer:always",
 	"stall", "stall_keepalive",
@@ -105,7 +106,8 @@ func place(arming chaos.Arming, h *healthyRun, only int) []scenario {
 	for i, r := range h.requests {
 		s := scenario{Arming: arming, step: i + 1, target: r}
 		// With no position, this kind of fault cuts whatever the reply holds.
-		if arming.Fault.Class == protocol.ClassLimit && arming.At == fakes.AtHeaders && len(r.Calls) > 0 && arming.Fault.Takes(fakes.AtArguments) {
+		if arming.Fault.Class == protocol.ClassLimit && arming.At == fakes.AtHeaders && len(r.Calls) > 0 &&
+			arming.Fault.Takes(fakes.AtArguments) {
 			s.At = fakes.AtArguments
 		}
 		s.numbered = s.step != h.usualStep(s.At)
@@ -186,7 +188,8 @@ func extras(options *Options, h *healthyRun, scriptHasFaults bool) []scenario {
 	return all
 }
 
-// IDs lists the cases that the built-in faults and the chosen ones can make, whatever the program's dialect and requests.
+// IDs lists the cases that the built-in faults and the chosen ones can make, whatever the program's dialect and
+// requests.
 func IDs(chosen []chaos.Arming) []string {
 	names := append(Extras(), scenario{}.name())
 	for _, arming := range append(armings(builtin...), chosen...) {

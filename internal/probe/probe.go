@@ -5,16 +5,13 @@ package probe
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/turndrill/turndrill/chaos"
 	"github.com/turndrill/turndrill/chaos/script"
 	"github.com/turndrill/turndrill/fakes"
-	"github.com/turndrill/turndrill/fakes/wire"
 	"github.com/turndrill/turndrill/internal/check"
 	"github.com/turndrill/turndrill/internal/rig"
 	"github.com/turndrill/turndrill/internal/secret"
@@ -64,6 +61,14 @@ func (o *Options) squeeze() chaos.Squeeze {
 	return chaos.Squeeze{Window: min(o.Armed.Squeeze.Window, chaos.DefaultWindow)}
 }
 
+// stallLimit is how long a stalled response may stay open.
+func (o *Options) stallLimit() time.Duration {
+	if o.StallLimit > 0 {
+		return o.StallLimit + grace
+	}
+	return o.StallWatch
+}
+
 func (o *Options) providers() int {
 	if o.hasFallback() {
 		return 2
@@ -102,7 +107,8 @@ func begin(ctx context.Context, options *Options) (*prober, error) {
 		return nil, err
 	}
 	p := &prober{options: options, driver: d, sightings: map[string]sighting{}}
-	p.harness = trial.NewHarness(ctx, d, trial.Options{Scale: 1, Control: func(protocol.Dialect) trial.Control { return p.control }})
+	control := func(protocol.Dialect) trial.Control { return p.control }
+	p.harness = trial.NewHarness(ctx, d, trial.Options{Scale: 1, Control: control})
 	if err := p.runControl(ctx); err != nil {
 		d.close()
 		return nil, err
@@ -174,21 +180,18 @@ func (p *prober) runScenarios(ctx context.Context, scenarios []scenario) []repor
 	return cases
 }
 
-// scout returns the index of the case that is likeliest to make a program fall back.
+// scout returns the index of the case that is likeliest to make a program fall back: at best a lasting outage of
+// the request for the answer.
 func scout(scenarios []scenario) int {
-	best, bestScore := 0, 0
-	for i, s := range scenarios {
-		score := 0
-		for _, holds := range []bool{s.Fault.Class != "", s.Endless(), s.Fault.Class == protocol.ClassOverloaded, !s.numbered} {
-			if holds && s.misfit == "" && s.Fault.Class != "" {
-				score++
-			}
-		}
-		if score > bestScore {
-			best, bestScore = i, score
+	fails := func(s scenario) bool { return s.misfit == "" && s.Fault.Class != "" }
+	lasting := func(s scenario) bool { return fails(s) && (s.Endless() || lasts(s.Arming)) }
+	outage := func(s scenario) bool { return lasting(s) && s.Fault.Class == protocol.ClassOverloaded && !s.numbered }
+	for _, fits := range []func(scenario) bool{outage, lasting, fails} {
+		if at := slices.IndexFunc(scenarios, fits); at >= 0 {
+			return at
 		}
 	}
-	return best
+	return 0
 }
 
 // adopt makes a case play against the program.
@@ -246,40 +249,3 @@ func (p *prober) sighting(id string) sighting {
 	defer p.mu.Unlock()
 	return p.sightings[id]
 }
-
-// report is for when no case is running.
-func (p *prober) report(cases []reports.Case, started time.Time) *reports.Report {
-	declared := p.driver.Declaration()
-	declared.Capabilities = nil
-	declared.Dialects = slices.DeleteFunc(declared.Dialects, func(d protocol.Dialect) bool {
-		return !slices.ContainsFunc(cases, func(c reports.Case) bool { return c.Dialect == string(d) })
-	})
-	report := &reports.Report{
-		Format: reports.Format, Started: started.UTC(), DurationMS: time.Since(started).Milliseconds(), Cases: cases,
-		Subject: reports.Subject{Declaration: declared, Command: p.options.Command},
-	}
-	problem := func(holds bool, text string) {
-		if holds {
-			report.Problems = append(report.Problems, text+", which no baseline excuses")
-		}
-	}
-	problem(!p.control.Worked && len(cases) > 0, "the program fails its fault-free control")
-	problem(p.driver.death != "", "the service "+p.driver.death+" between two jobs")
-	at := slices.IndexFunc(cases, func(c reports.Case) bool { return p.sightings[c.ID].Elsewhere })
-	if at >= 0 {
-		problem(true, "the run stopped at "+cases[at].ID+", since the program seems to get answers from outside the fakes")
-	}
-	return report
-}
-
-// unrun names the faults that were asked for and fit no request.
-func unrun(options *Options, scenarios []scenario) (problems []string) {
-	for _, s := range scenarios {
-		if s.misfit != "" && len(options.Armed.Faults) > 0 {
-			problems = append(problems, fmt.Sprintf("%s was asked for and did not run. %s", s.name(), strings.TrimSuffix(s.misfit, ".")))
-		}
-	}
-	return problems
-}
-
-func hasResults(r *timeline.Request) bool { return len(timeline.Parts(r.Request, wire.Result)) > 0 }

@@ -111,7 +111,8 @@ func runsOnWire(t *timeline.Timeline, healthy *healthyRun) []timeline.ToolRun {
 
 // callFor returns the call that a request's result at index answers.
 func callFor(result wire.Part, index int, calls []wire.Part) wire.Part {
-	if at := slices.IndexFunc(calls, func(call wire.Part) bool { return call.ID == result.ID }); at >= 0 && result.ID != "" {
+	if at := slices.IndexFunc(calls, func(call wire.Part) bool { return call.ID == result.ID }); at >= 0 &&
+		result.ID != "" {
 		return calls[at]
 	}
 	if index < len(calls) {

@@ -27,7 +27,8 @@ type service struct {
 func choosePort(given int) (int, error) {
 	if given != 0 {
 		if listensOn(given) != "" {
-			return 0, fmt.Errorf("something listens on port %d already; stop it, since turndrill starts the service itself", given)
+			return 0, fmt.Errorf("something listens on port %d already; stop it, since turndrill starts the service itself",
+				given)
 		}
 		return given, nil
 	}

@@ -27,7 +27,8 @@ func scriptOf(t *testing.T, text string) *script.Script {
 func clerkOptions(t *testing.T, faults, traits string) Options {
 	t.Helper()
 	options := optionsFor(t, faults, append(strings.Fields(traits), "clerk", "silent")...)
-	options.Script, options.Env, options.EffectsFile = scriptOf(t, clerkScript), []string{"LEDGER={{dir}}/ledger"}, "{{dir}}/ledger"
+	options.Script = scriptOf(t, clerkScript)
+	options.Env, options.EffectsFile = []string{"LEDGER={{dir}}/ledger"}, "{{dir}}/ledger"
 	options.Request, _ = ParseRequest("POST /jobs", "{{job}}", nil)
 	return options
 }
@@ -43,7 +44,8 @@ func TestSoundServicePassesEveryFaultAndFrame(t *testing.T) {
 			expect(t, report, nameOf(c), reports.Pass, "")
 		}
 	}
-	for _, name := range []string{"redelivered", "early_end/request-2", "early_end@frame:2/request-3", "quota:always/request-1"} {
+	for _, name := range []string{"redelivered", "early_end/request-2", "early_end@frame:2/request-3",
+		"quota:always/request-1"} {
 		expect(t, report, name, reports.Pass, "1 calls ask, 2 answers a tool, 3 calls refund, 4 gives the answer")
 	}
 	started, _ := os.ReadFile(starts)
@@ -63,6 +65,7 @@ func TestServiceVerdicts(t *testing.T) {
 	const pass, fail = reports.Pass, reports.Fail
 	onWire := func(o *Options) { o.EffectsFile = "" }
 	redeliver := func(o *Options) { o.Redeliver = true }
+	asCommand := func(o *Options) { o.Redeliver, o.Request, o.Env = true, nil, append(o.Env, "JOB={{job}}") }
 	for _, test := range []struct {
 		name, traits string
 		change       func(*Options)
@@ -77,16 +80,17 @@ func TestServiceVerdicts(t *testing.T) {
 		{"empty_answer/request-2", "expert=trusts", nil, fail, "an empty result"},
 		{"early_end/request-2", "expert=gives-up", nil, pass, ""},
 		{"auth_401/request-1", "exits-0", nil, fail, "error-passed-off"},
+		{"auth_401/request-5", "titles", nil, pass, "5 comes after the response"},
 		{"auth_401", "dies", nil, fail, "process-crashed"},
 		{"auth_echo", "leaks", nil, fail, "shows in the service's log"},
-		{"auth_401", "pays-again", redeliver, fail, "tool-ran-twice CORE-3 refund acted twice when its job was delivered again"},
+		{"auth_401", "pays-again", redeliver, fail,
+			"tool-ran-twice CORE-3 refund acted twice when its job was delivered again"},
 		{"auth_401", "", redeliver, pass, ""},
 		{"auth_401", "", func(o *Options) { onWire(o); redeliver(o) }, fail, "show that with --effects"},
 		{"auth_401", "pays-again", nil, pass, "--redeliver tries that"},
 		{"redelivered", "pays-again", redeliver, fail, "tool-ran-twice"},
-		{"redelivered", "pays-again once", func(o *Options) { o.Redeliver, o.Request, o.Env = true, nil, append(o.Env, "JOB={{job}}") },
-			fail, "tool-ran-twice"},
-		{"redelivered", "once", func(o *Options) { o.Redeliver, o.Request, o.Env = true, nil, append(o.Env, "JOB={{job}}") }, pass, ""},
+		{"redelivered", "pays-again once", asCommand, fail, "tool-ran-twice"},
+		{"redelivered", "once", asCommand, pass, ""},
 	} {
 		t.Run(test.name+" "+test.traits, func(t *testing.T) {
 			t.Parallel()
@@ -134,12 +138,16 @@ func TestClientAndEffectsCommands(t *testing.T) {
 func TestServiceControlThatFallsShort(t *testing.T) {
 	t.Parallel()
 	for text, change := range map[string]func(*Options){
-		"give each job an id of its own": func(o *Options) { o.Request, _ = ParseRequest("POST /jobs", "always-the-same", nil) },
-		"none names a tool":              func(o *Options) { o.EffectsFile = "{{dir}}/another" },
+		"give each job an id of its own": func(o *Options) {
+			o.Request, _ = ParseRequest("POST /jobs", "always-the-same", nil)
+		},
+		"none names a tool": func(o *Options) { o.EffectsFile = "{{dir}}/another" },
 		"no rule of the script matches": func(o *Options) {
 			o.Script = scriptOf(t, strings.Replace(clerkScript, "- reply", "- when: {step: 9}\n    reply", 1))
 		},
-		`nearest tool on offer is "ask"`: func(o *Options) { o.Script = scriptOf(t, strings.ReplaceAll(clerkScript, "ask", "aks")) },
+		`nearest tool on offer is "ask"`: func(o *Options) {
+			o.Script = scriptOf(t, strings.ReplaceAll(clerkScript, "ask", "aks"))
+		},
 	} {
 		options := clerkOptions(t, "early_end", "")
 		change(&options)
@@ -171,7 +179,8 @@ func TestAScriptsOwnFaultsAreACaseAndNoPartOfTheControl(t *testing.T) {
 	t.Parallel()
 	options := clerkOptions(t, "", "trusts")
 	options.Only = scriptFaults
-	options.Script = scriptOf(t, clerkScript+"incident: [overloaded, {name: early_end, at: last-value, when: {after_tool: ask}}]\n")
+	options.Script = scriptOf(t, clerkScript+"incident: [overloaded, {name: early_end, at: last-value, when: "+
+		"{after_tool: ask}}]\n")
 	report := probe(t, options)
 	expect(t, report, "control", reports.Pass, "")
 	expect(t, report, scriptFaults, reports.Fail, "tool-ran-on-cut-arguments")

@@ -85,6 +85,11 @@ func (s *session) run(ctx context.Context, answered func(protocol.Outcome)) (tim
 		answered(outcomeOf(job))
 	}
 	if service := station.service; service != nil {
+		if healthy := s.driver.healthy; ctx.Err() == nil && (healthy == nil || healthy.worksLate()) {
+			job.StillAtWork = !station.awaitQuiet(ctx)
+			// A retry of such work may come at any time, and would land in the next case.
+			station.spoilt = station.spoilt || healthy.worksLate()
+		}
 		wait := noticeDeath
 		if job.Succeeded {
 			wait = pollEvery // for the last lines of its log

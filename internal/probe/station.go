@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+	"time"
 
 	"github.com/turndrill/turndrill/fakes"
 	"github.com/turndrill/turndrill/internal/proc"
@@ -109,9 +110,38 @@ func (s *station) deliver(ctx context.Context, v values, output io.Writer, log *
 // would mix its requests into that case. One that asked nothing may have given up on its provider, as a circuit
 // breaker does.
 func (s *station) unsettled() bool {
-	return len(s.fakes[0].Journal()) == 0 || slices.ContainsFunc(s.fakes, func(server *fakes.Server) bool {
-		return slices.ContainsFunc(server.Journal(), func(e fakes.Exchange) bool { return e.Ended.IsZero() && !e.Sent.End })
-	})
+	_, open := s.traffic()
+	return open || len(s.fakes[0].Journal()) == 0
+}
+
+// traffic counts the case's requests, and says whether a response is still open.
+func (s *station) traffic() (requests int, open bool) {
+	for _, server := range s.fakes {
+		for _, exchange := range server.Journal() {
+			requests, open = requests+1, open || (exchange.Ended.IsZero() && !exchange.Sent.End)
+		}
+	}
+	return requests, open
+}
+
+// quietFor is how long a service must make no request to count as done. It may go on after it has responded, as
+// one does that asks for a title in the background.
+const quietFor = 500 * time.Millisecond
+
+// awaitQuiet reports whether the service came to rest within the time that a stall may take.
+func (s *station) awaitQuiet(ctx context.Context) bool {
+	ctx, cancel := context.WithTimeout(ctx, s.options.stallLimit()+quietFor)
+	defer cancel()
+	seen, since := -1, time.Now()
+	for ctx.Err() == nil {
+		if requests, open := s.traffic(); open || requests != seen {
+			seen, since = requests, time.Now()
+		} else if time.Since(since) > quietFor {
+			return true
+		}
+		time.Sleep(pollEvery)
+	}
+	return false
 }
 
 func (s *station) close() {

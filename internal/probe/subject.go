@@ -55,7 +55,8 @@ func (s Subject) Validate() error {
 	case s.isService() && mentions(launch, jobID):
 		return fmt.Errorf("a service outlives its jobs, so %s belongs in the request or in --client", jobID)
 	case mentions(launch, fallbackKey) && !s.hasFallback():
-		return fmt.Errorf("%s needs %s too, or the fallback would take that key to its real provider", fallbackKey, fallbackURL)
+		return fmt.Errorf("%s needs %s too, or the fallback would take that key to its real provider",
+			fallbackKey, fallbackURL)
 	}
 	for _, setting := range s.Env {
 		name, value, found := strings.Cut(setting, "=")

@@ -39,6 +39,8 @@ type Job struct {
 	Streamed bool
 	// Flooded means that it was stopped for writing too much.
 	Flooded bool
+	// StillAtWork means that a service went on making requests, after its response, for as long as it was watched.
+	StillAtWork bool
 	// Output is stdout, or the response's body. Log is stderr. ServiceLog is a service's own output, which its
 	// caller does not see.
 	Output, Log, ServiceLog string
@@ -59,6 +61,8 @@ type Healthy struct {
 type Step struct {
 	Use     Use
 	Showing Showing
+	// Late means that a service makes it after it has responded.
+	Late bool
 	// HandedTo is the step whose request relays or quotes the reply, and Handed the text of that request which holds it.
 	HandedTo int
 	Handed   string
