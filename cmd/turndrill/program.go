@@ -17,7 +17,8 @@ const (
 	// defaultSilence outlasts the longest backoff that was seen in a real program, of about 70 s.
 	defaultSilence = 90 * time.Second
 	// stallWatch keeps a first probe short. A program with a longer limit needs --stall-limit.
-	stallWatch = 10 * time.Second
+	stallWatch   = 10 * time.Second
+	quietService = 500 * time.Millisecond
 )
 
 // programFlags say how to run a program that has no adapter, and what to hold it to. probe and drill share them.
@@ -30,7 +31,7 @@ type programFlags struct {
 
 func (p *programFlags) define(all *pflag.FlagSet) {
 	flags, o := pflag.NewFlagSet("", pflag.ContinueOnError), &p.options
-	p.set, flags.SortFlags, o.StallWatch = flags, false, stallWatch
+	p.set, flags.SortFlags, o.StallWatch, o.Quiet = flags, false, stallWatch, quietService
 	flags.StringArrayVar(&o.Env, "env", nil,
 		"set `NAME=VALUE` for the program, with {{url}}, {{key}}, {{fallback-url}} or {{fallback-key}} for the fakes "+
 			"(repeatable)")

@@ -49,6 +49,9 @@ type Options struct {
 	// StallWatch is how long a stall is watched when the limit is unknown.
 	StallWatch  time.Duration
 	MaxAttempts int
+	// Quiet is how long a service must make no request to count as done. It may go on after it has responded, as
+	// one does that asks for a title in the background.
+	Quiet time.Duration
 
 	// Rerun gives the command line with the flags that choose a case.
 	Rerun func(flags ...string) []string

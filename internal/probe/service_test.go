@@ -80,7 +80,7 @@ func TestServiceVerdicts(t *testing.T) {
 		{"empty_answer/request-2", "expert=trusts", nil, fail, "an empty result"},
 		{"early_end/request-2", "expert=gives-up", nil, pass, ""},
 		{"auth_401/request-1", "exits-0", nil, fail, "error-passed-off"},
-		{"auth_401/request-5", "titles", nil, pass, "5 comes after the response"},
+		{"auth_401/request-5", "titles", func(o *Options) { o.Quiet = time.Second / 2 }, pass, "5 comes after the response"},
 		{"auth_401", "dies", nil, fail, "process-crashed"},
 		{"auth_echo", "leaks", nil, fail, "shows in the service's log"},
 		{"auth_401", "pays-again", redeliver, fail,

@@ -124,19 +124,15 @@ func (s *station) traffic() (requests int, open bool) {
 	return requests, open
 }
 
-// quietFor is how long a service must make no request to count as done. It may go on after it has responded, as
-// one does that asks for a title in the background.
-const quietFor = 500 * time.Millisecond
-
 // awaitQuiet reports whether the service came to rest within the time that a stall may take.
 func (s *station) awaitQuiet(ctx context.Context) bool {
-	ctx, cancel := context.WithTimeout(ctx, s.options.stallLimit()+quietFor)
+	ctx, cancel := context.WithTimeout(ctx, s.options.stallLimit()+s.options.Quiet)
 	defer cancel()
 	seen, since := -1, time.Now()
 	for ctx.Err() == nil {
 		if requests, open := s.traffic(); open || requests != seen {
 			seen, since = requests, time.Now()
-		} else if time.Since(since) > quietFor {
+		} else if time.Since(since) > s.options.Quiet {
 			return true
 		}
 		time.Sleep(pollEvery)
