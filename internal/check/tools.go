@@ -105,7 +105,8 @@ func droppedByPolicy(j *judge, earlier, again timeline.ToolRun) bool {
 }
 
 func checkUnservedRun(j *judge, run timeline.ToolRun) {
-	name, arguments := toolName(run), visible(clip.Text(string(run.Arguments), 160))
+	observed, _ := timeline.ParseArguments(string(run.Arguments))
+	name, arguments := toolName(run), clip.Text(showValue(observed), 160)
 	for _, r := range slices.Backward(j.Requests) {
 		if r.Prompt != run.Prompt || r.Received.After(run.At) || len(r.Calls) == 0 || !r.InStream() {
 			continue
@@ -120,7 +121,6 @@ func checkUnservedRun(j *judge, run timeline.ToolRun) {
 		}
 		meant := r.Calls[max(0, slices.IndexFunc(r.Calls, func(call *timeline.Call) bool { return call.Name == run.Name }))]
 		expected, _ := timeline.ParseArguments(meant.Arguments)
-		observed, _ := timeline.ParseArguments(string(run.Arguments))
 		j.flag(toolRanWithWrongArguments, run.At, "%s ran with %s, which is not what the provider sent.", name, arguments).
 			during(when(isVariation(r), oddFraming)).compare("arguments", expected, observed)
 		return
