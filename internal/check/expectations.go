@@ -110,8 +110,9 @@ func (s scene) answeredByPolicy(args phrase.Args) string {
 
 func (s scene) requests(args phrase.Args) string {
 	got, want := count(s.Work(s.prompt), func(r *timeline.Request) bool { return r.Provider == args[0] }), args.Int(2)
-	holds := got == want || (strings.HasSuffix(args[1], "most") && got < want) || (strings.HasSuffix(args[1], "least") && got > want)
-	return unless(holds, "it got %d", got)
+	// A declared second layer of retries may make several requests of each attempt.
+	tooFew, tooMany := got < want, got > want*max(s.policy.InnerAttempts, 1)
+	return unless((!tooFew || args[1] == "at most") && (!tooMany || args[1] == "at least"), "it got %d", got)
 }
 
 func (s scene) notContacted(args phrase.Args) string {

@@ -80,10 +80,18 @@ func checkPiece(j *judge, p *timeline.Prompt, shown piece, before []piece, isLas
 	case text != said && (!mayBePartial || !strings.HasPrefix(said, text)):
 		j.flag(answerAltered, at, "The text shown for request %d is not what the provider said.", r.Number).
 			during(j.framing(p)).compare("shown text", said, text)
-	case !isLast && !j.stands(r):
+	case !isLast && !j.stands(r) && !tookAsStep(j, p, r):
 		j.flag(attemptsJoined, at, "The user saw two attempts joined: %s from request %d, which failed, was never discarded.",
 			quote(text), r.Number)
 	}
+}
+
+// tookAsStep reports whether the subject went on from a cut reply that had calls, rather than trying it again.
+// There was no second attempt then. The check of the history reports the text that was kept.
+func tookAsStep(j *judge, p *timeline.Prompt, cut *timeline.Request) bool {
+	work := j.Work(p)
+	next := slices.Index(work, cut) + 1
+	return len(cut.Calls) > 0 && next < len(work) && strings.Contains(timeline.Content(work[next].Request), cut.Marker)
 }
 
 // shownText plays a prompt's text and discard events. It also gives the time of the last.

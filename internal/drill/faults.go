@@ -93,6 +93,10 @@ func (p *parser) armOn(arm rig.Arm, words []string) (step, error) {
 
 // checkWaits refuses a wait that would not be sent on every dialect that its provider may speak.
 func (p *parser) checkWaits() error {
+	// The first release's explore saved waits that were never sent. What such a drill shows does not depend on them.
+	if strings.Contains(p.Text, "\n# Found by turndrill explore with seed ") {
+		return nil
+	}
 	for _, w := range p.waits {
 		spoken := protocol.Dialects()
 		if w.arm.Provider == p.chain[0] || len(p.chain) == 1 {

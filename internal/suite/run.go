@@ -105,12 +105,28 @@ func (l *ledger) enter(result trial.Result) {
 	}
 }
 
+// mostLaggedPlays bounds the plays of a case on a machine that stays slow.
+const mostLaggedPlays = 3
+
+// playWithoutLag plays a failed case again if one of its healthy steps was so slow that a sound subject could have seen
+// its own limit pass. A subject that is always that slow fails each time.
+func playWithoutLag(ctx context.Context, harness *trial.Harness, spec trial.Spec, round int) trial.Result {
+	for play := 1; ; play++ {
+		result := harness.Run(ctx, spec, round)
+		timeouts := result.Timeline.Session.Timeouts
+		lagged := len(result.Findings) > 0 && timeouts.IdleMS > 0 && trial.LagCouldTripALimit(result.Timeline)
+		if !lagged || result.Crash != 0 || result.Lost || play == mostLaggedPlays || ctx.Err() != nil {
+			return result
+		}
+	}
+}
+
 // repeat runs a case so many times, and returns the worst result. lagged means that it passed, but perhaps only by lag.
 func repeat(ctx context.Context, harness *trial.Harness, spec trial.Spec, times int) (worst trial.Result, lagged bool) {
 	worseFirst := []reports.Verdict{reports.Error, reports.Fail, reports.Inconclusive, reports.Unsupported, reports.Pass}
 	failed := 0
 	for round := range times {
-		result := harness.Run(ctx, spec, round)
+		result := playWithoutLag(ctx, harness, spec, round)
 		verdict := result.Case.Verdict
 		if (verdict == reports.Unsupported && round == 0) || ctx.Err() != nil {
 			return result, false
