@@ -93,6 +93,9 @@ interop-strands: examples/strands/node_modules
 interop-openai-agents: .tools/openai-agents/installed
 interop-langgraph: .tools/langgraph/installed
 
+# These spend so long on the processor that the usual limits would take them for hung.
+interop-mastra interop-openai-agents interop-langgraph: SLOW = --timeout-scale 3
+
 # These cannot share an environment: LangChain's conda package needs another version of the Agents SDK.
 PACKAGES_openai-agents := python=3.12 openai-agents=0.10.5
 PACKAGES_langgraph     := python=3.12 langchain=1.2.13 langgraph=1.1.3 langchain-openai=1.1.11
@@ -102,7 +105,7 @@ PACKAGES_langgraph     := python=3.12 langchain=1.2.13 langgraph=1.1.3 langchain
 	touch $@
 
 $(SCORED:%=interop-%): interop-%: build
-	bin/turndrill certify --baseline examples/$*/baseline.txt --out out/interop/$*/certify $(FLAGS) -- $(SUBJECT_$*)
+	bin/turndrill certify --baseline examples/$*/baseline.txt --out out/interop/$*/certify $(SLOW) $(FLAGS) -- $(SUBJECT_$*)
 	$(if $(wildcard examples/$*/found/*.txtar),bin/turndrill drill examples/$*/found/*.txtar \
 		--baseline examples/$*/found/baseline.txt --out out/interop/$*/drills $(FLAGS) -- $(SUBJECT_$*))
 

@@ -55,7 +55,7 @@ langchain:
       run: node examples/langchain/repro.mjs anthropic
       shows: I no longer know
       says: The summary request holds only the last 4,000 tokens of what it replaces, so the task is in neither it nor the history.
-    unfinished-task-passed-off: &bad-arguments
+    unfinished-task-passed-off:
       script: examples/reproductions/bad-arguments.yaml
       run: node examples/langchain/repro.mjs openai-chat
       shows: '^answer \([^)]*\): *\n'
@@ -123,7 +123,27 @@ mastra:
   reproduce:
     key-leaked:
       <<: *key-leaked
-      run: node examples/mastra/repro.mjs anthropic
+      run: &mastra node examples/mastra/repro.mjs anthropic
+    tool-ran-twice:
+      script: examples/reproductions/huge-result.yaml
+      run: *mastra
+      shows: dump ran.*dump ran
+      says: A result is larger than the token limit. The limiter drops it with its call, so the model makes the call again.
+    instruction-lost:
+      <<: *instruction-lost
+      run: node examples/mastra/repro.mjs anthropic "Refund order A-17. Its items are $(seq -s ' ' 2000)."
+      says: The token limiter keeps the newest messages that fit. The instruction stays only if it fits in the room that they leave.
+    tool-ran-with-wrong-arguments:
+      script: examples/reproductions/null-argument.yaml
+      run: node examples/mastra/repro.mjs openai-responses
+      shows: 'refund ran: \{"order":"A-17"\}'
+      says: The model sets `due` to null, which the schema allows. The tool gets no `due` at all.
+    session-broken:
+      script: *refund
+      fault: only_reasoning
+      run: node examples/mastra/repro.mjs openai-responses
+      shows: *lone-reasoning
+      says: *lone-reasoning-says
 
 openai-agents:
   page: examples/openai-agents/README.md
@@ -168,9 +188,6 @@ langgraph:
       run: *langgraph
     instruction-lost:
       <<: *instruction-lost
-      run: *langgraph
-    unfinished-task-passed-off:
-      <<: *bad-arguments
       run: *langgraph
     key-leaked:
       <<: *key-leaked

@@ -12,12 +12,12 @@ import { Memory } from "@mastra/memory";
 
 process.env.MASTRA_TELEMETRY_DISABLED = "true";
 
-/** @param {import("turndrill").Provider} provider */
-function connect({ name, dialect, compatible, base_url: baseURL, api_key: apiKey, model: { id } }) {
-  if (compatible) return createOpenAICompatible({ name, baseURL, apiKey, includeUsage: true })(id);
-  if (dialect === "anthropic") return createAnthropic({ baseURL: `${baseURL}/v1`, apiKey })(id);
-  if (dialect === "gemini") return createGoogleGenerativeAI({ baseURL: `${baseURL}/v1beta`, apiKey })(id);
-  return createOpenAI({ baseURL, apiKey })[dialect === "openai-chat" ? "chat" : "responses"](id);
+/** @param {import("turndrill").Provider} provider @param {typeof globalThis.fetch} fetch */
+function connect({ name, dialect, compatible, base_url: baseURL, api_key: apiKey, model: { id } }, fetch) {
+  if (compatible) return createOpenAICompatible({ name, baseURL, apiKey, fetch, includeUsage: true })(id);
+  if (dialect === "anthropic") return createAnthropic({ baseURL: `${baseURL}/v1`, apiKey, fetch })(id);
+  if (dialect === "gemini") return createGoogleGenerativeAI({ baseURL: `${baseURL}/v1beta`, apiKey, fetch })(id);
+  return createOpenAI({ baseURL, apiKey, fetch })[dialect === "openai-chat" ? "chat" : "responses"](id);
 }
 
 /** @type {import("turndrill").Open} */
@@ -37,11 +37,13 @@ function open(session) {
   return {
     async prompt({ text, signal }) {
       const { providers } = session.settings;
+      let asked = providers[0];
+      const models = providers.map((to) => connect(to, (url, init) => ((asked = to), fetch(url, init))));
       const agent = new Agent({
         id: "agent",
         name: "agent",
         instructions: system,
-        model: providers.map((provider) => ({ model: connect(provider), maxRetries: 0 })), // the processor retries
+        model: models.map((model) => ({ model, maxRetries: 0 })), // the processor retries
         tools,
         memory,
         inputProcessors: [new TokenLimiterProcessor(session.trigger())],
@@ -51,14 +53,16 @@ function open(session) {
       });
       const thread = { thread: session.settings.session, resource: session.settings.session };
       const result = await agent.stream(text, { memory: thread, maxSteps: max_steps, abortSignal: signal });
+      let unfinished = false; // a step that starts before the last one has finished is a new attempt
       for await (const chunk of result.fullStream) {
+        if (chunk.type === "step-start" && unfinished) session.discard();
+        if (chunk.type === "step-start" || chunk.type === "step-finish") unfinished = chunk.type === "step-start";
         if (chunk.type === "text-delta") session.show(chunk.payload.text);
       }
       if (result.error) throw result.error;
       const [reason, steps] = await Promise.all([result.finishReason, result.steps]);
       if (reason === "aborted") return { status: "cancelled" };
-      const model = steps.at(-1)?.response.modelId;
-      const answer = { text: steps.at(-1)?.text, provider: providers.find((p) => p.model.id === model)?.name, model };
+      const answer = { text: steps.at(-1)?.text, provider: asked.name, model: asked.model.id };
       if (reason === "stop") return { status: "completed", ...answer };
       return {
         status: "incomplete",
