@@ -1,5 +1,5 @@
 // The AI SDK, with the code that a team would add around it. README.md goes from each finding to its fix.
-import { native, serve, versions } from "turndrill";
+import { serve, versions } from "turndrill";
 import { Agent } from "./agent.mjs";
 
 const gpt = ["gpt-5-mini", "gpt-5"];
@@ -10,7 +10,9 @@ serve(
     ...versions("ai", import.meta.url),
     dialects: ["anthropic", "openai-chat", "openai-responses", "gemini"],
     capabilities: {
-      ...native("streaming", "cancel", "options"),
+      options: "native",
+      streaming: "glue",
+      cancel: "glue",
       fallback: "glue",
       retry: "glue",
       idle_timeout: "glue",
