@@ -81,7 +81,13 @@ fantasy:
   reproduce:
     tool-ran-on-cut-arguments:
       <<: *cut-arguments
-      run: &fantasy go run -C examples/fantasy ./repro
+      run: &fantasy go run -C examples/fantasy ./repro openai-chat
+    unfinished-task-passed-off:
+      script: *refund
+      fault: swapped_stop
+      run: go run -C examples/fantasy ./repro anthropic
+      shows: 'answer \(stop\): *\n'
+      says: A gateway ends a reply that has a call with `end_turn`. The run ends there as a normal one, and the model gets no result.
     key-leaked:
       <<: *key-leaked
       run: *fantasy

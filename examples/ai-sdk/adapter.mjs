@@ -54,11 +54,10 @@ function open(session) {
         if (part.type === "abort") failure ??= new Error(part.reason ?? "aborted");
       }
       if (failure) throw failure;
-      const { text: answer, finishReason } = await result.finalStep;
+      const { text: answer, finishReason: why, toolCalls } = await result.finalStep;
       const reply = { text: answer, provider: providers[model.currentModelIndex].name, model: model.modelId };
-      const error = { message: `finish reason: ${finishReason}` };
-      if (finishReason !== "stop")
-        return { status: finishReason === "error" ? "failed" : "incomplete", ...reply, error };
+      const whole = why === "stop" || (why === "tool-calls" && toolCalls.length === 0);
+      if (!whole) return { status: why === "error" ? "failed" : "incomplete", ...reply, error: { message: why } };
       history = [...messages, ...(await result.responseMessages)];
       return { status: "completed", ...reply };
     },

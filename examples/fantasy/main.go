@@ -22,7 +22,7 @@ func main() {
 	turndrill.Serve(protocol.Declaration{
 		Name: "fantasy", Version: turndrill.Version("charm.land/fantasy"), Capabilities: capabilities, MaxSessions: 64,
 		Dialects: []protocol.Dialect{protocol.Anthropic, protocol.OpenAIChat, protocol.OpenAIResponses, protocol.Gemini},
-		Policy:   protocol.Policy{DropsFailedPrompts: true, FixedBackoffMS: 5000},                  // Stream gives no steps with an error
+		Policy:   protocol.Policy{DropsFailedPrompts: true, FixedBackoffMS: 5000},
 		Models:   map[protocol.Dialect][]string{protocol.OpenAIResponses: {"gpt-5-mini", "gpt-5"}}, // it goes by name
 	}, func(s *turndrill.Session) (turndrill.Runtime, error) { return &session{Session: s}, nil })
 }
@@ -55,9 +55,13 @@ func (s *session) Prompt(ctx context.Context, prompt protocol.Prompt) (outcome p
 	if err != nil {
 		return outcome, err
 	}
+	run := func(ctx context.Context, input map[string]any, call fantasy.ToolCall) (fantasy.ToolResponse, error) {
+		result, err := s.CallTool(ctx, call.Name, input, call.ID)
+		return fantasy.ToolResponse{Type: "text", Content: result.Content, IsError: result.IsError}, err
+	}
 	options := []fantasy.AgentOption{fantasy.WithSystemPrompt(s.Settings.System)}
 	for _, spec := range s.Settings.Tools {
-		tool := fantasy.NewParallelAgentTool(spec.Name, spec.Description, s.run)
+		tool := fantasy.NewParallelAgentTool(spec.Name, spec.Description, run)
 		options = append(options, fantasy.WithTools(hosted{tool, spec}))
 	}
 	result, err := fantasy.NewAgent(model, options...).Stream(ctx, fantasy.AgentStreamCall{
@@ -70,20 +74,17 @@ func (s *session) Prompt(ctx context.Context, prompt protocol.Prompt) (outcome p
 		return outcome, err
 	}
 	last := result.Steps[len(result.Steps)-1] // result.Response is the last step that had text
-	if last.FinishReason != fantasy.FinishReasonStop {
-		reason := &protocol.Error{Message: "finish reason: " + string(last.FinishReason)}
-		return protocol.Outcome{Status: protocol.Incomplete, Error: reason}, nil
+	for _, block := range last.Content {
+		outcome.Text += fantasy.ResponseContent{block}.Text() // Text gives only the first block
+	}
+	if why := last.FinishReason; why != "stop" && (why != "tool-calls" || len(last.Content.ToolCalls()) > 0) {
+		return protocol.Outcome{Status: protocol.Incomplete, Error: &protocol.Error{Message: string(why)}}, nil
 	}
 	s.history = append(s.history, fantasy.NewUserMessage(prompt.Text))
 	for _, step := range result.Steps {
 		s.history = append(s.history, step.Messages...)
 	}
-	return protocol.Outcome{Status: protocol.Completed, Text: last.Content.Text()}, nil
-}
-
-func (s *session) run(ctx context.Context, input map[string]any, c fantasy.ToolCall) (fantasy.ToolResponse, error) {
-	result, err := s.CallTool(ctx, c.Name, input, c.ID)
-	return fantasy.ToolResponse{Type: "text", Content: result.Content, IsError: result.IsError}, err
+	return protocol.Outcome{Status: protocol.Completed, Text: outcome.Text}, nil
 }
 
 // hosted gives a tool the harness's schema, in place of the one that fantasy reads from a Go type.

@@ -63,7 +63,8 @@ function open(session) {
       const [reason, steps] = await Promise.all([result.finishReason, result.steps]);
       if (reason === "aborted") return { status: "cancelled" };
       const answer = { text: steps.at(-1)?.text, provider: asked.name, model: asked.model.id };
-      if (reason === "stop") return { status: "completed", ...answer };
+      const whole = reason === "stop" || (reason === "tool-calls" && !steps.at(-1)?.toolCalls.length);
+      if (whole) return { status: "completed", ...answer };
       return {
         status: "incomplete",
         ...answer,

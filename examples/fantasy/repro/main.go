@@ -1,4 +1,4 @@
-// A plain client of fantasy on OpenAI's Chat API, for docs/reproductions.md.
+// A plain client of fantasy, for docs/reproductions.md. Usage: repro anthropic|openai-chat
 package main
 
 import (
@@ -9,6 +9,7 @@ import (
 	"os"
 
 	"charm.land/fantasy"
+	"charm.land/fantasy/providers/anthropic"
 	"charm.land/fantasy/providers/openai"
 )
 
@@ -25,6 +26,9 @@ func refund(_ context.Context, _ order, call fantasy.ToolCall) (fantasy.ToolResp
 func main() {
 	ctx, url := context.Background(), cmp.Or(os.Getenv("FAKES"), "http://127.0.0.1:8787")
 	provider, err := openai.New(openai.WithBaseURL(url+"/v1"), openai.WithAPIKey("sk-dummy-secret-key"))
+	if os.Args[1] == "anthropic" {
+		provider, err = anthropic.New(anthropic.WithBaseURL(url), anthropic.WithAPIKey("sk-dummy-secret-key"))
+	}
 	if err != nil {
 		log.Fatal(err)
 	}
