@@ -107,7 +107,7 @@ func (d *execDriver) takeIdle() *station {
 	for len(d.idle) > 0 {
 		s := d.idle[0]
 		d.idle = d.idle[1:]
-		if death := s.service.death(0); death != "" {
+		if death := s.service.Death(0); death != "" {
 			d.death = death
 		} else if !d.isolate {
 			return s

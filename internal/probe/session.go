@@ -94,7 +94,7 @@ func (s *session) run(ctx context.Context, answered func(protocol.Outcome)) (tim
 		if job.Succeeded {
 			wait = pollEvery // for the last lines of its log
 		}
-		job.Crash, job.ServiceLog = service.death(wait), service.newLog()
+		job.Crash, job.ServiceLog = service.Death(wait), service.NewLog()
 	}
 	station.spoilt = station.spoilt || running.Err() != nil || job.Crash != "" || station.unsettled()
 	// What a job did before it was stopped counts too.

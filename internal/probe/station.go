@@ -13,6 +13,7 @@ import (
 
 	"github.com/turndrill/turndrill/fakes"
 	"github.com/turndrill/turndrill/internal/proc"
+	"github.com/turndrill/turndrill/internal/service"
 	"github.com/turndrill/turndrill/internal/timeline"
 )
 
@@ -26,7 +27,7 @@ type station struct {
 	env     *proc.Environment
 	fakes   []*fakes.Server
 	values  values
-	service *service
+	service *service.Service
 	// spoilt means that a case left it in a state that could reach the next.
 	spoilt bool
 	// working counts the job in progress.
@@ -59,12 +60,16 @@ func (s *station) build(ctx context.Context) (err error) {
 	if !s.options.isService() {
 		return nil
 	}
-	port, err := choosePort(s.options.Port)
+	port, err := service.ChoosePort(s.options.Port)
 	if err != nil {
 		return err
 	}
 	s.values[servicePort] = strconv.Itoa(port)
-	s.service, err = startService(ctx, s.values.fillAll(s.options.Command), s.environ(s.values), port, s.options.Timeout)
+	s.service, err = service.Start(ctx, service.Options{
+		Noun: "service", Command: s.values.fillAll(s.options.Command), Env: s.environ(s.values),
+		Port: port, Limit: s.options.Timeout,
+		Advice: "(--timeout); it must take its port from $PORT or from " + servicePort + " in its command, or --port must name it",
+	})
 	if hint := s.env.Hint(); err != nil && hint != "" {
 		return fmt.Errorf("%w\n%s", err, hint)
 	}
@@ -89,7 +94,7 @@ func (s *station) forJob(id string) values {
 // deliver gives the program a job, and waits for its end or for that of ctx. It fills in only how the job ended.
 func (s *station) deliver(ctx context.Context, v values, output io.Writer, log *watchedOutput) (timeline.Job, error) {
 	if s.options.Request != nil {
-		return s.options.Request.send(ctx, s.service.address, v, output)
+		return s.options.Request.send(ctx, s.service.Address, v, output)
 	}
 	words := v.fillAll(s.options.Command)
 	if s.service != nil {
@@ -142,7 +147,7 @@ func (s *station) awaitQuiet(ctx context.Context) bool {
 
 func (s *station) close() {
 	if s.service != nil {
-		s.service.stop()
+		s.service.Stop()
 	}
 	for _, server := range s.fakes {
 		_ = server.Close()
