@@ -14,8 +14,6 @@ ai-sdk-hardened:
 
 ai-sdk:
   page: examples/ai-sdk/README.md
-  design:
-    attempts-joined: By default `ai-fallback` starts again after output, and leaves the caller to deal with the repeated text.
   reproduce:
     tool-ran-twice:
       script: &refund examples/reproductions/refund.yaml
@@ -23,6 +21,12 @@ ai-sdk:
       run: node examples/ai-sdk/repro.mjs anthropic
       shows: refund ran.*refund ran
       says: The connection is reset after a whole call. `ai-fallback` joins the fallback's stream to it, and both calls run.
+    attempts-joined:
+      script: *refund
+      fault: reset@text
+      run: node examples/ai-sdk/repro.mjs anthropic
+      shows: 'answer \(stop\): I have refunded[^\n]*I have refunded'
+      says: The connection is reset in mid-sentence. The fallback starts again, and both texts make one answer.
     session-broken:
       script: *refund
       fault: only_reasoning

@@ -100,10 +100,6 @@ func readSubjects(folders []string, triages map[string]triage) ([]*subject, erro
 	return subjects, nil
 }
 
-func (s *subject) cause(kind string) (reports.Cause, bool) {
-	at := slices.IndexFunc(s.causes, func(c reports.Cause) bool { return c.Kind == kind })
-	if at < 0 {
-		return reports.Cause{}, false
-	}
-	return s.causes[at], true
+func (s *subject) shows(kind string) bool {
+	return slices.ContainsFunc(s.causes, func(c reports.Cause) bool { return c.Kind == kind })
 }

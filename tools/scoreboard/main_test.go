@@ -16,7 +16,7 @@ import (
 func failing(id, kind string, severity reports.Severity) reports.Case {
 	return reports.Case{ID: id, Verdict: reports.KnownFailing, Findings: []reports.Finding{
 		{Kind: kind, Severity: severity, Title: "Title | " + kind},
-		{Kind: "consequence", Severity: severity, FollowsFrom: kind},
+		{Kind: "leak", Severity: severity, FollowsFrom: kind},
 	}}
 }
 
@@ -37,7 +37,7 @@ func save(t *testing.T, dir, name string, report reports.Report) {
 
 func TestTheTableHasEachDefectOnceAndWorstFirst(t *testing.T) {
 	dir := t.TempDir()
-	slow, twice := failing("a/slow/x", "slow", reports.Minor), failing("a/twice/x", "twice", reports.Critical)
+	slow, twice := failing("a/slow/x", "slow", reports.Major), failing("a/twice/x", "twice", reports.Critical)
 	save(t, dir+"/1/certify", "one", reports.Report{Command: "certify", Cases: []reports.Case{slow}})
 	save(t, dir+"/1/drills", "one", reports.Report{Command: "drill", Cases: []reports.Case{twice}})
 	save(t, dir+"/2", "two", reports.Report{Command: "certify", Cases: []reports.Case{
@@ -45,8 +45,9 @@ func TestTheTableHasEachDefectOnceAndWorstFirst(t *testing.T) {
 	}})
 	save(t, dir+"/3/three", "node", reports.Report{Command: "probe", Cases: []reports.Case{
 		failing("probe/leak", "leak", reports.Critical), {ID: twice.ID, Verdict: reports.Unsupported},
+		failing("probe/waste", "waste", reports.Minor),
 	}})
-	save(t, dir+"/4", "glued", reports.Report{Command: "certify", Cases: []reports.Case{{ID: slow.ID, Verdict: reports.Pass}}})
+	save(t, dir+"/4", "glued", reports.Report{Command: "certify", Cases: []reports.Case{slow}})
 	subjects, err := readSubjects([]string{dir}, map[string]triage{
 		"one":   {Page: "one.md", Reproduce: map[string]reproduction{"twice": {}}},
 		"two":   {Design: map[string]string{"slow": "It says so.", "gone": "Once."}},
@@ -58,13 +59,14 @@ func TestTheTableHasEachDefectOnceAndWorstFirst(t *testing.T) {
 	}
 
 	page := scoreboardPage(subjects)
-	want := `| Defect | [one](../one.md)  | two  | three  |
+	want := `| Defect | [one](../one.md) | two | three |
 |---|:-:|:-:|:-:|
 | **CRITICAL** | | | |
-| Title \| leak 'leak' |  |  | ✗ |
+| Title \| leak 'leak' | (✗) | (✗) | ✗ |
 | Title \| twice 'twice' | [✗](reproductions.md#one-twice) | ✓ |  |
-| **MINOR** | | | |
+| **MAJOR** | | | |
 | Title \| slow 'slow' | ✗ | ○ |  |
+| **MINOR**: kinds of waste or strictness | 0 | 0 | 1 |
 
 ## By design
 

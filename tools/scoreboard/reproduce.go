@@ -126,7 +126,7 @@ func reproductionsPage(all []reproduced) string {
 	page.WriteString(reproductionsPreface)
 	for i, r := range all {
 		if i == 0 || all[i-1].subject != r.subject {
-			fmt.Fprintf(&page, "\n## %s\n\nSet up as on the page for %s.\n", r.subject.title(), r.subject.link())
+			fmt.Fprintf(&page, "\n## %s\n", r.subject.link())
 		}
 		fmt.Fprintf(&page, "\n### %s: %s\n\n%s. %s\n\n", r.subject.Name, r.cause.Kind, r.cause.Title, r.Says)
 		fmt.Fprintf(&page, "```sh\nturndrill %s\n%s\n```\n\n", inert.Command(r.serve(usualAddress)), r.Run)

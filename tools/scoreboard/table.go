@@ -14,9 +14,10 @@ const preface = `# Scoreboard
 
 The defects that turndrill finds in real runtimes, worst first. Each runtime is unmodified, and used as its documentation shows.
 
-| ✗ | ○ | ✓ | blank |
-|---|---|---|---|
-| Found. A link leads to a [reproduction](reproductions.md). | Found, and [by design](#by-design) | Not found where others show it | Not tested for it |
+- ✗ found; a link leads to a [reproduction](reproductions.md)
+- (✗) found only as the consequence of another defect
+- ○ found, and [by design](#by-design)
+- ✓ passes a case in which another runtime shows it; a blank was not tested for it
 
 `
 
@@ -25,6 +26,7 @@ const method = `
 
 ` + "`make scoreboard`" + ` writes this page from one run of each subject against [fake providers](fakes.md).
 ` + "`turndrill explain KIND`" + ` says why a defect matters and how to fix it, and each subject's page says how it is set up.
+Its baseline lists every failing case, the minor ones included.
 The table is no ranking: a runtime that offers more is tested for more.
 
 The checks find the defects and rate them. The [triage](../examples/triage.yaml), which says what is by design and what causes
@@ -49,7 +51,7 @@ func writeTable(page *strings.Builder, subjects []*subject) {
 	var cases []reports.Case
 	page.WriteString("| Defect |")
 	for _, s := range subjects {
-		fmt.Fprintf(page, " %s %s |", s.link(), inert.Markdown(s.Version))
+		fmt.Fprintf(page, " %s |", s.link())
 		cases = append(cases, s.cases...)
 	}
 	fmt.Fprintf(page, "\n|---|%s\n", strings.Repeat(":-:|", len(subjects)))
@@ -61,6 +63,7 @@ func writeTable(page *strings.Builder, subjects []*subject) {
 		}
 		return showing(subjects, b.Kind) - showing(subjects, a.Kind)
 	})
+	causes = slices.DeleteFunc(causes, isMinor)
 	for i, cause := range causes {
 		if i == 0 || causes[i-1].Severity != cause.Severity {
 			fmt.Fprintf(page, "| **%s** |%s\n", strings.ToUpper(string(cause.Severity)), strings.Repeat(" |", len(subjects)))
@@ -71,11 +74,18 @@ func writeTable(page *strings.Builder, subjects []*subject) {
 		}
 		page.WriteString("\n")
 	}
+	page.WriteString("| **MINOR**: kinds of waste or strictness |")
+	for _, s := range subjects {
+		fmt.Fprintf(page, " %d |", len(s.causes)-len(slices.DeleteFunc(slices.Clone(s.causes), isMinor)))
+	}
+	page.WriteString("\n")
 }
+
+func isMinor(cause reports.Cause) bool { return cause.Severity == reports.Minor }
 
 func showing(subjects []*subject, kind string) (count int) {
 	for _, s := range subjects {
-		if _, found := s.cause(kind); found {
+		if s.shows(kind) {
 			count++
 		}
 	}
@@ -84,7 +94,7 @@ func showing(subjects []*subject, kind string) (count int) {
 
 // cell takes the cause as all the subjects together show it.
 func (s *subject) cell(cause reports.Cause) string {
-	_, found := s.cause(cause.Kind)
+	found := s.shows(cause.Kind)
 	_, reproduced := s.Reproduce[cause.Kind]
 	switch {
 	case found && reproduced:
@@ -93,10 +103,19 @@ func (s *subject) cell(cause reports.Cause) string {
 		return "○"
 	case found:
 		return "✗"
+	case s.suffers(cause.Kind):
+		return "(✗)"
 	case s.clearOf(cause):
 		return "✓"
 	}
 	return ""
+}
+
+// suffers counts consequences too.
+func (s *subject) suffers(kind string) bool {
+	return slices.ContainsFunc(s.cases, func(c reports.Case) bool {
+		return slices.ContainsFunc(c.Findings, func(f reports.Finding) bool { return f.Kind == kind })
+	})
 }
 
 // clearOf asks more than that the defect was not found: the subject must have passed a case that exposes it in another.
@@ -132,11 +151,11 @@ func writeModified(page *strings.Builder, s *subject) {
 	page.WriteString(".\n")
 }
 
-func (s *subject) title() string { return strings.TrimSpace(inert.Markdown(s.Name + " " + s.Version)) }
+func (s *subject) title() string { return inert.Markdown(s.Name + " " + s.Version) }
 
 func (s *subject) link() string {
 	if s.Page == "" {
-		return inert.Markdown(s.Name)
+		return s.title()
 	}
-	return fmt.Sprintf("[%s](%s)", inert.Markdown(s.Name), path.Join("..", s.Page))
+	return fmt.Sprintf("[%s](%s)", s.title(), path.Join("..", s.Page))
 }

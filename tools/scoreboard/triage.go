@@ -41,7 +41,7 @@ func gaps(subjects []*subject) (gaps []string) {
 			}
 		}
 		for _, kind := range append(slices.Sorted(maps.Keys(s.Design)), slices.Sorted(maps.Keys(s.Reproduce))...) {
-			if _, found := s.cause(kind); !found {
+			if !s.shows(kind) {
 				gaps = append(gaps, fmt.Sprintf("%s no longer shows %s", s.Name, kind))
 			}
 		}
