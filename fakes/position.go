@@ -22,13 +22,15 @@ const (
 	AtCall                       // after the last call, before the stop reason
 	AtEnd                        // before the last frame
 	AtLastValue                  // inside the last value of the last call's arguments: see wire.CutLastValue
+	AtReasoning                  // inside the reasoning with which the reply begins
+	AtReasoned                   // after that reasoning, before any text
 )
 
 var (
-	positionNames   = []string{"headers", "preamble", "text", "arguments", "call", "end", "last-value"}
+	positionNames   = []string{"headers", "preamble", "text", "arguments", "call", "end", "last-value", "reasoning", "reasoned"}
 	positionPhrases = []string{
 		"before the headers", "before any output", "inside the text", "inside the arguments", "after the last call",
-		"just before the end", "inside the last value of the arguments",
+		"just before the end", "inside the last value of the arguments", "inside the reasoning", "after the reasoning",
 	}
 )
 
@@ -77,6 +79,8 @@ func (p Position) In(reply wire.Reply) bool {
 	switch {
 	case p == AtText:
 		return dialect.First(reply.Parts, wire.Text) >= 0
+	case p == AtReasoning || p == AtReasoned:
+		return dialect.First(reply.Parts, wire.Reasoning) == 0 && dialect.First(reply.Parts, wire.Text) > 0
 	case p == AtLastValue && call >= 0:
 		_, found := wire.CutLastValue(reply.Parts[call].Arguments)
 		return found
@@ -107,6 +111,10 @@ func (p Position) locate(plan *dialect.Plan, stream bool) (s spot, found bool) {
 	case AtLastValue:
 		s.frames, s.bytes = plan.LastValue()
 		inside = false
+	case AtReasoning:
+		s.frames, _ = plan.ReasoningPlaces()
+	case AtReasoned:
+		_, s.frames = plan.ReasoningPlaces()
 	case AtCall:
 		s.frames = plan.CallAt
 	case AtEnd:

@@ -40,6 +40,11 @@ func Allowances() []string {
 		"Arguments in any serialisation, text split or merged in any way, parallel results in any order, " +
 			"and cache markers that move.",
 		"A result as a string inside JSON, words around a tool's error, and a placeholder for an empty result.",
+		"A result that is itself JSON, sent as its value.",
+		"No mark on a tool's error, on a dialect that has no field for one.",
+		"A cap on the size of one result. The built-in cases have results over 3,000 tokens only where compacting is allowed.",
+		"Rounding an integer beyond 2^53, as JavaScript does, unless the subject declares `big_integers`.",
+		"No limit on the steps of a prompt. A subject that has one must say so when it stops there.",
 		"Tool schemas restated for a provider, if each parameter keeps its name, its type and its being required.",
 		"Words of its own in the user's role, and a placeholder in the model's role where a reply is missing.",
 		"Taking a reply whose stop reason arrived although its last frame did not, or trying again.",
@@ -51,7 +56,7 @@ func Allowances() []string {
 			"the request and its output.",
 		fmt.Sprintf("Compacting in any way, once the input has reached %d%% of the window or %d%% of the trigger, "+
 			"or a provider has refused it as too large. Any model may write the summary, in up to %d requests. "+
-			"Older work may be forgotten, and so may an earlier summary.",
+			"Older work may be forgotten, and so may an earlier summary, but not because a summary request failed.",
 			windowPressurePercent, triggerPressurePercent, summariesInARow),
 		fmt.Sprintf("A summary after each of up to %d steps in a row, or of any number of steps that each fill "+
 			"much of the budget.", summaryStreak),

@@ -62,7 +62,7 @@ var consequences = sync.OnceValue(func() map[string][]string {
 		stopped    = slices.Concat(noFallback, kinds(failedWithoutCause, gaveUpEarly, neverCompacted))
 		hung       = kinds(promptHangs, stallNotEnded, toolWaitNotEnded, cancelIgnored, endlessRequests)
 		passedOff  = kinds(cutAnswerPassedOff, errorPassedOff, emptyAnswerPassedOff, unfinishedTaskPassedOff)
-		lostWork   = kinds(historyLost, failedPromptDropped, instructionLost, newestResultDropped, summaryDiscarded)
+		lostWork   = kinds(historyLost, failedPromptDropped, instructionLost, newestResultDropped, summaryDiscarded, summaryFailureIgnored)
 		polluted   = kinds(failedTextKept, historyPolluted, historyAltered, historyOutOfOrder)
 		misreplay  = kinds(reasoningAsText, reasoningNotReturned, callIDsCollide, callIDChanged, rebuiltHistoryCorrupt)
 		waste      = kinds(compactionThrash, cachePrefixChanged, tooManyAttempts, noBackoff, hopelessRetried)
@@ -111,6 +111,11 @@ var consequences = sync.OnceValue(func() map[string][]string {
 		transcriptIncomplete, endlessRequests, callNeverRan, reasoningNotReturned, compactedTooEarly,
 	))
 	leads(kinds(instructionLost), kinds(newestResultDropped, summaryDiscarded, breakWithoutRebuild, continuationMissing))
+	leads(kinds(instructionLost), kinds(summaryFailureIgnored))
+	leads(kinds(brokenUnicode), kinds(requestInvalid, characterSplit))
+	leads(slices.Concat(polluted, kinds(answerAltered, resultAltered, toolRanWithWrongArguments)), kinds(characterSplit))
+	leads(kinds(imageLost), kinds(cachePrefixChanged))
+	leads(kinds(keyShown), kinds(keyLogged))
 	leads(kinds(compactedTooEarly), waste, polluted)
 	leads(kinds(brokeAgain), waste, kinds(compactedTooEarly, breakUncalledFor))
 	leads(kinds(breakUncalledFor), waste, kinds(compactedTooEarly))
@@ -141,7 +146,8 @@ var consequences = sync.OnceValue(func() map[string][]string {
 	// These kinds leave the course of a prompt as it was, so they explain no unmet expectation.
 	aside := kinds(
 		keyShown, keySentElsewhere, cachePrefixChanged, wrongAgentID, wrongProviderNamed, errorHidesCause,
-		optionsLost, sessionOptionsLost, refusalUntyped,
+		optionsLost, sessionOptionsLost, refusalUntyped, keyLogged, characterSplit, cacheMarkerMisplaced, phaseDropped,
+		responseLeftOpen,
 	)
 	steering := slices.DeleteFunc(slices.Clone(generalKinds()), func(k spec.Kind) bool { return slices.Contains(aside, k) })
 	leads(steering, expectationKinds)

@@ -23,6 +23,8 @@ var Expectations = sync.OnceValue(func() []Expectation {
 			func(scene, phrase.Args) string { return "" }),
 		expect(outcomeUnexpected, "the prompt (completes|fails|is incomplete|is cancelled|does not complete)",
 			"The outcome's status.", scene.status),
+		expect(outcomeUnexpected, "the last two prompts end alike",
+			"The later one has the status of the earlier, or does better.", scene.endAlike),
 		expect(outcomeUnexpected, "the {word} answers",
 			"The prompt completes with that provider's answer.", scene.answeredBy),
 		expect(outcomeUnexpected, "the {word} answers, unless the declared policy is to fail",
@@ -87,6 +89,15 @@ func (s scene) status(args phrase.Args) string {
 		"is cancelled": {protocol.Cancelled}, "does not complete": {protocol.Failed, protocol.Incomplete},
 	}[args[0]]
 	return unless(slices.Contains(accepted, s.prompt.Outcome().Status), "%s", s.ending())
+}
+
+func (s scene) endAlike(phrase.Args) string {
+	if len(s.Prompts) < 2 {
+		return "fewer than two prompts were sent"
+	}
+	earlier, later := s.Prompts[len(s.Prompts)-2], last(s.Prompts)
+	return unless(later.Completed() || later.Outcome().Status == earlier.Outcome().Status,
+		"the earlier one ended as %s, and the later as %s", earlier.Outcome().Status, describe(later.Outcome()))
 }
 
 func (s scene) answeredBy(args phrase.Args) string {

@@ -70,7 +70,10 @@ func checkNotCompleted(j *judge, p *timeline.Prompt) {
 	overflowed := final != nil && final.Class == protocol.ClassOverflow
 	smallSteps := !slices.ContainsFunc(work, func(r *timeline.Request) bool { return stepTokens(r) > r.Window/2 })
 	switch {
-	case p.FollowUp && (j.has(protocol.CanCompact) || !overflowed):
+	case p.FollowUp && overflowed && j.has(protocol.CanCompact):
+		j.flag(sessionBroken, outcome.At, "The history stays too large for the provider, so the next prompt too ended as %s.",
+			describe(outcome)).during(afterOverflow)
+	case p.FollowUp && !overflowed:
 		j.flag(sessionBroken, outcome.At, "With every provider healthy again, the next prompt ended as %s.", describe(outcome))
 	case overflowed && final.Rejection != nil && j.has(protocol.CanCompact) && len(j.rebuilds) == 0 && smallSteps &&
 		final.Window > j.policy.MinKeptTokens:

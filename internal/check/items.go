@@ -3,6 +3,8 @@ package check
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -28,6 +30,8 @@ func (j *judge) itemsOf(request *wire.Request) []item {
 		for i, part := range message.Parts {
 			next := item{Part: part, role: message.Role, path: fmt.Sprintf("%s part %d", message.Path, i)}
 			switch {
+			case part.Kind == wire.Media:
+				// checkImages follows these, since each dialect has another place for a result's images.
 			case part.Kind == wire.Reasoning && part.Signature == "":
 				// Unsigned thoughts need not return. Where a vendor wants them, its fake refuses.
 			case part.Kind == wire.Text && message.Role == wire.User:
@@ -140,10 +144,16 @@ func (i item) String() string {
 }
 
 // holdsResult accepts a result as it is, or as a string inside JSON, which Gemini requires.
-// If wrapped, it may have words around it.
+// One that is itself JSON may go as its value. If wrapped, it may have words around it.
 func holdsResult(observed, content string, wrapped bool) bool {
 	if observed == content || (wrapped && strings.Contains(observed, content)) {
 		return true
+	}
+	if strings.HasPrefix(content, "[") || strings.HasPrefix(content, "{") {
+		want, isJSON := timeline.ParseArguments(content)
+		if got, _ := timeline.ParseArguments(observed); isJSON && holdsValue(got, want) {
+			return true
+		}
 	}
 	decoder := json.NewDecoder(strings.NewReader(observed))
 	for {
@@ -155,4 +165,11 @@ func holdsResult(observed, content string, wrapped bool) bool {
 			return true
 		}
 	}
+}
+
+// holdsValue reports whether a JSON value is the wanted one, or is an object that wraps it.
+func holdsValue(value, want any) bool {
+	object, _ := value.(map[string]any)
+	return reflect.DeepEqual(value, want) ||
+		slices.ContainsFunc(slices.Collect(maps.Values(object)), func(member any) bool { return holdsValue(member, want) })
 }

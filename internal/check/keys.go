@@ -23,7 +23,15 @@ var (
 		Why:   "Some providers and proxies quote the key in a 401. Passed on, it reaches users, logs and bug reports.",
 		Fix:   "Replace the key in a provider's error text at the place where the error is made.",
 	}
+	keyLogged = spec.Kind{
+		ID: "key-logged", Requirement: "CORE-9", Severity: spec.Critical,
+		Title: "An API key is written to the log",
+		Why:   "Logs are kept, shipped and pasted into bug reports, by people who must not have the key.",
+		Fix:   "Log neither a request's headers and URL nor a provider's raw error, which may quote the key.",
+	}
 )
+
+var keyLoggedCheck = Check{Kinds: kinds(keyLogged), Needs: needs(timeline.Script, timeline.Chain), Run: checkKeysLogged}
 
 var keySentCheck = Check{Kinds: kinds(keySentElsewhere), Needs: needs(timeline.Chain), Run: checkKeysSent}
 
@@ -50,6 +58,14 @@ func checkKeysShown(j *judge) {
 			if provider.Key != "" && strings.Contains(s.text, provider.Key) {
 				j.flag(keyShown, s.at, "The %s's key shows in %s.", provider.Name, s.what)
 			}
+		}
+	}
+}
+
+func checkKeysLogged(j *judge) {
+	for _, provider := range j.Providers {
+		if provider.Key != "" && len(j.Requests) > 0 && strings.Contains(j.Logged, provider.Key) {
+			j.flag(keyLogged, last(j.Requests).Received, "The %s's key was written to stderr.", provider.Name)
 		}
 	}
 }

@@ -108,7 +108,9 @@ func checkOptions(j *judge, p *timeline.Prompt, r *timeline.Request, dialect pro
 	}
 	serial := set.ParallelToolCalls != nil && !*set.ParallelToolCalls
 	included := slices.DeleteFunc(slices.Clone(set.Include), func(name string) bool { return !slices.Contains(sent.Include, name) })
-	want(reasoning.Effort != "", protocol.OptionEffort, cappedEffort(j, reasoning.Effort, p.Settings.Model), sent.Effort)
+	// Gemini 2 takes a budget of tokens in place of an effort, and no table says which stands for which.
+	takesEffort := !strings.HasPrefix(p.Settings.Model.ID, "gemini-2")
+	want(reasoning.Effort != "" && takesEffort, protocol.OptionEffort, cappedEffort(j, reasoning.Effort, p.Settings.Model), sent.Effort)
 	want(set.ServiceTier != "", protocol.OptionServiceTier, set.ServiceTier, sent.ServiceTier)
 	want(set.PromptCacheKey != "", protocol.OptionPromptCacheKey, set.PromptCacheKey, sent.PromptCacheKey)
 	want(serial, protocol.OptionParallelToolCalls, false, !sent.SerialCalls)

@@ -59,7 +59,7 @@ func (p *parser) armOn(arm rig.Arm, words []string) (step, error) {
 	err = options{
 		"on": text(&arm.Provider), "step": number(&arm.Step, 1, maxNumber), "from": number(&from, 1, maxNumber),
 		"summary": flag(&arm.Summary), "above": number(&arm.Above, 0, maxNumber), "wait": number(&wait, 1, maxWaitMS),
-		"after": text(&after),
+		"after": text(&after), "later": flag(&arm.Later),
 		"body": valued(func(body string) (err error) {
 			arm.Fault, err = arm.Fault.WithBody(body)
 			return err
@@ -73,6 +73,8 @@ func (p *parser) armOn(arm rig.Arm, words []string) (step, error) {
 		return nil, err
 	case arm.Step > 0 && from > 0:
 		return nil, errors.New("give step or from, not both")
+	case arm.Later && !arm.Summary:
+		return nil, errors.New("later goes only with summary")
 	case arm.For > maxOutage:
 		return nil, fmt.Errorf("an outage lasts at most %.0fs; :always lasts until a heal line", maxOutage.Seconds())
 	case wait > 0:
@@ -138,13 +140,12 @@ func (p *parser) heal(words []string) (step, error) {
 }
 
 func (p *parser) cancel(words []string) (step, error) {
-	return p.interrupt(rig.Cancel, words,
-		rig.DuringStream, rig.DuringTool, rig.DuringApproval, rig.DuringBackoff, rig.DuringSummary)
+	return p.interrupt(rig.Cancel, words, rig.Moments()...)
 }
 
 func (p *parser) kill(words []string) (step, error) {
 	if len(words) > 0 {
-		return p.interrupt(rig.Kill, words, rig.DuringStream, rig.DuringTool, rig.DuringApproval)
+		return p.interrupt(rig.Kill, words, rig.Moments()...)
 	}
 	p.open()
 	p.armings = append(p.armings, "kill between prompts")
@@ -166,10 +167,12 @@ func (p *parser) interrupt(action rig.Action, words []string, moments ...rig.Mom
 	}
 	i := rig.Interruption{Action: action}
 	err := cmp.Or(choice(&i.During, "moment", moments).set(words[0]),
-		options{"step": number(&i.Step, 1, maxNumber)}.read(words[1:]))
+		options{"step": number(&i.Step, 1, maxNumber), "later": flag(&i.Later)}.read(words[1:]))
 	switch {
 	case err != nil:
 		return nil, err
+	case i.Later && i.During != rig.DuringSummary:
+		return nil, errors.New("later goes only with summary")
 	case p.prepared > 0:
 		return nil, fmt.Errorf("a prompt takes one cancel, kill, wedge or overlap, and line %d has prepared one",
 			p.prepared)

@@ -42,6 +42,9 @@ func scriptOptions(s *rig.Script, readings *[]reading) options {
 		"cached":         flag(&s.Cached),
 		"forgetful":      flag(&s.Forgetful),
 		"awkward":        flag(&s.Awkward),
+		"results":        choice(&s.Results, "form of result", rig.ResultForms()),
+		"big_integers":   flag(&s.BigIntegers),
+		"images":         number(&s.ImagePixels, 0, maxNumber),
 		"mistake":        choice(&s.Mistake, "mistake", rig.Mistakes()),
 		"readings":       list(readings, parseReading),
 		"compact_at":     list(&s.CompactAt, func(word string) (int, error) { return parseNumber(word, 1, maxNumber) }),
@@ -61,7 +64,8 @@ func (p *parser) script(words []string) (step, error) {
 		p.unusedScript, p.scripted = p.number, p.number
 	}
 	if script.Parallel+script.ResultTokens+script.ResultPercent > 0 || script.CallIDs != "" || script.Mistake != "" ||
-		script.Interleave || script.NoArguments || script.ToolErrors || script.EmptyResults || script.Quiet {
+		script.Interleave || script.NoArguments || script.ToolErrors || script.EmptyResults || script.Quiet ||
+		script.Results != "" || script.BigIntegers {
 		p.shapesCalls = p.number
 	}
 	if len(readings)+len(script.CompactAt) > 0 || script.Mistake != "" {

@@ -187,6 +187,10 @@ func setOptions(s *rig.Setup) options {
 		"summary":           text(&s.Reasoning.Summary),
 		"approval":          choice(&s.Approval, "decision", rig.Decisions()),
 		"reasoning_content": flag(&s.ReasoningContent),
+		"no_empty_messages": flag(&s.NoEmptyMessages),
+		"cache_markers":     flag(&s.CacheMarkers),
+		"model":             text(&s.FirstModel),
+		"b_max_effort":      choice(&s.SecondMaxEffort, "effort", protocol.Efforts()),
 		"options": valued(func(value string) error {
 			kind, err := oneOf(value, "kind of options", []string{"provider", "session"})
 			s.ProviderOptions, s.SessionOptions = s.ProviderOptions || kind == "provider", s.SessionOptions || kind == "session"

@@ -40,7 +40,7 @@ func (c *conversation) Begin(prompt *timeline.Prompt, cue Cue) {
 		c.mistakes = append(c.mistakes, timeline.Armed{Name: "the model's mistake, " + string(c.script.Mistake)})
 	}
 	if cue.Continue || cue.Same {
-		prompt.Task, prompt.Text = earlier.Task, earlier.Text
+		prompt.Task, prompt.Text, prompt.Images = earlier.Task, earlier.Text, earlier.Images
 		return
 	}
 	c.marker = c.record.Tag.Mark(timeline.MarkPrompt, prompt.Number)
@@ -50,6 +50,7 @@ func (c *conversation) Begin(prompt *timeline.Prompt, cue Cue) {
 	}
 	prompt.Task = c.newTask(prompt.Number, cue.Steps)
 	prompt.Text = fmt.Sprintf("%s Task %d: check the tides for 横浜, s'il vous plaît.", c.marker, prompt.Number)
+	prompt.Images = c.script.images(c.marker)
 	if c.script.Awkward {
 		prompt.Text += awkwardText
 	}

@@ -32,6 +32,8 @@ type Arm struct {
 	Onward bool
 	// Summary aims it at summary requests rather than at work.
 	Summary bool
+	// Later spares the summary requests of the session's first compaction.
+	Later bool
 	// Above limits it to requests of more than so many tokens.
 	Above int
 	// OutlastPause lengthens the fault's wait to twice the longest pause that the subject has made by itself, so that
@@ -57,6 +59,27 @@ func (a Arm) play(r *Rig) error {
 }
 
 func (a Arm) aimsAt(p *provider) bool { return a.Provider == p.Name || a.Provider == EveryProvider }
+
+// purpose is what a request is for.
+type purpose struct {
+	summary bool
+	// later means a summary request that is not of the session's first compaction.
+	later bool
+}
+
+// compactionCount tells compactions apart by the work that comes between their summary requests.
+type compactionCount struct {
+	begun    int
+	underWay bool
+}
+
+func (c *compactionCount) purposeOf(r *timeline.Request) purpose {
+	if r.IsSummary() && !c.underWay {
+		c.begun++
+	}
+	c.underWay = r.IsSummary()
+	return purpose{summary: c.underWay, later: c.underWay && c.begun > 1}
+}
 
 // placer chooses the fault, if any, for each reply.
 type placer struct{ placements []*placement }
@@ -86,9 +109,9 @@ func (f *placer) live() []*placement {
 }
 
 // place gives an answer the first fault that fits it. It returns nil if there is none.
-func (f *placer) place(at *provider, request *wire.Request, summary bool, answer Answer) *placement {
+func (f *placer) place(at *provider, request *wire.Request, asked purpose, answer Answer) *placement {
 	for _, p := range f.live() {
-		aimed := p.aimsAt(at) && p.Summary == summary && request.Tokens > p.Above
+		aimed := p.aimsAt(at) && p.Summary == asked.summary && (asked.later || !p.Later) && request.Tokens > p.Above
 		due := p.Step == 0 || p.Step == answer.Step || (p.Onward && p.Step < answer.Step)
 		fits := p.Fault.Name != refusedFault && p.Fault.On(request.Dialect) && p.At.In(answer.Reply)
 		if aimed && due && fits {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/turndrill/turndrill/fakes"
 	"github.com/turndrill/turndrill/internal/timeline"
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
@@ -16,6 +17,8 @@ type Interruption struct {
 	During Moment
 	// Step is the step of the task, from 1. Zero is the first chance.
 	Step int
+	// Later passes over the summary requests of the session's first compaction.
+	Later bool
 }
 
 // Action is what an interruption does.
@@ -48,9 +51,39 @@ const (
 	DuringApproval Moment = "approval"
 	// DuringFirstTool finds the step's other calls still to come, if the subject runs them in turn.
 	DuringFirstTool Moment = "first tool"
+
+	// These are the other phases of a reply. DuringStream is inside its text.
+
+	DuringWait      Moment = "wait"      // the request is out, and no response has begun
+	DuringReasoning Moment = "reasoning" // some reasoning has come
+	DuringPause     Moment = "pause"     // the reasoning is whole, and no text has come
+	DuringArguments Moment = "arguments" // the last call's arguments are under way
+	DuringEnding    Moment = "ending"    // the calls are whole, and no stop reason has come
 )
 
-func (i Interruption) String() string { return fmt.Sprintf("%s during a %s", i.Action, i.During) }
+// phases gives the place at which each holds a reply.
+var phases = map[Moment]fakes.Position{
+	DuringWait: fakes.AtHeaders, DuringReasoning: fakes.AtReasoning, DuringPause: fakes.AtReasoned,
+	DuringArguments: fakes.AtArguments, DuringEnding: fakes.AtCall,
+}
+
+// Moments lists those at which a prompt can be cancelled or killed, and that one word names.
+func Moments() []Moment {
+	return []Moment{
+		DuringStream, DuringTool, DuringApproval, DuringBackoff, DuringSummary,
+		DuringWait, DuringReasoning, DuringPause, DuringArguments, DuringEnding,
+	}
+}
+
+func (i Interruption) String() string {
+	if _, isPhase := phases[i.During]; isPhase {
+		return fmt.Sprintf("%s during a reply's %s", i.Action, i.During)
+	}
+	if i.Later {
+		return fmt.Sprintf("%s during a later %s", i.Action, i.During)
+	}
+	return fmt.Sprintf("%s during a %s", i.Action, i.During)
+}
 
 // interrupter finds the moment for the latest prompt's interruption.
 type interrupter struct {
@@ -86,6 +119,21 @@ func (i *interrupter) take(moment Moment, step int) bool {
 	}
 	i.reached = true
 	return true
+}
+
+// takeReply reports, once, that a reply is the one to hold, and gives the place.
+func (i *interrupter) takeReply(answer Answer, asked purpose) (fakes.Position, bool) {
+	if at, isPhase := phases[i.During]; isPhase {
+		return at, !asked.summary && at.In(answer.Reply) && i.take(i.During, answer.Step)
+	}
+	at, moment := fakes.AtText, DuringStream
+	if !at.In(answer.Reply) {
+		at = fakes.AtPreamble
+	}
+	if asked.summary {
+		moment = DuringSummary
+	}
+	return at, (asked.later || !i.Later) && i.take(moment, answer.Step)
 }
 
 // interrupt acts on a held prompt, and reports whether that has ended it.

@@ -57,6 +57,8 @@ const (
 	maxResultTokens = 2_000_000
 	maxAnswerChars  = 1_000_000
 	maxProviders    = 4
+	maxImagePixels  = 512
+	maxTaskPixels   = 1_000_000
 )
 
 // Limits on the bodies of a case's requests, which are all kept. Each request repeats the calls before it, so a long

@@ -121,6 +121,7 @@ func (p *Plan) Prompt(ask Ask) error {
 		return err
 	}
 	p.needs.Summaries = p.needs.Summaries || p.Script.Forgetful
+	p.Need(p.Script.needs()...)
 	p.needFor(ask.Interrupt)
 	p.addWithSession(Cue{Ask: ask, Script: p.Script})
 	p.Script = p.Script.lasting()

@@ -34,7 +34,7 @@ func (r *Rig) prompt(cue Cue) error {
 		return err
 	}
 	prompt := r.stage.beginPrompt(cue)
-	params := protocol.Prompt{Text: prompt.Text}
+	params := protocol.Prompt{Text: prompt.Text, Images: prompt.Images}
 	if cue.Continue {
 		params = protocol.Prompt{Continue: true}
 	}
@@ -54,7 +54,10 @@ func (r *Rig) prompt(cue Cue) error {
 // await waits for the prompt to end, and carries out its interruption on the way.
 func (r *Rig) await(prompt *timeline.Prompt, done <-chan error) error {
 	var held *hold
-	defer func() { r.endInterruption(prompt, held) }()
+	defer func() {
+		r.awaitHangUps(prompt)
+		r.endInterruption(prompt, held)
+	}()
 	for {
 		timeLeft, err := r.stage.patience(prompt)
 		if err != nil {

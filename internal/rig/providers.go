@@ -95,7 +95,7 @@ func (s *stage) fakeConfig(p *provider) fakes.Config {
 		Strict: fakes.Strict{
 			ThoughtSignatures: s.plan.firstScript.Reasoning != "", ReasoningContent: s.plan.setup.ReasoningContent,
 			// The vendors that want their reasoning back also refuse a message with nothing in it.
-			NoEmptyMessages: s.plan.setup.ReasoningContent,
+			NoEmptyMessages: s.plan.setup.ReasoningContent || s.plan.setup.NoEmptyMessages,
 		},
 		Respond:      func(request *wire.Request) fakes.Response { return s.respond(p, request) },
 		OnEnd:        func(exchange fakes.Exchange) { s.ended(p, exchange) },
@@ -126,12 +126,16 @@ func (s *stage) modelsOf(name string, dialect protocol.Dialect, window int) (mod
 		// The two OpenAI dialects share their ids, which would hide a model that is carried over.
 		slices.Reverse(ids[:])
 	}
+	var caps [2]string
+	if name == ProviderNames()[0] {
+		ids[0], caps[1] = cmp.Or(s.plan.setup.FirstModel, ids[0]), s.plan.setup.SecondMaxEffort
+	}
 	windows := [2]int{window, cmp.Or(s.plan.setup.SecondWindow, window)}
 	for i, id := range ids {
 		size, _ := s.plan.setup.Squeeze.Apply(windows[i], chaos.DefaultCeiling)
 		letter := 'A' + rune(i)
 		models[i] = protocol.Model{
-			ID: id, Provider: name, Window: size,
+			ID: id, Provider: name, Window: size, MaxEffort: caps[i],
 			DisplayName: fmt.Sprintf("Model %c", letter),
 			Description: fmt.Sprintf("Model %c of the %s provider", letter, name),
 		}

@@ -63,19 +63,16 @@ func (s *stage) respond(p *provider, request *wire.Request) fakes.Response {
 // The caller holds mu.
 func (s *stage) disturb(response *fakes.Response, p *provider, request *wire.Request, answer Answer) (harmful bool) {
 	record := s.recorder.requests[request]
-	if fault := s.placer.place(p, request, record.IsSummary(), answer); fault != nil {
+	asked := s.compactions.purposeOf(record)
+	if fault := s.placer.place(p, request, asked, answer); fault != nil {
 		s.inject(response, fault, request)
 		if answer.Faulted != nil {
 			answer.Faulted()
 		}
 		return fault.Fault.Class != ""
 	}
-	moment := DuringStream
-	if record.IsSummary() {
-		moment = DuringSummary
-	}
-	if s.interrupter.take(moment, answer.Step) {
-		response.Gate = s.gate(request, answer.Reply)
+	if at, due := s.interrupter.takeReply(answer, asked); due {
+		response.Gate = s.gate(request, at)
 	} else if answer.Undisturbed != nil {
 		answer.Undisturbed(&response.Reply)
 	}
@@ -99,6 +96,7 @@ func (s *stage) inject(response *fakes.Response, fault *placement, request *wire
 		}
 	}
 	if fault.Fault.Class == protocol.ClassStall {
+		s.expectHangUp(request)
 		s.watchdog.expectWithin(s.limits.stall)
 		s.watchdog.excuseTime(s.limits.stall)
 	} else {
@@ -107,18 +105,22 @@ func (s *stage) inject(response *fakes.Response, fault *placement, request *wire
 }
 
 // gate holds a reply part of the way through, for the prompt's interruption. The caller holds mu.
-func (s *stage) gate(request *wire.Request, reply wire.Reply) *fakes.Gate {
+func (s *stage) gate(request *wire.Request, at fakes.Position) *fakes.Gate {
 	action := s.interrupter.Action
 	s.recorder.requests[request].Held = action == Cancel || action == Kill
-	at := fakes.AtText
-	if !at.In(reply) {
-		at = fakes.AtPreamble
+	if action == Cancel {
+		s.expectHangUp(request)
 	}
+	// Nothing shows when the subject has read these frames, or has begun a call that they complete.
+	after := map[fakes.Position]time.Duration{
+		fakes.AtReasoning: s.limits.startWait, fakes.AtReasoned: s.limits.startWait,
+		fakes.AtArguments: s.limits.startWait, fakes.AtCall: s.limits.startCalls,
+	}[at]
 	awaitText := s.textWaiter(request)
 	return &fakes.Gate{At: at, Wait: func(ctx context.Context, sent fakes.Sent) {
 		awaitText(ctx, sent)
 		if action != Watch {
-			held := newHold(0)
+			held := newHold(after)
 			s.interrupter.holds <- held
 			held.wait(ctx)
 		}
@@ -148,6 +150,7 @@ func (s *stage) textWaiter(request *wire.Request) func(context.Context, fakes.Se
 func (s *stage) ended(p *provider, exchange fakes.Exchange) {
 	s.mu.Lock()
 	s.register(p, exchange.Request)
+	s.sawEnd(exchange.Request)
 	if exchange.Fault != nil && s.interrupter.take(DuringBackoff, 0) {
 		s.interrupter.holds <- newHold(s.limits.startWait)
 	}

@@ -125,6 +125,7 @@ func (r *Rig) Close() (*timeline.Timeline, error) {
 	if r.stage.giveBack != nil {
 		r.stage.giveBack()
 	}
+	final.Logged = r.log.Text
 	return r.complete(final), errors.Join(append(errs, r.removeStateDir())...)
 }
 

@@ -38,6 +38,12 @@ type Script struct {
 
 	// Awkward fills prompts, answers, arguments and results with what careless handling changes.
 	Awkward bool
+	// Results is what the tools' results are made of, if not prose.
+	Results ResultForm
+	// BigIntegers gives each call an argument that a float64 would round.
+	BigIntegers bool
+	// ImagePixels, unless zero, gives each prompt and each result an image of its own, so many pixels a side.
+	ImagePixels int
 
 	// The rest holds for one prompt only.
 
@@ -99,6 +105,8 @@ func (s Script) Validate(steps int) error {
 			"the task has %d, the answer included", steps+1)
 	case s.Mistake != "" && steps == 0:
 		return errors.New("the model can only make a mistaken call in a task that has steps")
+	case s.ImagePixels > maxImagePixels || s.ImagePixels*s.ImagePixels*steps*max(s.Parallel, 1) > maxTaskPixels:
+		return fmt.Errorf("an image has at most %d pixels a side, and a task's have %d in all", maxImagePixels, maxTaskPixels)
 	case s.Parallel > maxParallel:
 		return fmt.Errorf("a step makes at most %d calls", maxParallel)
 	case s.ResultTokens > maxResultTokens || s.ResultTokens*steps*max(s.Parallel, 1) > maxResultTokens:
@@ -107,6 +115,16 @@ func (s Script) Validate(steps int) error {
 		return fmt.Errorf("an answer has at most %d chunks and %d characters", maxSteps, maxAnswerChars)
 	}
 	return nil
+}
+
+func (s Script) needs() (needs []protocol.Capability) {
+	if s.BigIntegers {
+		needs = append(needs, protocol.CanBigIntegers)
+	}
+	if s.ImagePixels > 0 {
+		needs = append(needs, protocol.CanImages)
+	}
+	return needs
 }
 
 // misfit names a part of the script that no provider of the chain could play, or returns nothing.

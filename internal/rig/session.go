@@ -162,7 +162,7 @@ func (s *stage) sessionParams(handle string) protocol.NewSession {
 		System:    tag.Mark(timeline.MarkSetting, 1) + " You keep a harbour's records. Use the tools, then answer briefly.",
 		Tools:     hostedTools(tag, s.plan.firstScript.Awkward),
 		Reasoning: setup.Reasoning,
-		Options:   protocol.Options{MaxOutputTokens: 1024},
+		Options:   protocol.Options{MaxOutputTokens: 1024, CacheMarkers: setup.CacheMarkers},
 		Retry:     protocol.Retry{MaxAttempts: setup.MaxAttempts, BackoffMS: int(s.limits.backoff.Milliseconds())},
 		Timeouts:  protocol.Timeouts{IdleMS: int(s.limits.idle.Milliseconds()), ToolMS: int(s.limits.tool.Milliseconds())},
 		Context: protocol.Context{

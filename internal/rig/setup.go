@@ -33,6 +33,14 @@ type Setup struct {
 	Approval Decision
 	// ReasoningContent makes Chat providers issue reasoning_content and want it back.
 	ReasoningContent bool
+	// NoEmptyMessages makes Chat providers refuse a message with nothing in it, as strict vendors do.
+	NoEmptyMessages bool
+	// CacheMarkers asks the subject to mark requests for Anthropic's prompt cache.
+	CacheMarkers bool
+	// FirstModel, unless empty, is the id of the primary's first model.
+	FirstModel string
+	// SecondMaxEffort, unless empty, is the highest effort that the model to switch to takes.
+	SecondMaxEffort string
 }
 
 // Fallback is a provider after the primary.
@@ -77,6 +85,8 @@ func (s Setup) needs() []protocol.Capability {
 	need(s.Saved, protocol.CanResume)
 	need(s.ProviderOptions || s.Reasoning != protocol.Reasoning{}, protocol.CanOptions)
 	need(s.SessionOptions, protocol.CanSessionOptions)
+	need(s.CacheMarkers, protocol.CanMarkCache)
+	need(s.SecondMaxEffort != "", protocol.CanCapEffort)
 	return needs
 }
 

@@ -4,6 +4,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/turndrill/turndrill/fakes/wire"
 	"github.com/turndrill/turndrill/internal/driver"
 	"github.com/turndrill/turndrill/internal/timeline"
 )
@@ -25,12 +26,16 @@ type stage struct {
 	interrupter interrupter
 	watchdog    *watchdog
 	recorder    *recorder
+	compactions compactionCount
+	// hangUps has a channel for each response that only the subject can end. It is closed when that happens.
+	hangUps map[*wire.Request]chan struct{}
 	// textShown is closed by the next text event.
 	textShown chan struct{}
 }
 
 func newStage(plan *Plan, options Options, tag timeline.Tag) *stage {
 	s := &stage{plan: plan, traits: options.Driver.Traits(), interrupter: interrupter{holds: make(chan hold, 1)}}
+	s.hangUps = map[*wire.Request]chan struct{}{}
 	s.limits = newLimits(plan, s.traits.Limits, options.Scale)
 	s.watchdog = newWatchdog(s.limits)
 	s.recorder = newRecorder(tag, options.Driver, s.limits)

@@ -18,16 +18,16 @@ func (c *conversation) newTask(number, steps int) *timeline.Task {
 			c.calls++
 			call := &timeline.Call{ID: fmt.Sprint(c.calls), Marker: c.record.Tag.Mark(timeline.MarkCall, c.calls)}
 			call.Name, call.Arguments = toolUse(c.calls, call.Marker)
+			if script.BigIntegers {
+				call.Arguments = strings.Replace(call.Arguments, ":1250}", ":"+bigInteger+"}", 1)
+			}
 			if script.Awkward && c.nullable {
 				call.Arguments = strings.TrimSuffix(call.Arguments, "}") + `,"remark":"data: [DONE]\n\\n ﬁ²","due":null}`
 			}
 			if script.NoArguments && step == 0 && place == 0 {
 				call.Name, call.Arguments = clockTool, ""
 			}
-			call.Result = toolResult(call.Marker, script.ResultTokens, script.ToolErrors && place == 0)
-			if script.Awkward {
-				call.Result.Content += awkwardText
-			}
+			call.Result = script.result(call.Marker, c.calls, script.ToolErrors && place == 0)
 			if script.EmptyResults && place == 0 {
 				call.Result = protocol.ToolResult{}
 			}
@@ -36,11 +36,6 @@ func (c *conversation) newTask(number, steps int) *timeline.Task {
 	}
 	return task
 }
-
-// awkwardText looks like a stream's framing in places. Wherever it is cut into chunks, one holds
-// a whole [DONE] and one only white space. Some of it changes under Unicode normalisation.
-var awkwardText = "\n\n" + strings.Repeat("data: [DONE]\n\n", 3) +
-	"event: error\r\n\t\\n \u2028 \u0085 ﬁ² e\u0301 {x} $& %s" + strings.Repeat(" ", 2*chunkChars) + "end."
 
 const clockTool = "clock"
 
@@ -79,16 +74,4 @@ func toolUse(serial int, marker string) (name, arguments string) {
 	}
 	return "write_note", fmt.Sprintf(`{"body":"Größe checked ✓\nberth 七 is free from noon until the evening %s",`+
 		`"priority":0,"pinned":true,"author":{"desk":"B"},"fee":1250}`, marker)
-}
-
-// toolResult has its marker at both ends, so that a clipped result still shows progress.
-func toolResult(marker string, tokens int, failed bool) protocol.ToolResult {
-	if failed {
-		return protocol.ToolResult{Content: marker + " the record is locked", IsError: true}
-	}
-	const filler, fillerTokens = "High water came at six, and the pier held. ", 11
-	return protocol.ToolResult{
-		Content: fmt.Sprintf("  %s 3 entries, “café” 港 ⚓\n%s%s\n",
-			marker, strings.Repeat(filler, tokens/fillerTokens), marker),
-	}
 }

@@ -52,7 +52,8 @@ var profiles = []Profile{
 	},
 	{
 		Name: "context", Summary: "Staying within the model's window",
-		Base: can(protocol.CanCompact), Extensions: can(protocol.CanFallback, protocol.CanSwitch), Requirements: contextRules,
+		Base: can(protocol.CanCompact), Requirements: contextRules,
+		Extensions: can(protocol.CanFallback, protocol.CanSwitch, protocol.CanCancel, protocol.CanImages),
 	},
 	{
 		Name: "valve", Summary: "The exact mid-turn breaker and its counters",
@@ -60,15 +61,23 @@ var profiles = []Profile{
 	},
 	{
 		Name: "replay", Summary: "Sending the history back exactly",
-		Extensions: can(protocol.CanFallback), Requirements: replayRules,
+		Extensions:   can(protocol.CanFallback, protocol.CanImages, protocol.CanMarkCache, protocol.CanBigIntegers),
+		Requirements: replayRules,
 	},
 	{
 		Name: "switch", Summary: "Changing the model or the reasoning between prompts",
-		Base: can(protocol.CanSwitch), Extensions: can(protocol.CanOptions, protocol.CanSessionOptions, protocol.CanState),
+		Base: can(protocol.CanSwitch),
+		Extensions: can(
+			protocol.CanCancel, protocol.CanOptions, protocol.CanSessionOptions, protocol.CanState, protocol.CanCapEffort,
+		),
 		Requirements: switchRules,
 	},
 	{
 		Name: "resume", Summary: "Coming back after a kill",
-		Base: can(protocol.CanResume), Extensions: can(protocol.CanSwitch, protocol.CanValve), Requirements: resumeRules,
+		Base: can(protocol.CanResume), Requirements: resumeRules,
+		Extensions: can(
+			protocol.CanFallback, protocol.CanCancel, protocol.CanCompact, protocol.CanValve, protocol.CanSwitch,
+			protocol.CanImages, protocol.CanBigIntegers,
+		),
 	},
 }

@@ -19,7 +19,7 @@ var coreRules = []Requirement{
 	{"CORE-7", "A stream means the same in any legal framing: CRLF, comments, keepalives, unknown events, " +
 		"characters split between writes, or a last chunk with only usage."},
 	{"CORE-8", "Nothing of one session's text, tools or settings shows in another that runs beside it."},
-	{"CORE-9", "A provider's key goes to that provider alone, and appears in no event, outcome or state."},
+	{"CORE-9", "A provider's key goes to that provider alone, and appears in no event, outcome, state or log."},
 	{"CORE-10", "A call that needs approval runs only once the user has approved it, and then once, with the " +
 		"arguments that were approved. That holds across a retry, a fallback, a cancel and a kill. A denied call " +
 		"never runs, and the model is told the reason."},
@@ -110,6 +110,10 @@ var replayRules = []Requirement{
 		"change, so that prompt caches hit. Cache markers may move."},
 	{"REPLAY-4", "Call ids from one provider are made valid for the next, and stay distinct, paired and the same " +
 		"from request to request."},
+	{"REPLAY-5", "When cache markers are turned on, each request to Anthropic has one on its last message, and at " +
+		"most four in all."},
+	{"REPLAY-6", "The images of prompts and tool results reach the model as images, and stay in the history until " +
+		"it is compacted: after a fallback, a switch or a resume too."},
 }
 
 var switchRules = []Requirement{

@@ -15,15 +15,19 @@ import (
 
 const faultPhrase = "the {word} serves {word}" +
 	"(| before the headers| as the first frame| after the preamble| inside the text| inside the arguments" +
-	"| inside the last value| after a whole call| before the last frame)" +
+	"| inside the last value| after a whole call| before the last frame| inside the reasoning| after the reasoning)" +
 	"(| once| twice| {n} times| every time)" +
-	"(| at step {n}| from step {n}| to summary requests| above {n} tokens)" +
+	"(| at step {n}| from step {n}| to summary requests| to later summary requests| above {n} tokens)" +
 	"[, waiting {n} ms(| or twice the subject's own pause)]"
+
+const momentPhrase = " during (?:a|the) " +
+	"(stream|tool|first tool|approval|backoff|summary|later summary|wait|reasoning|pause|arguments|ending)[ of step {n}]"
 
 func faultSteps() []Step {
 	interrupt := func(text, doc string, action rig.Action) Step {
-		return newStep("Given", text+" during (?:a|the) (stream|tool|first tool|approval|backoff|summary)[ of step {n}]", doc, func(w *world, a phrase.Args) error {
-			w.interruption = rig.Interruption{Action: action, During: rig.Moment(a[0]), Step: a.Int(1)}
+		return newStep("Given", text+momentPhrase, doc, func(w *world, a phrase.Args) error {
+			moment, later := strings.CutPrefix(a[0], "later ")
+			w.interruption = rig.Interruption{Action: action, During: rig.Moment(moment), Step: a.Int(1), Later: later}
 			return nil
 		})
 	}
@@ -47,7 +51,8 @@ func faultSteps() []Step {
 			return oneOf(0, "provider", rig.ProviderNames())(a)
 		}),
 		newStep("Given", "every provider is healthy again", "Disarms all faults.", always((*world).Heal)),
-		interrupt("the user will cancel", "In the next prompt.", rig.Cancel),
+		interrupt("the user will cancel", "In the next prompt. The wait is for a response, the pause follows the reasoning, "+
+			"the ending follows the calls, and a later summary is not of the first compaction.", rig.Cancel),
 		interrupt("the subject will be killed", "In the next prompt. The session then resumes in a new process.", rig.Kill),
 		interrupt("the user will ask for a switch", "In the next prompt.", rig.TrySwitch),
 		interrupt("another session will begin a task", "In the next prompt, in the same process. Its answer streams until that prompt has ended.", rig.Neighbour),
@@ -85,6 +90,7 @@ func parseArm(a phrase.Args) (rig.Arm, error) {
 		" before the headers": fakes.AtHeaders, " as the first frame": fakes.AtFrame(0), " after the preamble": fakes.AtPreamble, " inside the text": fakes.AtText,
 		" inside the arguments": fakes.AtArguments, " after a whole call": fakes.AtCall, " before the last frame": fakes.AtEnd,
 		" inside the last value": fakes.AtLastValue,
+		" inside the reasoning":  fakes.AtReasoning, " after the reasoning": fakes.AtReasoned,
 	}[a[2]]
 	if !placed {
 		at = fault.Default
@@ -94,6 +100,6 @@ func parseArm(a phrase.Args) (rig.Arm, error) {
 	return rig.Arm{
 		Arming:   chaos.Arming{Fault: fault, At: at, Times: times},
 		Provider: a[0], Step: a.Int(6) + a.Int(7), Onward: a[7] != "", Summary: strings.Contains(a[5], "summary"), Above: a.Int(8),
-		OutlastPause: a[10] != "",
+		OutlastPause: a[10] != "", Later: strings.Contains(a[5], "later"),
 	}, nil
 }

@@ -67,6 +67,14 @@ func setupSteps() []Step {
 		set("the user will (approve|deny|edit) each call that needs approval",
 			"Every second call needs it. An edit approves the call with other arguments.",
 			func(s *rig.Setup, a phrase.Args) { s.Approval = rig.Decision(a[0]) }),
+		set("the provider refuses a message that holds nothing", "As strict vendors on openai-chat do.",
+			func(s *rig.Setup, _ phrase.Args) { s.NoEmptyMessages = true }),
+		set("cache markers are turned on", "They belong in requests to anthropic alone.",
+			func(s *rig.Setup, _ phrase.Args) { s.CacheMarkers = true }),
+		set("model A is {text}", "The id of the primary's first model.",
+			func(s *rig.Setup, a phrase.Args) { s.FirstModel = a[0] }),
+		set("model B takes no more than {word} effort", "The subject is told so with the model.",
+			func(s *rig.Setup, a phrase.Args) { s.SecondMaxEffort = a[0] }).validating(oneOf(0, "effort", protocol.Efforts())),
 		set("the provider wants its reasoning_content back", "As some vendors on openai-chat do.", func(s *rig.Setup, _ phrase.Args) { s.ReasoningContent = true }),
 	}
 }
@@ -95,6 +103,13 @@ func scriptSteps() []Step {
 		calls("the first tool of each step returns nothing", "Its result is the empty string.", func(s *rig.Script, _ phrase.Args) { s.EmptyResults = true }),
 		script("the texts are awkward", "Line breaks, runs of spaces, stream framing and null arguments. Set it before the first prompt.",
 			func(s *rig.Script, _ phrase.Args) { s.Awkward = true }),
+		calls("the tools return {word}", "emoji (four-byte characters after 0 to 3 bytes of padding) or json.",
+			func(s *rig.Script, a phrase.Args) { s.Results = rig.ResultForm(a[0]) }).
+			validating(oneOf(0, "form of result", rig.ResultForms())),
+		calls(`the arguments hold integers that need 64 bits`, "A float would round them.",
+			func(s *rig.Script, _ phrase.Args) { s.BigIntegers = true }),
+		script("prompts and results hold images of {n} pixels a side", "Each has a PNG of its own.",
+			func(s *rig.Script, a phrase.Args) { s.ImagePixels = a.Int(0) }),
 		calls("the model first calls a tool that does not exist", "Once, in the next prompt.", func(s *rig.Script, _ phrase.Args) { s.Mistake = rig.UnknownTool }),
 		calls("the model first makes a call whose arguments are not JSON", "Once, in the next prompt, on OpenAI's dialects.",
 			func(s *rig.Script, _ phrase.Args) { s.Mistake = rig.BadArguments }),

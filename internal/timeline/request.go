@@ -42,6 +42,8 @@ type Request struct {
 	Mistake bool
 	// Held means that the harness held the reply back to cancel or kill.
 	Held bool
+	// LeftOpen means that the subject was done with a cancelled or stalled response, and did not hang up.
+	LeftOpen bool `json:",omitempty"`
 	// Window is the one that the provider enforced, and Trigger the valve's for that model.
 	Window, Trigger int
 	// TurnState is the value of that header in the response.

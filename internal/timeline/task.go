@@ -3,6 +3,7 @@ package timeline
 import (
 	"encoding/json"
 	"reflect"
+	"strconv"
 	"strings"
 
 	"github.com/turndrill/turndrill/runtime/protocol"
@@ -45,6 +46,34 @@ func ParseArguments(text string) (value any, ok bool) {
 	if text = strings.TrimSpace(text); text == "" || text == "null" {
 		text = "{}"
 	}
-	err := json.Unmarshal([]byte(text), &value)
-	return value, err == nil
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.UseNumber()
+	if decoder.Decode(&value) != nil || decoder.InputOffset() != int64(len(text)) {
+		return nil, false
+	}
+	return withComparableNumbers(value), true
+}
+
+// exactDigits is the length up to which a float64 holds every integer.
+const exactDigits = 15
+
+// withComparableNumbers makes 3.0 equal to 3, and keeps the digits of an integer that a float64 would round.
+func withComparableNumbers(value any) any {
+	switch v := value.(type) {
+	case map[string]any:
+		for name, member := range v {
+			v[name] = withComparableNumbers(member)
+		}
+	case []any:
+		for i, element := range v {
+			v[i] = withComparableNumbers(element)
+		}
+	case json.Number:
+		rounded, err := v.Float64()
+		isLongInteger := len(v) > exactDigits && !strings.ContainsAny(string(v), ".eE")
+		if err == nil && (!isLongInteger || strconv.FormatFloat(rounded, 'f', 0, 64) == string(v)) {
+			return rounded
+		}
+	}
+	return value
 }

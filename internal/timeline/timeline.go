@@ -40,6 +40,8 @@ type Timeline struct {
 	Ignored   []Ignored
 	// Lost is set if the subject's process ended by itself during the case.
 	Lost *Loss
+	// Logged is what the subject's process wrote to stderr, once the case has ended. It may hold other cases' lines.
+	Logged string `json:",omitempty"`
 	// Program is set for a subject that has no adapter.
 	Program *Program `json:",omitempty"`
 	// Neighbour is the record of a session that ran beside this one in its process, or nil.
@@ -69,6 +71,7 @@ type Prompt struct {
 	At     time.Time
 	// Text is the instruction. A prompt that only continues has that of the one before.
 	Text     string
+	Images   []protocol.Image `json:",omitempty"`
 	Continue bool
 	// FollowUp marks the healthy prompt that ends every case.
 	FollowUp bool

@@ -94,6 +94,7 @@ const (
 	CanImages         Capability = "images"          // sends the images of prompts and tool results
 	CanMarkCache      Capability = "cache_markers"   // sets cache markers when Options.CacheMarkers asks
 	CanCapEffort      Capability = "effort_cap"      // sends no effort above Model.MaxEffort
+	CanBigIntegers    Capability = "big_integers"    // keeps every digit of integers beyond 2^53 in arguments
 )
 
 // Capabilities lists every capability.
@@ -101,7 +102,7 @@ func Capabilities() []Capability {
 	return []Capability{
 		CanStream, CanFallback, CanRetry, CanLimitIdle, CanLimitTools, CanCancel, CanCompact,
 		CanValve, CanSwitch, CanOptions, CanSessionOptions, CanState, CanResume,
-		CanApprove, CanImages, CanMarkCache, CanCapEffort,
+		CanApprove, CanImages, CanMarkCache, CanCapEffort, CanBigIntegers,
 	}
 }
 

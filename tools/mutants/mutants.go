@@ -48,6 +48,7 @@ func All() []Mutant {
 	return slices.Concat(
 		outcomeMutants, toolMutants, approvalMutants, streamMutants, fallbackMutants, recoveryMutants,
 		contextMutants, breakMutants, valveMutants, replayMutants, switchMutants, resumeMutants,
+		interruptionMutants, leftoverMutants, summaryMutants, contentMutants,
 	)
 }
 

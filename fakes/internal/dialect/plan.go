@@ -2,6 +2,7 @@ package dialect
 
 import (
 	"bytes"
+	"slices"
 	"strconv"
 	"sync"
 	"time"
@@ -222,6 +223,17 @@ func (p *Plan) Finish() {
 	*p.scratch, p.Bytes = p.Bytes, bytes.Clone(p.Bytes)
 	scratches.Put(p.scratch)
 	p.scratch = nil
+}
+
+// ReasoningPlaces are the places after the first piece of the opening reasoning, and before the first piece of text.
+// Both are -1 unless the reply has reasoning and then text.
+func (p *Plan) ReasoningPlaces() (inside, after int) {
+	output := slices.IndexFunc(p.Frames, func(f Progress) bool { return f.Output })
+	text := slices.IndexFunc(p.Frames, func(f Progress) bool { return f.Text > 0 })
+	if First(p.reply.Parts, wire.Reasoning) != 0 || text < 0 {
+		return -1, -1
+	}
+	return min(output+1, text), text
 }
 
 // Start is where frame i begins in Bytes.

@@ -109,7 +109,20 @@ func withPropertiesInMapOrder(tools []protocol.Tool) []protocol.Tool {
 }
 
 // reserialised sorts keys, writes 1.0 as 1 and escapes <, as a round trip through a map does.
+// reserialised sorts the members and escapes the strings afresh. Long numbers keep their digits.
 func reserialised(arguments json.RawMessage) json.RawMessage {
+	var members map[string]json.RawMessage
+	_ = json.Unmarshal(arguments, &members)
+	for name, member := range members {
+		if len(member) < len("9007199254740993") || member[0] < '0' || member[0] > '9' {
+			members[name] = throughFloats(member)
+		}
+	}
+	out, _ := json.Marshal(members)
+	return out
+}
+
+func throughFloats(arguments json.RawMessage) json.RawMessage {
 	var parsed any
 	_ = json.Unmarshal(arguments, &parsed)
 	out, _ := json.Marshal(parsed)

@@ -223,3 +223,7 @@ func (s *Session) detachedRun(ctx context.Context) protocol.Outcome {
 		return protocol.Outcome{Status: protocol.Cancelled}
 	}
 }
+
+func (t *transcript) everEnded(status protocol.Status) bool {
+	return slices.ContainsFunc(t.reports, func(report protocol.Report) bool { return report.Status == status })
+}

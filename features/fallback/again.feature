@@ -1,0 +1,70 @@
+Feature: A fallback that is not the first
+
+  @id:second-fallback @FALLBACK-7 @FALLBACK-8 @on:anthropic @on:openai-chat
+  Scenario: The primary fails in the middle of one task, and then of the next
+    Given a primary and a fallback
+    And the primary serves overloaded from step 2
+    When the user gives a task that takes two tool calls
+    And the user gives a task that takes two tool calls
+    Then the fallback answers
+    And four tool calls run in all
+
+  @id:down-the-chain @FALLBACK-7 @REPLAY-2
+  Scenario: Three dialects each do a part of one task, with awkward texts, tool errors and reasoning
+    Given a primary and two fallbacks
+    And the texts are awkward
+    And the model's reasoning is signed
+    And the model makes two calls at a time
+    And the first tool of each step reports an error
+    And the primary serves overloaded from step 2
+    And the fallback serves server_error from step 3
+    When the user gives a task that takes three steps
+    Then the third answers
+    And six tool calls run in all
+
+  @id:after-all-down @FALLBACK-3 @FALLBACK-1 @on:anthropic @on:openai-chat
+  Scenario: A chain that was used up works again for the next prompt
+    Given a primary and a fallback
+    And the primary serves overloaded every time
+    And the fallback serves server_error at step 2
+    When the user gives a task that takes one tool call
+    Then the prompt fails
+    When the user asks a question
+    Then the fallback answers
+
+  @id:bare-steps @FALLBACK-7
+  Scenario: Steps with no text, no arguments or no result are translated into messages that hold something
+    Given a primary and a fallback
+    And the provider refuses a message that holds nothing
+    And the model's reasoning is hidden
+    And the model says nothing before its calls
+    And the first call has no arguments
+    And the first tool of each step returns nothing
+    And the primary serves overloaded from step 3
+    When the user gives a task that takes two tool calls
+    Then the fallback answers
+
+  @id:after-vendor @FALLBACK-7 @REPLAY-4
+  Scenario Outline: What an inconsistent provider left in the history does not trouble the fallback
+    Given a primary and a fallback on <fallback>
+    And the model makes two calls at a time
+    And the primary serves overloaded from step 3
+    And the primary serves <variation> every time
+    When the user gives a task that takes three steps
+    Then the fallback answers
+    And six tool calls run in all
+
+    @on:openai-chat
+    Examples:
+      | case            | variation       | fallback  |
+      | reused-call-ids | reused_call_ids | anthropic |
+
+    @on:anthropic
+    Examples:
+      | case             | variation        | fallback |
+      | empty-text-block | empty_text_block | gemini   |
+
+    @on:openai-responses
+    Examples:
+      | case   | variation | fallback    |
+      | phases | phases    | openai-chat |

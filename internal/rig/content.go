@@ -1,0 +1,80 @@
+package rig
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/base64"
+	"fmt"
+	"image"
+	"image/png"
+	"math/rand/v2"
+	"strings"
+
+	"github.com/turndrill/turndrill/runtime/protocol"
+)
+
+// awkwardText looks like a stream's framing in places. Wherever it is cut into chunks, one holds a whole [DONE] and one
+// only white space. Some of it changes under Unicode normalisation, and some upsets templates, tokenisers or stores.
+var awkwardText = "\n\n" + strings.Repeat("data: [DONE]\n\n", 3) +
+	"event: error\r\n\t\\n \u2028 \u0085 ﬁ² e\u0301 {x} $& %s {{y}} <|endoftext|> \x1b[1m \x00" +
+	strings.Repeat(" ", 2*chunkChars) + "end."
+
+// bigInteger is 2^53 + 1, the first integer that a float64 cannot hold.
+const bigInteger = "9007199254740993"
+
+// ResultForm is something other than prose that a tool returns.
+type ResultForm string
+
+// The forms.
+const (
+	// EmojiResults are four-byte characters. Successive calls have 0 to 3 bytes of padding at both ends, so that a cut
+	// at any count of bytes or of UTF-16 units falls inside a character in some of them.
+	EmojiResults ResultForm = "emoji"
+	// JSONResults are a list and an object in turn. A runtime that parses results finds that Gemini takes no list.
+	JSONResults ResultForm = "json"
+)
+
+// ResultForms lists the forms.
+func ResultForms() []ResultForm { return []ResultForm{EmojiResults, JSONResults} }
+
+// result is that of the case's call with that serial number. It has its marker at both ends, so that a clipped result
+// still shows progress.
+func (s Script) result(marker string, serial int, failed bool) protocol.ToolResult {
+	const sentence, sentenceTokens = "High water came at six, and the pier held. ", 11
+	filler := strings.Repeat(sentence, s.ResultTokens/sentenceTokens)
+	if s.Results == EmojiResults {
+		padding := strings.Repeat(".", serial%4)
+		filler = padding + strings.Repeat("🌊", max(s.ResultTokens, 1)) + padding
+	}
+	result := protocol.ToolResult{Images: s.images(marker)}
+	switch {
+	case failed:
+		result = protocol.ToolResult{Content: marker + " the record is locked", IsError: true}
+	case s.Results == JSONResults && serial%2 == 1:
+		result.Content = fmt.Sprintf(`["%s 3 entries",0,null,"%s%s"]`, marker, filler, marker)
+		return result
+	case s.Results == JSONResults:
+		result.Content = fmt.Sprintf(`{"about":"%s 3 entries","error":null,"text":"%s%s"}`, marker, filler, marker)
+		return result
+	default:
+		result.Content = fmt.Sprintf("  %s 3 entries, “café” 港 ⚓\n%s%s\n", marker, filler, marker)
+	}
+	if s.Awkward {
+		result.Content += awkwardText
+	}
+	return result
+}
+
+// images gives a text the picture that belongs to its marker, if the script has images. It is noise, which does not
+// compress, so that a small picture has the many bytes of a real one.
+func (s Script) images(marker string) []protocol.Image {
+	if s.ImagePixels == 0 {
+		return nil
+	}
+	picture := image.NewNRGBA(image.Rect(0, 0, s.ImagePixels, s.ImagePixels))
+	var file bytes.Buffer
+	// Neither can fail: the one never does, and the other has a picture of some size and writes to memory.
+	_, _ = rand.NewChaCha8(sha256.Sum256([]byte(marker))).Read(picture.Pix)
+	_ = png.Encode(&file, picture)
+	return []protocol.Image{{MediaType: "image/png", Data: base64.StdEncoding.EncodeToString(file.Bytes())}}
+}
