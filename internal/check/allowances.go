@@ -22,6 +22,8 @@ const (
 	// A runtime has reason to compact from these shares of the window and of the trigger. They are well under every
 	// threshold in real use.
 	windowPressurePercent, triggerPressurePercent = 25, 75
+	// imageTokens is about the most that a provider charges for an image, which a runtime may assume for any.
+	imageTokens = 2000
 	// crossingPercent allows for a runtime's estimate of the input differing from ours.
 	crossingPercent = 75
 )
@@ -62,6 +64,7 @@ func Allowances() []string {
 			"much of the budget.", summaryStreak),
 		fmt.Sprintf("A second compaction, once the input is back at %d%% of the most that the subject let pass before.",
 			crossingPercent),
+		fmt.Sprintf("Counting any image as up to %d tokens.", imageTokens),
 		"Giving up on a prompt that has compacted twice while the provider still reports a full window.",
 		"Any words as the results of a step that was cancelled or killed, even for its calls that had finished.",
 		fmt.Sprintf("Up to %d attempts at one reply if it takes no retry settings, and %d more than the setting "+

@@ -34,6 +34,8 @@ type entry struct {
 	// loose means that the model has changed or history was rebuilt since, so that its
 	// signature need not return.
 	loose bool
+	// images counts those that came with a prompt or a result.
+	images int
 	// ids are those under which each model was shown a call.
 	ids map[string]string
 }
@@ -76,7 +78,7 @@ func (l *ledger) enterPrompts(upTo int) {
 			l.settle(l.Prompts[l.prompts-1])
 		}
 		if p := l.Prompts[l.prompts]; !p.Continue {
-			l.add(&entry{item: item{Part: wire.Part{Kind: wire.Text, Text: p.Text}, role: wire.User}, prompt: p})
+			l.add(&entry{item: item{Part: wire.Part{Kind: wire.Text, Text: p.Text}, role: wire.User}, prompt: p, images: len(p.Images)})
 		}
 	}
 }
@@ -146,6 +148,7 @@ func (l *ledger) enterReply(r *timeline.Request) {
 			calls = append(calls, &entry{
 				item:   item{Part: wire.Part{Kind: wire.Result, Text: run.Result.Content, IsError: run.Result.IsError}, role: wire.User},
 				prompt: p, from: r, call: e, optional: e.optional, held: run.Held, wrapped: run.Result.IsError || l.policy.WrapsResults || approval.Edited(),
+				images: len(run.Result.Images),
 				// The result may not have reached the subject before the interruption did, and
 				// some providers want words in place of an empty one.
 				anyText: !found || run.Result.Content == "" || run.Held || (isLast && p.Interrupted()) || !taken,
@@ -208,7 +211,7 @@ func (e *entry) mayLack(r *timeline.Request) bool {
 func sizeOf(entries []*entry) int {
 	size := 0
 	for _, e := range entries {
-		size += e.tokens()
+		size += e.tokens() + e.images*imageTokens
 	}
 	return size
 }

@@ -148,6 +148,9 @@ func (s schedule) settings() line {
 	l.flag(setup.ProviderOptions, "options=provider")
 	l.flag(setup.SessionOptions, "options=session")
 	l.flag(setup.ReasoningContent, "reasoning_content")
+	l.flag(setup.NoEmptyMessages, "no_empty_messages")
+	l.flag(setup.CacheMarkers, "cache_markers")
+	option(&l, "b_max_effort", setup.SecondMaxEffort)
 	return l
 }
 
@@ -160,6 +163,7 @@ func (r round) scriptLine() string {
 		script = rig.Script{
 			Reasoning: script.Reasoning, Readings: script.Readings, Cached: script.Cached,
 			Forgetful: script.Forgetful, Awkward: script.Awkward, CompactAt: script.CompactAt,
+			ImagePixels: script.ImagePixels,
 		}
 	}
 	option(&l, "parallel", script.Parallel)
@@ -175,6 +179,9 @@ func (r round) scriptLine() string {
 	l.flag(script.Cached, "cached")
 	l.flag(script.Forgetful, "forgetful")
 	l.flag(script.Awkward, "awkward")
+	option(&l, "results", script.Results)
+	l.flag(script.BigIntegers, "big_integers")
+	option(&l, "images", script.ImagePixels)
 	option(&l, "mistake", script.Mistake)
 	option(&l, "compact_at", numbers(script.CompactAt))
 	return strings.Join(l, " ")
@@ -202,6 +209,7 @@ func (r round) lines() []line {
 		l := line{string(interrupt.Action)}
 		l.flag(interrupt.Action != rig.Wedge, string(interrupt.During))
 		option(&l, "step", interrupt.Step)
+		l.flag(interrupt.Later, "later")
 		lines = append(lines, l)
 	}
 	prompt := line{"prompt"}
@@ -220,6 +228,7 @@ func (f fault) line() line {
 		option(&l, "step", f.Step)
 	}
 	l.flag(f.Summary, "summary")
+	l.flag(f.Later, "later")
 	option(&l, "above", f.Above)
 	// Inside a stream only Gemini sends a wait, in whole seconds, so the fault's own will do.
 	if f.SendsWait(wire.Anthropic) {

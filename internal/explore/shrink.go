@@ -93,6 +93,7 @@ func roundCuts(r round) []func(*round) {
 		add(
 			func(r *round) { r.faults[i].Times = 1 },
 			func(r *round) { r.faults[i].Onward = false },
+			func(r *round) { r.faults[i].Later = false },
 			func(r *round) { r.faults[i].Step, r.faults[i].Onward = 0, false },
 			func(r *round) { r.faults[i].At = r.faults[i].Fault.Default },
 		)
@@ -125,6 +126,12 @@ func sessionCuts() []func(*schedule) {
 		everyScript(func(script *rig.Script) { script.Reasoning = "" }),
 		everyScript(func(script *rig.Script) { script.CallIDs = "" }),
 		everyScript(func(script *rig.Script) { script.Awkward = false }),
+		everyScript(func(script *rig.Script) { script.Results = "" }),
+		everyScript(func(script *rig.Script) { script.BigIntegers = false }),
+		everyScript(func(script *rig.Script) { script.ImagePixels = 0 }),
+		func(s *schedule) { s.setup.NoEmptyMessages = false },
+		func(s *schedule) { s.setup.CacheMarkers = false },
+		func(s *schedule) { s.setup.SecondMaxEffort = "" },
 		func(s *schedule) { s.setup.MaxAttempts = 0 },
 		func(s *schedule) { s.setup.MaxContinuations = 0 },
 		func(s *schedule) { s.setup.MaxSteps = 0 },

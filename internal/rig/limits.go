@@ -31,8 +31,10 @@ const (
 	showText = 3 * time.Second
 	// readFrames is the time given to read frames that cause nothing visible, before a reset could destroy them.
 	readFrames = 50 * time.Millisecond
+	// readUnseen is the time given to read reasoning or arguments, before a cancel or a kill.
+	readUnseen = 200 * time.Millisecond
 	// startWait is the time given to read an error and begin to wait.
-	startWait = 100 * time.Millisecond
+	startWait = 400 * time.Millisecond
 	// startCalls is the time given to start the other calls of a step, if they run side by side.
 	startCalls = 750 * time.Millisecond
 	// afterCancel is how long the rig watches for work that a cancel should have stopped.
@@ -80,7 +82,7 @@ type limits struct {
 	requests    int
 	recordBytes int
 
-	showText, readFrames, startWait, startCalls, afterCancel time.Duration
+	showText, readFrames, readUnseen, startWait, startCalls, afterCancel time.Duration
 
 	// waitScale stretches backoffs and the waits that errors ask for, and pauseScale the pauses of a slow reply.
 	waitScale, pauseScale float64
@@ -99,8 +101,8 @@ func newLimits(plan *Plan, own driver.Limits, scale float64) limits {
 		requests: own.Requests, recordBytes: recordBytes(plan),
 		showText: times(cmp.Or(own.ShowText, showText), longer), readFrames: times(readFrames, longer),
 		startWait: times(startWait, min(longer, mostWaitScale)), startCalls: times(startCalls, longer),
-		afterCancel: times(afterCancel, longer),
-		waitScale:   1, pauseScale: 1,
+		afterCancel: times(afterCancel, longer), readUnseen: times(readUnseen, longer),
+		waitScale: 1, pauseScale: 1,
 	}
 	if plan.setup.ShortIdle {
 		// A slow reply is meant to outlast the idle limit, so it slows down with it.

@@ -113,8 +113,8 @@ func (s *stage) gate(request *wire.Request, at fakes.Position) *fakes.Gate {
 	}
 	// Nothing shows when the subject has read these frames, or has begun a call that they complete.
 	after := map[fakes.Position]time.Duration{
-		fakes.AtReasoning: s.limits.startWait, fakes.AtReasoned: s.limits.startWait,
-		fakes.AtArguments: s.limits.startWait, fakes.AtCall: s.limits.startCalls,
+		fakes.AtReasoning: s.limits.readUnseen, fakes.AtReasoned: s.limits.readUnseen,
+		fakes.AtArguments: s.limits.readUnseen, fakes.AtCall: s.limits.startCalls,
 	}[at]
 	awaitText := s.textWaiter(request)
 	return &fakes.Gate{At: at, Wait: func(ctx context.Context, sent fakes.Sent) {

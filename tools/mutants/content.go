@@ -1,7 +1,5 @@
 package mutants
 
-const sizeGo = "runtime/size.go"
-
 var clipsAtBytes = together(
 	condition(sizeGo, "!utf8.RuneStart(text[head])", "false"),
 	condition(sizeGo, "!utf8.RuneStart(text[tail])", "false"),

@@ -17,6 +17,7 @@ const (
 	rebuildGo         = "runtime/rebuild.go"
 	routerGo          = "runtime/router.go"
 	sessionGo         = "runtime/session.go"
+	sizeGo            = "runtime/size.go"
 	summaryGo         = "runtime/summary.go"
 	toolsGo           = "runtime/tools.go"
 	transcriptGo      = "runtime/transcript.go"
