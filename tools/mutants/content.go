@@ -25,7 +25,7 @@ var contentMutants = []Mutant{
 	},
 	{
 		Name: "keeps-repeated-call-ids", Bug: "Takes a call's id for unique in the whole session.",
-		Kind: "session-broken", Requirements: breaks("REPLAY-4"), Dialects: on(chat),
+		Kind: "call-id-refused", Requirements: breaks("REPLAY-4"), Dialects: on(chat),
 		patches: with(condition(transcriptGo, "|| «t.callIDs[p.CallID]»", "false")),
 	},
 	{
