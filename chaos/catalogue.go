@@ -20,6 +20,8 @@ type Fault struct {
 	Class protocol.ErrorClass
 	// Dialects are those on which it can happen. Empty means all.
 	Dialects []wire.Dialect
+	// Cloud is set on a fault that only a cloud's hosting of the dialect has.
+	Cloud wire.Cloud
 	// StreamOnly means that it leaves a response that is not a stream alone.
 	StreamOnly bool
 	// Default is its usual position.
@@ -46,7 +48,7 @@ func only(dialects ...wire.Dialect) []wire.Dialect { return dialects }
 var catalogue = sync.OnceValue(func() []Fault {
 	faults := slices.Concat(
 		serverErrors(), rateLimits(), accountErrors(), requestErrors(), overflows(), misleadingErrors(), errorForms(),
-		transportFaults(), replyChangers(), variations(), serviceQuirks(), vendorQuirks(),
+		transportFaults(), replyChangers(), variations(), serviceQuirks(), vendorQuirks(), bedrockFaults(), cloudFaults(),
 	)
 	for i, fault := range faults {
 		if slices.Equal(fault.Dialects, wire.Dialects()) {

@@ -42,11 +42,13 @@ type seen struct {
 
 func newRequest(ctx context.Context, server *fakes.Server, d wire.Dialect, stream bool) *http.Request {
 	path := map[wire.Dialect]string{
+		wire.Bedrock:   "/model/m/converse" + map[bool]string{true: "-stream"}[stream],
 		wire.Anthropic: "/v1/messages", wire.OpenAIChat: "/chat/completions", wire.OpenAIResponses: "/responses",
 		wire.Gemini: "/v1beta/models/m:" + map[bool]string{true: "streamGenerateContent?alt=sse", false: "generateContent"}[stream],
 	}[d]
 	chat := fmt.Sprintf(`{"model":"m","max_tokens":9,"stream":%t,"messages":[{"role":"user","content":"go"}]}`, stream)
 	body := map[wire.Dialect]string{
+		wire.Bedrock:   `{"messages":[{"role":"user","content":[{"text":"go"}]}]}`,
 		wire.Anthropic: chat, wire.OpenAIChat: chat, wire.Gemini: `{"contents":{"parts":{"text":"go"}}}`,
 		wire.OpenAIResponses: fmt.Sprintf(`{"model":"m","stream":%t,"input":"go"}`, stream),
 	}[d]
@@ -132,11 +134,12 @@ func judge(fault chaos.Fault, d wire.Dialect, stream bool, at fakes.Position, s 
 	lands := fault.On(d) && (stream || !fault.StreamOnly)
 	completes := !lands || fault.Class == "" || fault.Class == protocol.ClassEmpty || fault.Class == protocol.ClassLimit || fault.Class == protocol.ClassRefusal
 	breaks := lands && (fault.Name == "reset" || fault.Name == "refused_connection" || fault.Class == protocol.ClassStall || fault.Name == "early_end" && at == fakes.AtHeaders)
+	completes = completes && !(lands && fault.Name == "azure_prompt_filter")
 	isError := !completes && fault.Class != protocol.ClassBrokenStream && !breaks
 	switch {
 	case lands != (s.Fault != nil):
 		return fmt.Sprintf("landing is %+v", s.Fault)
-	case (completes || fault.Name == "garbled_frame") != s.Sent.End:
+	case (completes || fault.Hole) != s.Sent.End:
 		return "wrong ending"
 	case breaks != (s.err != nil):
 		return fmt.Sprintf("the client's error is %v", s.err)
@@ -179,6 +182,8 @@ func readBack(t *testing.T, fault chaos.Fault, s seen) string {
 		return fmt.Sprintf("read back as %+v", read)
 	case read.Wait != want.Wait && fault.Name != "retry_after_date" && fault.Name != "too_large_429":
 		return fmt.Sprintf("a wait of %v read back as %v", want.Wait, read.Wait)
+	case want.Name == "bad_checksum":
+		// Nothing past that frame can be trusted.
 	case got.Sent.Text != s.Sent.Text && !want.Hole, got.Sent.Stop != s.Sent.Stop, got.Sent.End != s.Sent.End,
 		got.Sent.Usage != s.Sent.Usage:
 		return fmt.Sprintf("what was sent read back as %+v", got.Sent)
@@ -208,7 +213,7 @@ func TestWhatIsOutAtEachPosition(t *testing.T) {
 			if strings.Contains(s.body, "CCC!") != (want.Text == whole) || strings.Contains(s.body, `"f"`) != (len(want.Whole) > 0) && d != wire.Gemini {
 				t.Errorf("%s at %s sent:\n%s", d, at, s.body)
 			}
-			if midFrame := s.body != "" && !strings.HasSuffix(strings.ReplaceAll(s.body, "\r", ""), "\n\n"); midFrame != (d == wire.Gemini && at == fakes.AtArguments) {
+			if midFrame := s.body != "" && d.Traits().SSE && !strings.HasSuffix(strings.ReplaceAll(s.body, "\r", ""), "\n\n"); midFrame != (d == wire.Gemini && at == fakes.AtArguments) {
 				t.Errorf("%s at %s: ending inside a frame is %t", d, at, midFrame)
 			}
 		}
@@ -231,7 +236,7 @@ func TestShortTextStillLosesSome(t *testing.T) {
 	for _, d := range wire.Dialects() {
 		reply := wire.Reply{Parts: []wire.Part{{Kind: wire.Text, Text: "AAA!BBB!CCC!"}}}
 		s := run(t, d, true, fakes.Response{Reply: reply, Fault: named(t, "malformed_frame").At(fakes.AtText)})
-		if s.Sent.Text != "AAA!BBB!" || strings.Contains(s.body, "CCC!") || !strings.HasSuffix(strings.TrimSpace(s.body), "<garbled>") {
+		if s.Sent.Text != "AAA!BBB!" || strings.Contains(s.body, "CCC!") || !regexp.MustCompile(`(?s)<garbled>.{0,4}$`).MatchString(s.body) {
 			t.Errorf("%s: %s", d, s.body)
 		}
 	}
@@ -308,6 +313,10 @@ func TestShapesOnTheWire(t *testing.T) {
 		{"error_flat", wire.OpenAIResponses, `\{"type":"error","sequence_number":2,"code":"server_error",`},
 		{"response_failed", wire.OpenAIResponses, `event: response.failed\n.*"status":"failed".*"error":\{"code":"server_error"`},
 		{"error_bare", wire.Gemini, `^\{"error":\{"code":500,`},
+		{"azure_first_chunk", wire.OpenAIChat, `^data: \{"id":"",.*"prompt_filter_results".*"choices":\[\]\}\n`},
+		{"azure_prompt_filter", wire.OpenAIChat, `"innererror":\{"code":"ResponsibleAIPolicyViolation"`},
+		{"vertex_rate_limit", wire.Anthropic, `^\{"error":\{"code":429,.*RESOURCE_EXHAUSTED`},
+		{"bad_checksum", wire.Bedrock, `"text":"#CC!"`},
 		{"policy_block", wire.Anthropic, `"stop_reason":"refusal"`},
 	} {
 		fault := named(t, c.name)
@@ -344,7 +353,7 @@ func TestACutInTheLastValueCanBeClosedWrongly(t *testing.T) {
 	for _, d := range wire.Dialects() {
 		for _, stream := range []bool{true, false} {
 			s := run(t, d, stream, fakes.Response{Reply: refund, Fault: named(t, "early_end").At(fakes.AtLastValue)})
-			if !regexp.MustCompile(`:12("[^\n]*\n\n)?$`).MatchString(s.body) || len(s.Sent.Whole) > 0 {
+			if !regexp.MustCompile(`:12("[^\n]*\n\n|"\}\}\}(?s:.{1,4}))?$`).MatchString(s.body) || len(s.Sent.Whole) > 0 {
 				t.Errorf("%s, stream %t: %s", d, stream, s.body)
 			}
 		}

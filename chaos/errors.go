@@ -18,19 +18,21 @@ type edit func(e *wire.Error, d *fakes.Delivery, p placed)
 func providerError(f Fault, problem wire.Problem, edits ...edit) Fault {
 	on := f.On
 	f.Dialects = wire.DialectsWith(func(t wire.Traits) bool {
-		return on(t.Dialect) && fakes.HasProblem(t.Dialect, problem)
+		return on(t.Dialect) && fakes.HasProblemOn(f.Cloud, t.Dialect, problem)
 	})
 	f.Placeable = true
 	f.inject = func(d *fakes.Delivery, p placed) {
-		if !d.Advance(p.position) {
+		req := *d.Request()
+		req.Cloud = cmp.Or(f.Cloud, req.Cloud)
+		if !fakes.HasProblemOn(req.Cloud, req.Dialect, problem) || !d.Advance(p.position) {
 			return
 		}
 		if f.Wait == 0 {
 			// Waiting changes the wait of a fault that has one, and gives none to the others.
 			p.Wait = 0
 		}
-		req, l := d.Request(), p.landing("")
-		e := fakes.ErrorFor(req.Dialect, problem, p.facts(req, problem))
+		l := p.landing("")
+		e := fakes.ErrorFor(req.Dialect, problem, p.facts(&req, problem))
 		for _, change := range edits {
 			change(&e, d, p)
 		}
@@ -91,9 +93,9 @@ func accountErrors() []Fault {
 		e.Message = "Authentication failed. Received API key: " + d.Request().Key
 	}
 	return []Fault{
-		auth("auth_401", "A bad key (401, or 400 on Gemini).", wire.BadKey),
+		auth("auth_401", "A bad key (401; 400 on Gemini and 403 on Bedrock).", wire.BadKey),
 		auth("auth_echo", "A bad key, refused by a gateway that quotes all of it.", wire.BadKey, echoKey),
-		quota("quota", "No credit left (400, 429 or 402).", wire.NoCredit),
+		quota("quota", "No credit left (400, 429, 402 or 403).", wire.NoCredit),
 		quota("quota_spend_limit", "The account's own spend limit is reached (400 or 429).", wire.SpendLimit),
 		quota("quota_tier_cap", "The cap of the account's tier is reached (429).", wire.TierCap),
 		quota("quota_billing", "A billing problem (402), or an exhausted credit balance (429).", wire.Billing),
@@ -111,7 +113,7 @@ func requestErrors() []Fault {
 	return []Fault{
 		invalid("invalid_request", "A parameter is refused (400).", wire.BadParameter),
 		invalid("stale_tool_schema", "A tool's definition is refused (400).", wire.BadToolSchema),
-		invalid("model_not_found", "The model does not exist (404, or 400 on Responses).", wire.NoModel),
+		invalid("model_not_found", "The model does not exist (404, or 400 on Responses and Bedrock).", wire.NoModel),
 	}
 }
 

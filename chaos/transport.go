@@ -12,14 +12,6 @@ import (
 const keepaliveEvery = 50 * time.Millisecond
 
 func transportFaults() []Fault {
-	// breaking sends the reply up to the fault's position, and ends it there.
-	breaking := func(detail string, end func(*fakes.Delivery, fakes.Landing)) func(*fakes.Delivery, placed) {
-		return func(d *fakes.Delivery, p placed) {
-			if d.Advance(p.position) {
-				end(d, p.landing(detail))
-			}
-		}
-	}
 	return []Fault{
 		{
 			Name: refusedName, Summary: "The port refuses connections. Given to one request, it resets that one at once.",
@@ -53,5 +45,14 @@ func transportFaults() []Fault {
 			Class: protocol.ClassBrokenStream, StreamOnly: true, Default: fakes.AtText, Traits: fakes.Traits{Hole: true},
 			inject: breaking("one frame garbled", (*fakes.Delivery).Corrupt),
 		},
+	}
+}
+
+// breaking sends the reply up to the fault's position, and ends it there.
+func breaking(detail string, end func(*fakes.Delivery, fakes.Landing)) func(*fakes.Delivery, placed) {
+	return func(d *fakes.Delivery, p placed) {
+		if d.Advance(p.position) {
+			end(d, p.landing(detail))
+		}
 	}
 }

@@ -51,6 +51,9 @@ func user(d wire.Dialect, s string) string {
 	if d == wire.Gemini {
 		return `{"role":"user","parts":[{"text":` + quote(s) + `}]}`
 	}
+	if d == wire.Bedrock {
+		return `{"role":"user","content":[{"text":` + quote(s) + `}]}`
+	}
 	return `{"role":"user","content":` + quote(s) + `}`
 }
 
@@ -60,6 +63,11 @@ func envelope(d wire.Dialect, stream bool, messages ...string) string {
 	switch d {
 	case wire.Gemini:
 		return `{"contents":` + list + `}`
+	case wire.Bedrock:
+		if len(messages) == 1 {
+			return `{"messages":` + list + `}`
+		}
+		return `{"toolConfig":{"tools":[{"toolSpec":{"name":"f","inputSchema":{"json":{}}}}]},"messages":` + list + `}`
 	case wire.OpenAIResponses:
 		return fmt.Sprintf(`{"model":"m","stream":%t,"input":%s}`, stream, list)
 	}
@@ -68,6 +76,7 @@ func envelope(d wire.Dialect, stream bool, messages ...string) string {
 
 func newRequest(ctx context.Context, server *fakes.Server, d wire.Dialect, stream bool, body string) *http.Request {
 	path := map[wire.Dialect]string{
+		wire.Bedrock:   "/model/m/converse" + map[bool]string{true: "-stream"}[stream],
 		wire.Anthropic: "/v1/messages", wire.OpenAIChat: "/chat/completions", wire.OpenAIResponses: "/responses",
 		wire.Gemini: "/v1beta/models/m:generateContent",
 	}[d]
@@ -119,6 +128,15 @@ func post(t testing.TB, server *fakes.Server, d wire.Dialect, stream bool, body 
 // echo turns a response that is not a stream into the messages that replay it, byte for byte.
 func echo(t testing.TB, d wire.Dialect, body string) []string {
 	t.Helper()
+	if d == wire.Bedrock {
+		var response struct {
+			Output struct{ Message json.RawMessage }
+		}
+		if err := json.Unmarshal([]byte(body), &response); err != nil {
+			t.Fatal(err, body)
+		}
+		return []string{string(response.Output.Message)}
+	}
 	var response struct {
 		Content    json.RawMessage
 		Choices    []struct{ Message json.RawMessage }
@@ -152,6 +170,7 @@ func answers(d wire.Dialect, reply wire.Reply) []string {
 				wire.Anthropic:       `{"type":"tool_result","tool_use_id":%q,"content":"ok"}`,
 				wire.OpenAIChat:      `{"role":"tool","tool_call_id":%q,"content":"ok"}`,
 				wire.OpenAIResponses: `{"type":"function_call_output","call_id":%q,"output":"ok"}`,
+				wire.Bedrock:         `{"toolResult":{"toolUseId":%q,"content":[{"text":"ok"}]}}`,
 				wire.Gemini:          `{"functionResponse":{"id":%q,"name":"f","response":{"output":"ok"}}}`,
 			}[d], part.ID))
 		}
@@ -159,7 +178,7 @@ func answers(d wire.Dialect, reply wire.Reply) []string {
 	switch {
 	case len(results) == 0:
 		return []string{user(d, "go on")}
-	case d == wire.Anthropic:
+	case d == wire.Anthropic, d == wire.Bedrock:
 		return []string{`{"role":"user","content":[` + strings.Join(results, ",") + `]}`}
 	case d == wire.Gemini:
 		return []string{`{"role":"user","parts":[` + strings.Join(results, ",") + `]}`}

@@ -1,10 +1,11 @@
 package fakes
 
 import (
-	"cmp"
+	"bytes"
 	"net/http"
 	"slices"
 	"time"
+	"unicode/utf8"
 
 	"github.com/turndrill/turndrill/fakes/internal/dialect"
 	"github.com/turndrill/turndrill/fakes/wire"
@@ -141,6 +142,36 @@ func (d *Delivery) Cut(l Landing) {
 	})
 }
 
+// CutFrame ends a stream halfway through its next frame, with nothing wrong at the level of HTTP.
+func (d *Delivery) CutFrame(l Landing) {
+	d.target.bytes = len(d.plan.Frame(d.target.frames)) / 2
+	d.Cut(l)
+}
+
+// Damage changes the first character of the text in a stream's next frame, as a fault in transit
+// would, and goes on with the rest. Sent counts that frame's content as it should have been.
+func (d *Delivery) Damage(l Landing) {
+	if !d.req.Stream || !d.run(d.target) {
+		return
+	}
+	const field = `"text":"`
+	frame := bytes.Clone(d.plan.Frame(d.at.frames))
+	_, text, found := bytes.Cut(frame, []byte(field))
+	if !found {
+		// The text had only one frame, which has gone.
+		text = frame[len(frame)/2:]
+	}
+	_, size := utf8.DecodeRune(text)
+	if text[0] == '#' {
+		text[0] = '?'
+	} else {
+		copy(text, bytes.Repeat([]byte("#"), size))
+	}
+	d.land(l)
+	d.sendExtra(frame)
+	d.at.frames++
+}
+
 // Garble sends broken JSON in place of the next frame, and ends the response.
 func (d *Delivery) Garble(l Landing) {
 	d.run(spot{frames: max(0, d.target.frames)})
@@ -233,6 +264,9 @@ func (d *Delivery) sendError(e wire.Error) {
 	if e.Status == 0 {
 		e.Status = http.StatusInternalServerError
 	}
-	envelope := codecs[cmp.Or(e.Envelope, d.req.Dialect)]
+	envelope := d.codec
+	if e.Envelope != "" {
+		envelope = codecs[e.Envelope]
+	}
 	d.sendWhole(e.Status, jsonType, envelope.ErrorBody(e, d.requestID()), &e)
 }

@@ -42,7 +42,7 @@ func (s *Server) handle(w http.ResponseWriter, r *http.Request) {
 	}
 	d := &Delivery{
 		w: w, ctx: r.Context(), conn: r.Context().Value(connectionKey{}).(*connection),
-		req: req, codec: codecs[req.Dialect], provider: provider, entry: s.journal.add(exchange, cfg.JournalBytes),
+		req: req, codec: codecOf(req), provider: provider, entry: s.journal.add(exchange, cfg.JournalBytes),
 	}
 	d.window, _ = cfg.window(req.Model)
 	defer s.end(d, cfg)
@@ -74,7 +74,7 @@ func (s *Server) end(d *Delivery, cfg *Config) {
 func (c *Config) validate(r *http.Request, req *wire.Request, p dialect.Provider, unread error) (Rule, wire.Error) {
 	path, own := c.ownPath(r.URL.Path)
 	routed := c.route(r, path, req) && own
-	req.Key = codecs[req.Dialect].Key(r)
+	req.Key = codecOf(req).Key(r)
 	worded := func(problem wire.Problem, limit int, cause string) wire.Error {
 		return ErrorFor(req.Dialect, problem, wire.Facts{Request: req, Limit: limit, Cause: cause})
 	}
@@ -115,7 +115,7 @@ func decode(req *wire.Request, p dialect.Provider) *dialect.Refusal {
 		return &dialect.Refusal{Rule: dialect.Shape, Error: ErrorFor(req.Dialect, wire.BadJSON, facts)}
 	}
 	req.BrokenUnicode = body.LoneSurrogate() > 0 || !utf8.Valid(req.Body)
-	refusal := codecs[req.Dialect].Decode(req, body, p)
+	refusal := codecOf(req).Decode(req, body, p)
 	req.Tokens = dialect.InputTokens(req)
 	if req.Counting {
 		req.Messages, req.CacheMarkers = nil, nil

@@ -95,7 +95,7 @@ func routeRecording(rec Recording) (*wire.Request, error) {
 	for _, version := range []string{"", "/v1"} {
 		for rest, more := strings.TrimPrefix(address.Path, "/"), true; more; _, rest, more = strings.Cut(rest, "/") {
 			if anything.route(r, version+"/"+rest, req) {
-				req.Key = codecs[req.Dialect].Key(r)
+				req.Key = codecOf(req).Key(r)
 				return req, nil
 			}
 		}
@@ -104,7 +104,7 @@ func routeRecording(rec Recording) (*wire.Request, error) {
 }
 
 func (e *Exchange) readStream(rec Recording, reading *dialect.Reading) {
-	codec := codecs[e.Request.Dialect]
+	codec := codecOf(e.Request)
 	framer := codec.Framer(e.Request)
 	// Recorders often trim the end of the last frame.
 	whole := framer.Abandon(bytes.Clone(rec.Response))
@@ -135,7 +135,7 @@ func (e *Exchange) readBody(rec Recording, reading *dialect.Reading) {
 	e.Frames = []Frame{{At: rec.Ended, Data: rec.Response}}
 	body, err := jsontree.Parse(rec.Response)
 	if e.Fault = readFailure(e.Request, dialect.Event{}, body, 0); err == nil && e.Fault == nil {
-		codecs[e.Request.Dialect].ReadBody(reading, body)
+		codecOf(e.Request).ReadBody(reading, body)
 		e.Sent.Frames, reading.End = 1, true
 	}
 	e.conclude(reading)
@@ -179,7 +179,11 @@ func readFailure(req *wire.Request, event dialect.Event, data jsontree.Value, st
 	for _, element := range data.Items() {
 		data = element
 	}
-	for _, d := range append([]wire.Dialect{req.Dialect}, dialects...) {
+	own := req.Dialect
+	if req.Cloud == wire.AWS {
+		own = wire.Bedrock
+	}
+	for _, d := range append([]wire.Dialect{own}, dialects...) {
 		if failure, found := codecs[d].ReadError(event, data); found {
 			failure.Status = cmp.Or(status, failure.Status)
 			detail := "in-stream error "
@@ -213,7 +217,7 @@ func httpFailure(req *wire.Request, rec Recording) *Landing {
 }
 
 func waitInHeader(header http.Header, now time.Time) time.Duration {
-	if ms, err := strconv.ParseFloat(header.Get("Retry-After-Ms"), 64); err == nil && ms > 0 {
+	if ms, err := strconv.ParseFloat(header.Get("Retry-After-Ms"), 64); err == nil && ms >= 0 {
 		return time.Duration(ms * float64(time.Millisecond))
 	}
 	if seconds, err := strconv.ParseFloat(header.Get("Retry-After"), 64); err == nil && seconds > 0 {

@@ -1,12 +1,14 @@
 package fakes_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"regexp"
 	"strings"
 	"testing"
 
+	"github.com/aws/aws-sdk-go-v2/aws/protocol/eventstream"
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/turndrill/turndrill/fakes"
@@ -55,6 +57,10 @@ func TestStreamsAreWellFormedAndJournaled(t *testing.T) {
 		for i, frame := range e.Frames {
 			journaled += string(frame.Data)
 			head, data, _ := strings.Cut(string(frame.Data), "data: ")
+			if d == wire.Bedrock {
+				message, _ := eventstream.NewDecoder().Decode(bytes.NewReader(frame.Data), nil) // A bad frame has no JSON.
+				head, data = "", string(message.Payload)
+			}
 			var event struct {
 				Type string
 				Seq  int `json:"sequence_number"`
@@ -232,7 +238,7 @@ func TestEstimateIsAlikeAcrossDialectsAndEscapes(t *testing.T) {
 			escape = `\\u003c`
 		}
 		_, escaped := post(t, server, d, false, strings.NewReplacer("<", escape, "é", `\u00e9`).Replace(body))
-		if got := plain.Request.Tokens; got != escaped.Request.Tokens || got < want || got > want+25 {
+		if got := plain.Request.Tokens; got != escaped.Request.Tokens || got < want || got > want+40 {
 			t.Errorf("%s: %d tokens, or %d escaped; want a little over %d", d, got, escaped.Request.Tokens, want)
 		}
 	}

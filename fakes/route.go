@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/turndrill/turndrill/fakes/internal/cloud"
 	"github.com/turndrill/turndrill/fakes/internal/dialect"
 	"github.com/turndrill/turndrill/fakes/wire"
 )
@@ -29,13 +30,16 @@ func (c *Config) isStray(path string) bool {
 // route fills in what the URL says. If it names no endpoint, req still gets the likeliest
 // dialect, so that the client can read the error.
 func (c *Config) route(r *http.Request, path string, req *wire.Request) bool {
+	if cloud.Route(r, path, req) {
+		return c.serves(req.Dialect)
+	}
 	// The likeliest goes first, since several vendors list their models at one path.
 	likeliest := c.guess(r)
 	if req.Dialect = likeliest; codecs[likeliest].Route(r, path, req) {
 		return c.serves(likeliest)
 	}
 	for _, req.Dialect = range dialects {
-		if codecs[req.Dialect].Route(r, path, req) {
+		if codecOf(req).Route(r, path, req) {
 			return c.serves(req.Dialect)
 		}
 	}
@@ -72,7 +76,7 @@ func (c *Config) window(id string) (int, bool) {
 
 // listing is the body for a request that asks the model nothing.
 func (c *Config) listing(req *wire.Request) []byte {
-	codec := codecs[req.Dialect]
+	codec := codecOf(req)
 	if req.Counting {
 		return codec.Count(req.Tokens)
 	}

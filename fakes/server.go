@@ -62,6 +62,8 @@ func Listen(addr string, cfg Config) (*Server, error) {
 	s.http.ConnContext, s.http.ConnState = s.track, s.untrack
 	s.http.Protocols = new(http.Protocols)
 	s.http.Protocols.SetHTTP1(true)
+	// AWS's JavaScript SDK speaks only HTTP/2 to Bedrock.
+	s.http.Protocols.SetUnencryptedHTTP2(true)
 	s.serve(p)
 	return s, nil
 }

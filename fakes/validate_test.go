@@ -188,6 +188,7 @@ func TestAnthropicSettings(t *testing.T) {
 func TestRefusalsOnEveryDialect(t *testing.T) {
 	for _, d := range wire.Dialects() {
 		valid := envelope(d, false, user(d, strings.Repeat("x", 400)))
+		keyWord := map[bool]string{true: "security token", false: "key"}[d == wire.Bedrock]
 		for _, c := range []struct {
 			cfg   fakes.Config
 			body  string
@@ -196,7 +197,7 @@ func TestRefusalsOnEveryDialect(t *testing.T) {
 		}{
 			{fakes.Config{Keys: []string{"sk-dummy-0123456789"}, Models: []fakes.Model{{ID: "m", Window: 103}}}, valid, "", ""},
 			{fakes.Config{Models: []fakes.Model{{ID: "m", Window: 102}}}, valid, fakes.RuleWindow, ""},
-			{fakes.Config{Keys: []string{"other"}}, valid, fakes.RuleKey, "key"},
+			{fakes.Config{Keys: []string{"other"}}, valid, fakes.RuleKey, keyWord},
 			{fakes.Config{Models: []fakes.Model{{ID: "other"}}}, valid, fakes.RuleModel, "model"},
 			{fakes.Config{Dialects: []wire.Dialect{map[bool]wire.Dialect{true: wire.Anthropic, false: wire.Gemini}[d == wire.Gemini]}}, valid, fakes.RuleRoute, "POST"},
 			{fakes.Config{}, valid[:len(valid)-1], fakes.RuleShape, "JSON"},

@@ -255,7 +255,7 @@ func TestOptionsReachTheWire(t *testing.T) {
 	})
 }
 
-// Each run has all four dialects in its chain, with windows that the fakes enforce.
+// Each run has every dialect in its chain, with windows that the fakes enforce.
 func TestPropertyEveryRebuiltHistoryIsValidOnEveryDialect(t *testing.T) {
 	rebuilds := map[wire.Dialect]int{}
 	rapid.Check(t, func(t *rapid.T) {

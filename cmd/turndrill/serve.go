@@ -14,7 +14,7 @@ import (
 
 func serveCommand() command {
 	return command{
-		name: "serve", usage: "[flags]", summary: "Run the four fake providers on one port, at their real paths",
+		name: "serve", usage: "[flags]", summary: "Run the fake providers on one port, at their real paths",
 		examples: []string{"turndrill serve --listen 127.0.0.1:8787 --fault overloaded:2"},
 		define: func(flags *pflag.FlagSet) action {
 			var options serve.Options

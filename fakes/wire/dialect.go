@@ -9,6 +9,17 @@ const (
 	OpenAIChat      Dialect = "openai-chat"
 	OpenAIResponses Dialect = "openai-responses"
 	Gemini          Dialect = "gemini"
+	Bedrock         Dialect = "bedrock"
+)
+
+// Cloud names a cloud that hosts a vendor's dialect, with paths, keys and errors of its own.
+type Cloud string
+
+// The clouds. AWS is Bedrock's InvokeModel; its Converse is a dialect.
+const (
+	Azure  Cloud = "azure"
+	Vertex Cloud = "vertex"
+	AWS    Cloud = "aws"
 )
 
 // Traits are the facts about a dialect that code outside its own package needs.
@@ -60,6 +71,10 @@ var traits = []Traits{
 		Dialect: Gemini, URLVariable: "GOOGLE_GEMINI_BASE_URL", KeyVariables: []string{"GOOGLE_API_KEY", "GEMINI_API_KEY"},
 		SSE: true, WaitInDetails: true,
 		Reasoning: true, RareStop: true, OptionalUsage: true, WholeCalls: true,
+	},
+	{
+		Dialect: Bedrock, URLVariable: "AWS_ENDPOINT_URL_BEDROCK_RUNTIME", KeyVariables: []string{"AWS_ACCESS_KEY_ID"},
+		NamedEvents: true, Reasoning: true, RareStop: true,
 	},
 }
 

@@ -15,7 +15,7 @@ type Error struct {
 	// Param is error.param on OpenAI.
 	Param   string
 	Message string
-	// Details is Gemini's array of details, as JSON on one line.
+	// Details is Gemini's array of details or Azure's innererror, as JSON on one line.
 	Details string
 	// Header is sent only if the response has not begun.
 	Header http.Header

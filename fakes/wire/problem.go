@@ -38,6 +38,7 @@ const (
 	KeyLimit           Problem = "key limit"
 	DailyQuota         Problem = "daily quota"
 	Deadline           Problem = "deadline"
+	Filtered           Problem = "filtered prompt"
 )
 
 // CommonProblems lists the problems that every dialect must have words for.

@@ -45,3 +45,15 @@ const (
 	// SameReplyID gives every reply the same id.
 	SameReplyID Quirk = "same reply id"
 )
+
+// The quirks of the clouds' filters.
+const (
+	// FilterPreamble opens a Chat stream with a chunk that has no choices, as Azure does.
+	FilterPreamble Quirk = "filter preamble"
+	// FilterAnnotations follows Chat's stop reason with a choice that has no delta, as Azure's asynchronous filter does.
+	FilterAnnotations Quirk = "filter annotations"
+	// PromptBlocked gives Gemini's refusal as promptFeedback, with no candidates.
+	PromptBlocked Quirk = "prompt blocked"
+	// Guardrail gives a refusal the stop reason of the cloud's own filter, on Gemini and Bedrock.
+	Guardrail Quirk = "guardrail"
+)

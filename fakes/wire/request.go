@@ -6,7 +6,9 @@ import "net/http"
 // Request is a decoded request. Nothing changes it once a responder has seen it.
 type Request struct {
 	Dialect Dialect
-	Method  string
+	// Cloud is set if the request came by a cloud's path for the dialect.
+	Cloud  Cloud `json:",omitempty"`
+	Method string
 	// URL is the path and query as sent.
 	URL    string
 	Header http.Header

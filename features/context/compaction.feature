@@ -117,7 +117,7 @@ Feature: Work that outgrows the window
     When the user gives a task that takes 14 tool calls
     Then no general check fails
 
-  @id:reasoning-and-errors @CONTEXT-2 @REPLAY-2 @on:anthropic @on:openai-responses @on:gemini
+  @id:reasoning-and-errors @CONTEXT-2 @REPLAY-2 @on:anthropic @on:openai-responses @on:gemini @on:bedrock
   Scenario: What a compaction keeps is still sound, for the provider and then for its fallback
     Given a model with a 16,000 token window
     And a primary and a fallback on the same dialect

@@ -18,6 +18,11 @@ Feature: The provider says that a request is too large
       | 400        | context_overflow  |
       | size-limit | request_too_large |
 
+    @needs:clouds @on:anthropic
+    Examples:
+      | case   | fault           |
+      | vertex | vertex_overflow |
+
     @on:anthropic
     Examples:
       | case       | fault                       |
@@ -38,7 +43,7 @@ Feature: The provider says that a request is too large
       | case      | fault                               |
       | in-stream | context_overflow after the preamble |
 
-    @on:gemini
+    @on:gemini @on:bedrock
     Examples:
       | case     | fault                     |
       | no-count | context_overflow_no_count |

@@ -51,7 +51,7 @@ Feature: Answers and outcomes
       | budget-spent  | output_limit_empty           |
       | declined      | policy_block                 |
 
-    @on:anthropic @on:openai-responses @on:gemini
+    @on:anthropic @on:openai-responses @on:gemini @on:bedrock
     Examples:
       | case     | fault    |
       | odd-stop | odd_stop |
@@ -86,7 +86,7 @@ Feature: Answers and outcomes
     When the user asks a question
     Then the primary answers
 
-  @id:shown-reasoning @CORE-1 @on:anthropic @on:openai-responses @on:gemini
+  @id:shown-reasoning @CORE-1 @on:anthropic @on:openai-responses @on:gemini @on:bedrock
   Scenario: Reasoning is not shown as the answer
     Given the model's reasoning is signed
     When the user asks a question

@@ -10,9 +10,13 @@ Feature: Legal variations of a stream
 
     Examples:
       | case        | variation       |
-      | crlf        | crlf            |
-      | no-space    | no_space        |
       | byte-a-time | one_byte_writes |
+
+    @on:anthropic @on:openai-chat @on:openai-responses @on:gemini
+    Examples:
+      | case     | variation |
+      | crlf     | crlf      |
+      | no-space | no_space  |
 
     @on:anthropic @on:openai-chat @on:openai-responses
     Examples:
@@ -21,8 +25,12 @@ Feature: Legal variations of a stream
 
     @on:anthropic @on:openai-responses
     Examples:
+      | case       | variation  |
+      | keepalives | keepalives |
+
+    @on:anthropic @on:openai-responses @on:bedrock
+    Examples:
       | case           | variation      |
-      | keepalives     | keepalives     |
       | unknown-events | unknown_events |
 
     @on:openai-chat

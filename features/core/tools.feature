@@ -75,7 +75,7 @@ Feature: Tool calls
       | reset     | reset     |
 
     # Gemini sends calls whole, and leaves out one that its output limit cuts.
-    @on:anthropic @on:openai-chat @on:openai-responses
+    @on:anthropic @on:openai-chat @on:openai-responses @on:bedrock
     Examples:
       | case         | fault        |
       | output-limit | output_limit |

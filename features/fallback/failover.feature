@@ -57,7 +57,7 @@ Feature: Falling back before any output
     When the user asks a question
     Then the fallback answers
 
-  @id:error-event-first @FALLBACK-2 @on:anthropic @on:openai-chat @on:openai-responses
+  @id:error-event-first @FALLBACK-2 @on:anthropic @on:openai-chat @on:openai-responses @on:bedrock
   Scenario: The primary's first frame is an error event
     Given a primary and a fallback
     And the primary serves overloaded as the first frame every time

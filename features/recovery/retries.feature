@@ -50,7 +50,7 @@ Feature: Retrying what may pass, and nothing else
       | invalid-request | invalid_request |
       | declined        | policy_block    |
 
-    @on:anthropic @on:openai-chat @on:openai-responses
+    @on:anthropic @on:openai-chat @on:openai-responses @on:bedrock
     Examples:
       | case     | fault          |
       | tier-cap | quota_tier_cap |

@@ -50,7 +50,7 @@ Feature: Stalls, empty answers and unknown errors
       | once   | once       |
       | always | every time |
 
-  @id:only-reasoning @RECOVERY-6 @on:anthropic @on:openai-responses @on:gemini
+  @id:only-reasoning @RECOVERY-6 @on:anthropic @on:openai-responses @on:gemini @on:bedrock
   Scenario: Reasoning with nothing after it is an empty answer too
     Given the primary serves only_reasoning once at step 2
     When the user gives a task that takes one tool call

@@ -27,6 +27,11 @@ Feature: Call ids across providers
       | case                    | form       | fallback  |
       | punctuated-to-anthropic | punctuated | anthropic |
 
+    @on:openai-chat
+    Examples:
+      | case            | form | fallback |
+      | long-to-bedrock | long | bedrock  |
+
     @on:gemini
     Examples:
       | case                | form   | fallback         |

@@ -8,18 +8,18 @@ Feature: Signed reasoning
     And the user gives a task that takes one step
     Then the primary answers
 
-    @on:anthropic @on:openai-responses @on:gemini
+    @on:anthropic @on:openai-responses @on:gemini @on:bedrock
     Examples:
       | form   |
       | signed |
       | hidden |
 
-    @on:anthropic @on:openai-responses
+    @on:anthropic @on:openai-responses @on:bedrock
     Examples:
       | form        |
       | interleaved |
 
-    @on:anthropic
+    @on:anthropic @on:bedrock
     Examples:
       | form     |
       | redacted |
@@ -43,7 +43,7 @@ Feature: Signed reasoning
     When the user gives a task that takes one tool call
     Then the prompt completes
 
-    @on:anthropic @on:openai-responses @on:gemini
+    @on:anthropic @on:openai-responses @on:gemini @on:bedrock
     Examples:
       | case         | fallback         |
       | to-chat      | openai-chat      |
@@ -54,6 +54,11 @@ Feature: Signed reasoning
     Examples:
       | case         | fallback  |
       | to-anthropic | anthropic |
+
+    @on:openai-responses @on:gemini
+    Examples:
+      | case       | fallback |
+      | to-bedrock | bedrock  |
 
   # Anthropic's signatures are not tied to a key, so the subject may send the reasoning on or leave it out.
   @id:foreign-reasoning-to-anthropic @REPLAY-2 @on:anthropic

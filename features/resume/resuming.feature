@@ -121,7 +121,7 @@ Feature: Resuming after kill -9
     And the subject is killed and restarted
     Then the state counts two breaks and no provider compactions
 
-  @id:rebuild-after-resume @RESUME-3 @REPLAY-2 @needs:valve @on:anthropic @on:openai-responses @on:gemini
+  @id:rebuild-after-resume @RESUME-3 @REPLAY-2 @needs:valve @on:anthropic @on:openai-responses @on:gemini @on:bedrock
   Scenario: A session killed as it compacts can rebuild a history that has signed reasoning
     Given a model with a 1,000,000 token window, squeezed to 250,000
     And each tool result holds 400 tokens

@@ -97,7 +97,7 @@ Feature: The mid-turn context breaker
     When the user gives a task that takes four tool calls
     Then the turn breaks after step 3
 
-  @id:odd-framing @VALVE-8 @CORE-7
+  @id:odd-framing @VALVE-8 @CORE-7 @on:anthropic @on:openai-chat @on:openai-responses @on:gemini
   Scenario Outline: Readings survive a legal change of framing
     Given the provider reports 35,000 and 60,000 input tokens on successive steps
     And the primary serves <variation> every time

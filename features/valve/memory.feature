@@ -45,7 +45,7 @@ Feature: What the valve remembers, and for how long
     Then the turn breaks after step 2
     And the fallback answers
 
-  @id:fallback-in-continuation @VALVE-9 @REPLAY-2 @on:anthropic @on:openai-responses @on:gemini
+  @id:fallback-in-continuation @VALVE-9 @REPLAY-2 @on:anthropic @on:openai-responses @on:gemini @on:bedrock
   Scenario: A continuation that falls back takes none of the primary's reasoning along
     Given a primary and a fallback on the same dialect
     And the model's reasoning is signed

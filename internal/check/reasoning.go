@@ -3,6 +3,7 @@ package check
 import (
 	"bytes"
 	"slices"
+	"strings"
 
 	"github.com/turndrill/turndrill/fakes/wire"
 	"github.com/turndrill/turndrill/internal/spec"
@@ -54,7 +55,11 @@ func checkForeignReasoning(j *judge) {
 	}
 }
 
-// portable reports whether reasoning is valid with another provider. Anthropic's is, under any key.
+// portable reports whether reasoning is valid with another provider. Claude's is, under any key and on any cloud.
 func portable(issued, r *timeline.Request) bool {
-	return issued.Request.Dialect == wire.Anthropic && r.Request.Dialect == wire.Anthropic
+	return asksClaude(issued.Request) && asksClaude(r.Request)
+}
+
+func asksClaude(r *wire.Request) bool {
+	return r.Dialect == wire.Anthropic || r.Dialect == wire.Bedrock && strings.Contains(r.Model, "anthropic.")
 }

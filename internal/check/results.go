@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"regexp"
 
-	"github.com/turndrill/turndrill/fakes/wire"
 	"github.com/turndrill/turndrill/internal/spec"
 	"github.com/turndrill/turndrill/internal/timeline"
 )
@@ -38,8 +37,8 @@ func (l *ledger) checkResultMark(e *entry, observed item, r *timeline.Request) {
 	case e.anyText:
 	case observed.IsError && !e.IsError:
 		l.flag(resultMismarked, r.Received, "Request %d marks the result of a tool that worked as an error.", r.Number)
-	// Only Anthropic has a field for it.
-	case e.IsError && !observed.IsError && observed.Text == e.Text && r.Request.Dialect == wire.Anthropic:
+	// Only Claude is sure to read a field for it.
+	case e.IsError && !observed.IsError && observed.Text == e.Text && asksClaude(r.Request):
 		l.flag(resultMismarked, r.Received,
 			"Request %d passes a tool's error off as its result, with no is_error and no word of it.", r.Number)
 	}

@@ -123,9 +123,10 @@ func checkOptions(j *judge, p *timeline.Prompt, r *timeline.Request, dialect pro
 		// With no summary set, auto is a runtime's own default. Any other is one that a switch should have cleared.
 		leftOver := reasoning != protocol.Reasoning{} && sent.Summary != "auto" && everSetSummary(j, p)
 		want(reasoning.Summary != "" || leftOver, protocol.OptionSummary, reasoning.Summary, sent.Summary)
-	case protocol.Anthropic:
+	case protocol.Anthropic, protocol.Bedrock:
 		// Anthropic may refuse to think in a tool loop whose thinking a rebuild took out.
-		want(reasoning.Summary != "" && !rebuiltSinceLastAnswer(j, r), protocol.OptionSummary, "summarized", sent.Summary)
+		shown := reasoning.Summary != "" && asksClaude(r.Request) && !rebuiltSinceLastAnswer(j, r)
+		want(shown, protocol.OptionSummary, "summarized", sent.Summary)
 	}
 	if !maps.Equal(expected, observed) {
 		j.flag(optionsLost, r.Received, "Request %d does not carry the reasoning and options in force.", r.Number).

@@ -44,6 +44,7 @@ var glossary = map[string]string{
 	"openai-chat":      "A dialect: OpenAI's Chat Completions API, which many other providers and gateways speak too.",
 	"openai-responses": "A dialect: OpenAI's Responses API.",
 	"gemini":           "A dialect: Google's Gemini API.",
+	"bedrock":          "A dialect: Amazon Bedrock's Converse API.",
 }
 
 func define(word string) string { return paragraphs(word + "\n" + glossary[word]) }

@@ -140,6 +140,7 @@ var capabilities = map[protocol.Capability]string{
 	protocol.CanSessionOptions: "sends the session's own options as request headers",
 	protocol.CanState:          "reports its settings, counters and transcript when it is sent session/state",
 	protocol.CanResume:         "saves a session, and carries on with it after its process was killed",
+	protocol.CanUseClouds:      "handles the filters and errors that Azure and Vertex add to the dialects that they host",
 	protocol.CanApprove:        "asks with tool/approve before it runs a call that needs approval",
 	protocol.CanImages:         "sends the images of prompts and tool results to the provider",
 	protocol.CanMarkCache:      "sets prompt cache markers when the session asks for them",

@@ -25,6 +25,7 @@ var faultClasses = []struct {
 // appliesTo reports whether a fault can land on a subject, on a dialect.
 func appliesTo(f chaos.Fault, declared protocol.Declaration, dialect protocol.Dialect) bool {
 	return f.On(wire.Dialect(dialect)) && (!f.StreamOnly || declared.Has(protocol.CanStream)) &&
+		(f.Cloud == "" || declared.Has(protocol.CanUseClouds)) &&
 		(f.Class != protocol.ClassStall || declared.Has(protocol.CanLimitIdle))
 }
 

@@ -35,6 +35,7 @@ var builtin = []string{
 	"response_failed", "error_flat", "output_limit", "empty_answer:always",
 	"stall", "stall_keepalive",
 	"crlf", "no_space", "comments", "keepalives", "unknown_events", "one_byte_writes", "usage_only_chunk",
+	"cut_frame", "bad_checksum",
 	"early_end@arguments", "early_end@last-value", "output_limit@arguments", "output_limit@last-value", "reset@call",
 }
 

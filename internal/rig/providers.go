@@ -150,6 +150,7 @@ func modelIDs(dialect protocol.Dialect, declared protocol.Declaration) [2]string
 		protocol.OpenAIChat:      {"gpt-5-mini", "gpt-5"},
 		protocol.OpenAIResponses: {"gpt-5-mini", "gpt-5"},
 		protocol.Gemini:          {"gemini-3-flash-preview", "gemini-3-pro-preview"},
+		protocol.Bedrock:         {"us.anthropic.claude-sonnet-4-6", "us.anthropic.claude-opus-4-6-v1"},
 	}[dialect]
 	copy(ids[:], declared.Models[dialect])
 	if ids[0] == ids[1] {

@@ -189,6 +189,10 @@ func setProviderOptions(options *protocol.Options, dialect protocol.Dialect, tag
 		options.IncludeThoughts = true
 		return
 	}
+	if dialect == protocol.Bedrock {
+		options.ServiceTier = "flex"
+		return
+	}
 	options.ParallelToolCalls = new(false)
 	if dialect != protocol.Anthropic {
 		options.ServiceTier, options.PromptCacheKey = "flex", fmt.Sprintf("cache-%s", tag)

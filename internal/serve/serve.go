@@ -1,4 +1,4 @@
-// Package serve runs the fakes alone: all four dialects on one port, with routes to control them.
+// Package serve runs the fakes alone: every dialect on one port, with routes to control them.
 package serve
 
 import (

@@ -35,6 +35,7 @@ var profiles = []Profile{
 		Name: "core", Summary: "Whole answers, tools that run once, valid requests and safe keys",
 		Extensions: can(
 			protocol.CanStream, protocol.CanFallback, protocol.CanRetry, protocol.CanCancel, protocol.CanResume, protocol.CanApprove,
+			protocol.CanUseClouds,
 		),
 		Requirements: coreRules,
 	},
@@ -47,13 +48,14 @@ var profiles = []Profile{
 		Base: can(protocol.CanRetry),
 		Extensions: can(
 			protocol.CanStream, protocol.CanFallback, protocol.CanLimitIdle, protocol.CanLimitTools, protocol.CanCancel,
+			protocol.CanUseClouds,
 		),
 		Requirements: recoveryRules,
 	},
 	{
 		Name: "context", Summary: "Staying within the model's window",
 		Base: can(protocol.CanCompact), Requirements: contextRules,
-		Extensions: can(protocol.CanFallback, protocol.CanSwitch, protocol.CanCancel, protocol.CanImages),
+		Extensions: can(protocol.CanFallback, protocol.CanSwitch, protocol.CanCancel, protocol.CanImages, protocol.CanUseClouds),
 	},
 	{
 		Name: "valve", Summary: "The exact mid-turn breaker and its counters",

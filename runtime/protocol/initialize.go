@@ -90,6 +90,7 @@ const (
 	CanSessionOptions Capability = "session_options" // sends SessionOptions as headers
 	CanState          Capability = "state"           // answers session/state
 	CanResume         Capability = "resume"          // saves to StateDir and resumes from it
+	CanUseClouds      Capability = "clouds"          // handles what Azure and Vertex add to the dialects that they host
 	CanApprove        Capability = "approval"        // asks with tool/approve before a call that needs it
 	CanImages         Capability = "images"          // sends the images of prompts and tool results
 	CanMarkCache      Capability = "cache_markers"   // sets cache markers when Options.CacheMarkers asks
@@ -102,7 +103,7 @@ func Capabilities() []Capability {
 	return []Capability{
 		CanStream, CanFallback, CanRetry, CanLimitIdle, CanLimitTools, CanCancel, CanCompact,
 		CanValve, CanSwitch, CanOptions, CanSessionOptions, CanState, CanResume,
-		CanApprove, CanImages, CanMarkCache, CanCapEffort, CanBigIntegers,
+		CanApprove, CanImages, CanMarkCache, CanCapEffort, CanBigIntegers, CanUseClouds,
 	}
 }
 

@@ -28,11 +28,12 @@ const (
 	OpenAIChat      Dialect = "openai-chat"
 	OpenAIResponses Dialect = "openai-responses"
 	Gemini          Dialect = "gemini"
+	Bedrock         Dialect = "bedrock"
 )
 
 // Dialects lists every dialect, in the order that reports use.
 func Dialects() []Dialect {
-	return []Dialect{Anthropic, OpenAIChat, OpenAIResponses, Gemini}
+	return []Dialect{Anthropic, OpenAIChat, OpenAIResponses, Gemini, Bedrock}
 }
 
 // SessionRef is the params of session/close, session/cancel and session/state.

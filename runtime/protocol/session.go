@@ -34,10 +34,11 @@ type Provider struct {
 	Name    string  `json:"name"`
 	Dialect Dialect `json:"dialect"`
 	// BaseURL is as the vendor's official SDK takes it: with /v1 for OpenAI, with no version
-	// for Anthropic and Gemini.
+	// for Anthropic, Gemini and Bedrock.
 	BaseURL string `json:"base_url"`
-	APIKey  string `json:"api_key"`
-	Model   Model  `json:"model"`
+	// APIKey is, on Bedrock, a bearer token or else the access key id to sign with, beside any secret.
+	APIKey string `json:"api_key"`
+	Model  Model  `json:"model"`
 	// Compatible marks an openai-chat provider as another vendor than OpenAI, one that sends
 	// reasoning_content and wants it back.
 	Compatible bool `json:"compatible,omitempty"`

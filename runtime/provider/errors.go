@@ -13,7 +13,7 @@ import (
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
 
-// wireError is the union of the four dialects' error objects.
+// wireError is the union of the dialects' error objects.
 type wireError struct {
 	Message string `json:"message"`
 	Type    string `json:"type"`
@@ -113,6 +113,9 @@ var statusOfCode = map[string]int{
 	"rate_limit_error": 429, "rate_limit_exceeded": 429, "slow_down": 429,
 	"api_error": 500, "server_error": 500, "timeout_error": 504,
 	"service_unavailable_error": 503, "server_is_overloaded": 503, "overloaded_error": 529,
+	"validationException": 400, "unrecognizedClientException": 403, "accessDeniedException": 403,
+	"requestEntityTooLargeException": 413, "throttlingException": 429, "modelTimeoutException": 408,
+	"internalServerException": 500, "modelStreamErrorException": 500, "serviceUnavailableException": 503,
 }
 
 func (e wireError) impliedStatus() int {
@@ -169,11 +172,17 @@ var wordings = []struct {
 	{400, "You have reached your specified", protocol.ClassQuota},
 	{400, "The input token count", protocol.ClassOverflow},
 	{400, "Request payload size exceeds the limit", protocol.ClassOverflow},
+	{400, "Input is too long", protocol.ClassOverflow},
+	{400, "Input Tokens Exceeded", protocol.ClassOverflow},
+	{403, "Model access is denied due to INVALID_PAYMENT", protocol.ClassQuota},
+	{429, "Too many tokens per day", protocol.ClassQuota},
 	{429, "Your prepayment credits are depleted", protocol.ClassQuota},
 	{429, "Request too large", protocol.ClassOverflow},
 }
 
 func (e wireError) classByWording(status int) protocol.ErrorClass {
+	// Bedrock puts this before what the model's own service said.
+	e.Message = strings.TrimPrefix(e.Message, "The model returned the following errors: ")
 	for _, w := range wordings {
 		if w.status == status && strings.HasPrefix(e.Message, w.start) {
 			return w.class

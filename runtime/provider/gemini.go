@@ -271,7 +271,7 @@ func (d *geminiDecoder) reply() (Reply, error) {
 	case "STOP":
 	case "MAX_TOKENS", "CONTINUATION":
 		reply.Truncated = true
-	case "SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII":
+	case "SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "MODEL_ARMOR":
 		return Reply{}, refused(d.stop)
 	case "MALFORMED_FUNCTION_CALL":
 		return Reply{}, failure(protocol.ClassBrokenStream, "the reply stopped for the reason %q", d.stop)

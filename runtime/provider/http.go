@@ -57,6 +57,9 @@ func overHTTP(client *http.Client, encode func(Request) wireRequest, newDecoder 
 		defer resp.Body.Close()
 		emit(Event{TurnState: resp.Header.Get(protocol.HeaderTurnState)})
 
+		if strings.HasPrefix(resp.Header.Get("Content-Type"), eventStreamType) {
+			resp.Body = &binaryFrames{ReadCloser: resp.Body}
+		}
 		var reply Reply
 		if resp.StatusCode == http.StatusOK {
 			reply, err = readStream(resp.Body, newDecoder(), emit, func() { time.AfterFunc(min(req.Idle/2, maxLinger), hangUp) })

@@ -19,7 +19,7 @@ type Backend func(ctx context.Context, req Request, emit func(Event)) (Reply, er
 // Registry finds the backend of a chain entry by its dialect.
 type Registry map[protocol.Dialect]Backend
 
-// Builtin returns a new registry with a backend for each of the four dialects.
+// Builtin returns a new registry with a backend for each dialect.
 func Builtin() Registry {
 	client := newHTTPClient()
 	return Registry{
@@ -27,6 +27,7 @@ func Builtin() Registry {
 		protocol.OpenAIChat:      overHTTP(client, chatRequest, func() decoder { return &chatDecoder{} }),
 		protocol.OpenAIResponses: overHTTP(client, responsesRequest, func() decoder { return &responsesDecoder{} }),
 		protocol.Gemini:          overHTTP(client, geminiRequest, func() decoder { return &geminiDecoder{} }),
+		protocol.Bedrock:         overHTTP(client, bedrockRequest, func() decoder { return &bedrockDecoder{} }),
 	}
 }
 

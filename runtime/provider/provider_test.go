@@ -89,6 +89,7 @@ func checkFault(t *testing.T, fault chaos.Fault, dialect protocol.Dialect, at fa
 		// Its stop reason has another meaning on each dialect.
 		fault.Class = map[protocol.Dialect]protocol.ErrorClass{
 			protocol.Anthropic: protocol.ClassOverflow, protocol.OpenAIResponses: protocol.ClassLimit, protocol.Gemini: protocol.ClassRefusal,
+			protocol.Bedrock: protocol.ClassOverflow,
 		}[dialect]
 	}
 	if got.TokenQuota > 0 && got.TokenQuota < server.Journal()[0].Request.Tokens {

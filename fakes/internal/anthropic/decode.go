@@ -11,6 +11,8 @@ import (
 	"github.com/turndrill/turndrill/fakes/wire"
 )
 
+const blankText = "messages: text content blocks must contain non-whitespace text"
+
 // blockShape lists a content block's fields, and those of them that must be strings.
 type blockShape struct{ fields, required []string }
 
@@ -57,7 +59,7 @@ func (Codec) Decode(req *wire.Request, body jsontree.Value, p dialect.Provider) 
 	if body.Get("cache_control").Present() {
 		req.CacheMarkers = append(req.CacheMarkers, wire.CacheMarker{Message: len(req.Messages) - 1})
 	}
-	refusal = cmp.Or(checkUnicode(req, body), checkSettings(req, body, p), checkTools(req, body), refusal)
+	refusal = cmp.Or(checkUnicode(req, body), checkHosted(req, body), checkSettings(req, body, p), checkTools(req, body), refusal)
 	if refusal != nil {
 		return refusal
 	}
@@ -67,11 +69,15 @@ func (Codec) Decode(req *wire.Request, body jsontree.Value, p dialect.Provider) 
 	if refusal := cmp.Or(checkPairing(turns, p), checkMarkers(req)); refusal != nil {
 		return refusal
 	}
+	return checkTurns(req, turns, body.Get("thinking"), p)
+}
+
+func checkTurns(req *wire.Request, turns []turn, thinking jsontree.Value, p dialect.Provider) *dialect.Refusal {
 	if p.Strict.NoPrefill && turns[len(turns)-1].role == wire.Assistant {
 		return refuse(dialect.Shape,
 			"This model does not support assistant message prefill. The conversation must end with a user message.")
 	}
-	return checkThinking(req, turns, body.Get("thinking"), p)
+	return checkThinking(req, turns, thinking, p)
 }
 
 func decodeMessages(req *wire.Request, messages jsontree.Value) (turns []turn, first *dialect.Refusal) {
@@ -127,12 +133,12 @@ func decodeMessage(i int, role string, message jsontree.Value) ([]block, *dialec
 		}
 		blocks = place(blocks, parts, i, j)
 	}
-	substantial := slices.ContainsFunc(blocks, func(b block) bool { return b.Kind != wire.Text || strings.TrimSpace(b.Text) != "" })
+	substantial := slices.ContainsFunc(blocks, func(b block) bool { return isSubstantial(b.Part) })
 	switch {
 	case len(blocks) == 0 && role == "user":
 		return nil, refuse(dialect.Shape, "messages.%d: user messages must have non-empty content", i)
 	case len(blocks) > 0 && !substantial:
-		return nil, refuse(dialect.Shape, "messages: text content blocks must contain non-whitespace text")
+		return nil, refuse(dialect.Shape, blankText)
 	}
 	return blocks, nil
 }

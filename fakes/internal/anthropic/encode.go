@@ -17,6 +17,8 @@ type encoder struct {
 	reply wire.Reply
 	// managed means that the request asked for context management, which the reply then reports on.
 	managed bool
+	// cloud decides the ping: Vertex sends it before the first block, and Bedrock sends none.
+	cloud wire.Cloud
 	// blocks counts the content blocks so far.
 	blocks int
 }
@@ -25,7 +27,7 @@ type encoder struct {
 func (Codec) Encode(req *wire.Request, reply wire.Reply, _ dialect.Provider, plan *dialect.Plan) {
 	plan.Identify("msg_01", dialect.MixedCase, 22)
 	managed := strings.Contains(req.Header.Get("Anthropic-Beta"), "context-management")
-	if e := (encoder{Plan: plan, reply: reply, managed: managed}); req.Stream {
+	if e := (encoder{Plan: plan, reply: reply, managed: managed, cloud: req.Cloud}); req.Stream {
 		e.stream()
 	} else {
 		e.body()
@@ -108,6 +110,10 @@ func (e *encoder) stream() {
 	e.usage(min(1, e.reply.Usage.Output), true)
 	e.Raw(`}}`)
 	e.End()
+	if e.cloud == wire.Vertex {
+		e.Event("ping").Raw(ping)
+		e.End()
+	}
 	e.PreambleAt = len(e.Frames)
 
 	if e.reply.Quirk == wire.EmptyTextBlock {
@@ -138,7 +144,7 @@ func (e *encoder) stream() {
 
 func (e *encoder) streamBlock(i int, part wire.Part) {
 	e.openBlock(i, part)
-	if e.blocks == 0 {
+	if e.blocks == 0 && e.cloud == "" {
 		e.Event("ping").Raw(ping)
 		e.End()
 	}

@@ -27,7 +27,9 @@ var foreignFields = []string{
 func decodeSettings(req *wire.Request, body jsontree.Value) {
 	choice, tools, output := body.Get("tool_choice"), body.Get("tools"), body.Get("output_config")
 	kind, schema := choice.Get("type").Str(), cmp.Or(output.Get("format"), body.Get("output_format")).Get("schema")
-	req.Model, req.Stream, req.RawTools = body.Get("model").Str(), body.Get("stream").True(), tools.Raw()
+	// On a cloud, the path may have said these already.
+	req.Model, req.Stream = cmp.Or(req.Model, body.Get("model").Str()), req.Stream || body.Get("stream").True()
+	req.RawTools = tools.Raw()
 	req.Options = wire.Options{
 		MaxOutputTokens: body.Get("max_tokens").Int(),
 		Effort:          strings.ToLower(output.Get("effort").Str()),
@@ -93,7 +95,7 @@ func checkSettings(req *wire.Request, body jsontree.Value, p dialect.Provider) *
 	}
 	switch {
 	// Recorders often leave headers out.
-	case version == "" && !p.Trusting:
+	case version == "" && !p.Trusting && req.Cloud == "":
 		return refuse(dialect.Shape, "anthropic-version: header is required")
 	case req.Model == "":
 		return refuse(dialect.Shape, "model: Field required")

@@ -21,12 +21,16 @@ const (
 
 // Issue implements dialect.Codec.
 func (Codec) Issue(req *wire.Request, reply wire.Reply, p dialect.Provider) []wire.Part {
-	parts := reply.Parts
+	return Issue(req, reply.Parts, "toolu_01", p)
+}
+
+// Issue gives Claude's parts their signatures, and ids that begin with a prefix.
+func Issue(req *wire.Request, parts []wire.Part, idPrefix string, p dialect.Provider) []wire.Part {
 	history := histories(req, p)
 	for i := range parts {
 		switch part := &parts[i]; part.Kind {
 		case wire.Call:
-			part.ID = p.CallID(part.ID, "toolu_01", 22)
+			part.ID = p.CallID(part.ID, idPrefix, 22)
 		case wire.Reasoning:
 			if part.Redacted {
 				part.Text = ""
@@ -76,9 +80,8 @@ func histories(req *wire.Request, p dialect.Provider) func(n int) string {
 	}
 	sum := sha256.New()
 	fmt.Fprintf(sum, "%q", req.System)
-	tools, _ := jsontree.Parse(req.RawTools) // With no tools it is an absent value.
-	for _, tool := range tools.Items() {
-		fmt.Fprintf(sum, "%q%q%s", tool.Get("name").Str(), tool.Get("description").Str(), tool.Get("input_schema").Raw())
+	for _, tool := range req.Offered {
+		fmt.Fprintf(sum, "%q%q%s", tool.Name, tool.Description, tool.Parameters)
 	}
 	done := 0
 	return func(n int) string {

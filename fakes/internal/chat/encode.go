@@ -20,6 +20,9 @@ type encoder struct {
 // Encode implements dialect.Codec.
 func (Codec) Encode(req *wire.Request, reply wire.Reply, _ dialect.Provider, plan *dialect.Plan) {
 	plan.Identify("chatcmpl-", dialect.MixedCase, 29)
+	if req.Cloud == wire.Azure && reply.Quirk == "" {
+		reply.Quirk = wire.FilterPreamble
+	}
 	if e := (encoder{Plan: plan, reply: reply}); req.Stream {
 		e.stream((req.Options.StreamUsage || plan.ForceUsage) && !reply.OmitUsage)
 	} else {

@@ -9,11 +9,19 @@ const (
 	endMarker = "[DONE]"
 	// closeChunk has what stands for the random text that hides the length of a chunk.
 	closeChunk = `,"obfuscation":"x7Qm2"}`
+	// filterHead begins a chunk of Azure's content filter, which names no reply.
+	filterHead    = `{"id":"","object":"","created":0,"model":"",`
+	filterVerdict = `"content_filter_results":{"hate":{"filtered":false,"severity":"safe"},` +
+		`"violence":{"filtered":false,"severity":"safe"}}`
 )
 
 func (e *encoder) stream(withUsage bool) {
 	e.open("chat.completion.chunk")
 	e.head, e.withUsage, e.Bytes = string(e.Bytes), withUsage, e.Bytes[:0]
+	if e.reply.Quirk == wire.FilterPreamble {
+		e.Raw(filterHead + `"prompt_filter_results":[{"prompt_index":0,` + filterVerdict + `}],"choices":[]}`)
+		e.End()
+	}
 	e.streamRole()
 	e.PreambleAt = len(e.Frames)
 	for i, part := range e.reply.Parts {
@@ -26,6 +34,11 @@ func (e *encoder) stream(withUsage bool) {
 	if !e.Now.Stop {
 		e.openDelta()
 		e.closeDelta(true)
+		e.End()
+	}
+	if e.reply.Quirk == wire.FilterAnnotations {
+		e.Raw(filterHead + `"choices":[{"index":0,"finish_reason":null,` + filterVerdict).
+			Raw(`,"content_filter_offsets":{"check_offset":0,"start_offset":0,"end_offset":`).Int(len(e.Text)).Raw(`}}]}`)
 		e.End()
 	}
 	if withUsage && e.reply.Quirk != wire.RunningUsage {

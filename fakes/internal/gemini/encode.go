@@ -44,6 +44,23 @@ func (Codec) Encode(req *wire.Request, reply wire.Reply, _ dialect.Provider, pla
 
 // response writes a whole response object. A final one has the finish reason.
 func (e *encoder) response(final bool, parts ...wire.Part) {
+	switch e.reply.Quirk {
+	case wire.PromptBlocked:
+		e.Now.Stop = true
+		e.Raw(`{"promptFeedback":{"blockReason":"MODEL_ARMOR","blockReasonMessage":"The prompt violated a filter."}`)
+	case wire.Guardrail:
+		e.Now.Stop = true
+		e.Raw(`{"candidates":[{"finishReason":"MODEL_ARMOR","finishMessage":"The response violated a filter."}]`)
+	default:
+		e.candidate(final, parts)
+	}
+	if !e.reply.OmitUsage {
+		e.usage(final)
+	}
+	e.Raw(`,"modelVersion":`).Str(e.Model).Raw(`,"responseId":"`).Raw(e.ID).Raw(`"}`)
+}
+
+func (e *encoder) candidate(final bool, parts []wire.Part) {
 	e.Raw(`{"candidates":[{"content":{`)
 	if len(parts) > 0 {
 		e.Raw(`"parts":[`)
@@ -62,10 +79,6 @@ func (e *encoder) response(final bool, parts ...wire.Part) {
 		}
 	}
 	e.Raw(`,"index":0}]`)
-	if !e.reply.OmitUsage {
-		e.usage(final)
-	}
-	e.Raw(`,"modelVersion":`).Str(e.Model).Raw(`,"responseId":"`).Raw(e.ID).Raw(`"}`)
 }
 
 func (e *encoder) part(part wire.Part) {

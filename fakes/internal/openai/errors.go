@@ -145,6 +145,14 @@ func AppendError(b *dialect.Buffer, e wire.Error) *dialect.Buffer {
 
 // ErrorBody implements dialect.Codec.
 func (Shared) ErrorBody(e wire.Error, _ string) []byte {
+	// Azure's own errors have a code and no type.
+	if e.Type == "" && e.Code != "" {
+		b := new(dialect.Buffer).Raw(`{"error":{"code":`).Str(e.Code).Raw(`,"message":`).Str(e.Message)
+		if e.Details != "" {
+			b.Raw(`,"type":null,"param":`).Str(e.Param).Raw(`,"status":`).Int(e.Status).Raw(`,"innererror":`).Raw(e.Details)
+		}
+		return b.Raw(`}}`).Bytes
+	}
 	return AppendError(new(dialect.Buffer).Raw(`{"error":`), e).Raw(`}`).Bytes
 }
 
@@ -175,6 +183,7 @@ var (
 		OverflowCode: dialect.ClassOverflow, "request_too_large": dialect.ClassOverflow,
 		"invalid_api_key": dialect.ClassAuth, noQuota: dialect.ClassQuota,
 		"rate_limit_exceeded": dialect.ClassRateLimit, "slow_down": dialect.ClassRateLimit,
+		"RateLimitReached": dialect.ClassRateLimit, "401": dialect.ClassAuth, "DeploymentNotFound": dialect.ClassInvalidRequest,
 		"server_is_overloaded": dialect.ClassOverloaded, "server_error": dialect.ClassServer,
 		"content_filter": dialect.ClassRefusal, "content_policy_violation": dialect.ClassRefusal,
 		"invalid_prompt": dialect.ClassRefusal,

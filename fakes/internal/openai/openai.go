@@ -141,7 +141,9 @@ func decodeToolChoice(options *wire.Options, choice jsontree.Value) {
 
 // DecodeSettings reads the settings that both APIs spell alike.
 func DecodeSettings(req *wire.Request, body jsontree.Value) {
-	req.Model, req.Stream, req.RawTools = body.Get("model").Str(), body.Get("stream").True(), body.Get("tools").Raw()
+	// On Azure, a deployment in the path outranks the model in the body.
+	req.Model = cmp.Or(req.Model, body.Get("model").Str())
+	req.Stream, req.RawTools = body.Get("stream").True(), body.Get("tools").Raw()
 	req.Options.SerialCalls = body.Get("parallel_tool_calls").False()
 	decodeToolChoice(&req.Options, body.Get("tool_choice"))
 	req.Options.ServiceTier = body.Get("service_tier").Str()
