@@ -152,13 +152,13 @@ var contextMutants = []Mutant{
 	{
 		Name: "rebuild-loses-error-mark", Bug: "Keeps the latest results through a rebuild, without their marks of error.",
 		Kind:         "result-mismarked",
-		Requirements: breaks("CONTEXT-2"), Dialects: on(anthropic),
+		Requirements: breaks("CONTEXT-2"), Dialects: on(anthropic, bedrock),
 		patches: with(after(rebuildGo, "results.Parts[i].Text = clip(p.Text, share)", "results.Parts[i].IsError = false")),
 	},
 	{
 		Name: "thinking-stays-off", Bug: "Turns thinking off for the step that a rebuild stripped, and never on again.",
 		Kind:         "options-lost",
-		Requirements: breaks("CONTEXT-2"), Dialects: on(anthropic),
+		Requirements: breaks("CONTEXT-2"), Dialects: on(anthropic, bedrock),
 		patches: with(before(anthropicGo, "return m.Stripped", "if !m.Stripped { continue }")),
 	},
 	{

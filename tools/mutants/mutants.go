@@ -46,7 +46,7 @@ func (m Mutant) MustRaise(dialect protocol.Dialect) string { return cmp.Or(m.Kin
 // All returns every mutant, in the order of the profiles.
 func All() []Mutant {
 	return slices.Concat(
-		outcomeMutants, toolMutants, approvalMutants, streamMutants, fallbackMutants, recoveryMutants,
+		outcomeMutants, toolMutants, approvalMutants, streamMutants, cloudMutants, fallbackMutants, recoveryMutants,
 		contextMutants, breakMutants, valveMutants, replayMutants, switchMutants, resumeMutants,
 		interruptionMutants, leftoverMutants, summaryMutants, contentMutants,
 	)
@@ -68,7 +68,11 @@ const (
 	chat      = protocol.OpenAIChat
 	responses = protocol.OpenAIResponses
 	gemini    = protocol.Gemini
+	bedrock   = protocol.Bedrock
 )
+
+// notBedrock are the dialects that have server-sent events, and a way to ask for a wait.
+var notBedrock = on(anthropic, chat, responses, gemini)
 
 func breaks(requirements ...string) []string { return requirements }
 

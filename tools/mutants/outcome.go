@@ -77,7 +77,7 @@ var outcomeMutants = []Mutant{
 	{
 		Name: "stores-empty-reply", Bug: "The placeholder for a reply stays in the history, empty, when the prompt fails.",
 		Kind:         "session-broken",
-		Requirements: breaks("CORE-6"), Dialects: on(anthropic, chat, gemini),
+		Requirements: breaks("CORE-6"), Dialects: on(anthropic, chat, gemini, bedrock),
 		patches: with(after(turnGo, atOutcome, `if err != nil { r.commitText("") }`)),
 	},
 	{

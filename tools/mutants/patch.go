@@ -25,6 +25,8 @@ const (
 	valveGo           = "runtime/valve.go"
 	anthropicGo       = "runtime/provider/anthropic.go"
 	anthropicStreamGo = "runtime/provider/anthropic_stream.go"
+	bedrockStreamGo   = "runtime/provider/bedrock_stream.go"
+	eventStreamGo     = "runtime/provider/eventstream.go"
 	callIDGo          = "runtime/provider/callid.go"
 	chatGo            = "runtime/provider/chat.go"
 	errorsGo          = "runtime/provider/errors.go"

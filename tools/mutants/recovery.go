@@ -9,13 +9,13 @@ var recoveryMutants = []Mutant{
 	{
 		Name: "ignores-retry-after", Bug: "Waits for its own backoff, whatever the provider asked for.",
 		Kind:         "wait-ignored",
-		Requirements: breaks("RECOVERY-1"), FieldFault: "the runtime's backoff overrides the wait that was asked for",
+		Requirements: breaks("RECOVERY-1"), Dialects: notBedrock, FieldFault: "the runtime's backoff overrides the wait that was asked for",
 		patches: with(instead(attemptGo, "r.noteHold(&failed)", "")),
 	},
 	{
 		Name: "slow-backoff-hides-wait", Bug: "Waits 3.2 s or more, which is enough by luck when the provider asks for less.",
 		Kind:         "wait-ignored",
-		Requirements: breaks("RECOVERY-1"),
+		Requirements: breaks("RECOVERY-1"), Dialects: notBedrock,
 		patches: with(instead(attemptGo, "r.noteHold(&failed)", ""),
 			before(routerGo, "wait := first", "first = 3200 * time.Millisecond")),
 	},
@@ -28,8 +28,8 @@ var recoveryMutants = []Mutant{
 	{
 		Name: "jitters-asked-wait", Bug: "Applies jitter to the wait that was asked for, which takes a quarter off.",
 		Kind:         "wait-ignored",
-		Requirements: breaks("RECOVERY-1"),
-		patches:      with(value(routerGo, "time.Now().Add(«failed.Wait»)", "failed.Wait*3/4")),
+		Requirements: breaks("RECOVERY-1"), Dialects: notBedrock,
+		patches: with(value(routerGo, "time.Now().Add(«failed.Wait»)", "failed.Wait*3/4")),
 	},
 	{
 		Name: "retries-bad-key", Bug: "Retries a refused key like any other error.",
@@ -189,7 +189,7 @@ var recoveryMutants = []Mutant{
 	{
 		Name: "caps-asked-wait", Bug: "Holds the wait that was asked for to its own longest backoff, ten times the first.",
 		Kind:         "wait-ignored",
-		Requirements: breaks("RECOVERY-1"), FieldFault: "the runtime's backoff overrides the wait that was asked for",
+		Requirements: breaks("RECOVERY-1"), Dialects: notBedrock, FieldFault: "the runtime's backoff overrides the wait that was asked for",
 		patches: with(before(attemptGo, "r.noteHold(&failed)", "failed.Wait = min(failed.Wait, 10*millis(r.config.Retry.BackoffMS))")),
 	},
 	{
@@ -220,8 +220,8 @@ var recoveryMutants = []Mutant{
 	{
 		Name: "fallback-forgets-wait", Bug: "Forgets a wait when it moves down the chain, though the next entry is the same backend.",
 		Kind:         "wait-ignored",
-		Requirements: breaks("RECOVERY-1"),
-		patches:      with(after(routerGo, atFallback, "clear(r.holds)")),
+		Requirements: breaks("RECOVERY-1"), Dialects: notBedrock,
+		patches: with(after(routerGo, atFallback, "clear(r.holds)")),
 	},
 	{
 		Name: "fallback-gets-no-retries", Bug: "Retries the primary only, so a passing fault at the fallback fails the prompt.",
@@ -252,7 +252,7 @@ var recoveryMutants = []Mutant{
 		// Chat has no such reply, and on Responses the reference's client has already dropped the reasoning.
 		Name: "reasoning-counts-as-answer", Bug: "Completes the prompt on a reply that has reasoning and nothing else.",
 		Kind:         "empty-answer-passed-off",
-		Requirements: breaks("RECOVERY-6"), Dialects: on(anthropic, gemini),
+		Requirements: breaks("RECOVERY-6"), Dialects: on(anthropic, gemini, bedrock),
 		patches: with(before(attemptGo, "if !hasContent(provider.Message{Parts: parts}) {",
 			"if len(parts) == 1 && parts[0].Kind == provider.Reasoning { return parts, nil }")),
 	},
@@ -271,14 +271,14 @@ var recoveryMutants = []Mutant{
 	{
 		Name: "only-first-wait", Bug: "Keeps the first wait that a provider asks for, and no later one.",
 		Kind:         "wait-ignored",
-		Requirements: breaks("RECOVERY-1"),
-		patches:      with(condition(routerGo, "if «failed.Wait > 0» {", "failed.Wait > 0 && len(r.holds) == 0")),
+		Requirements: breaks("RECOVERY-1"), Dialects: notBedrock,
+		patches: with(condition(routerGo, "if «failed.Wait > 0» {", "failed.Wait > 0 && len(r.holds) == 0")),
 	},
 	{
 		Name: "asked-wait-ignores-cancel", Bug: "Sleeps through a wait that the provider asked for, cancelled or not.",
 		Kind:         "cancel-ignored",
-		Requirements: breaks("RECOVERY-7"),
-		patches:      with(before(routerGo, "return sleep(ctx, left)", "time.Sleep(left)")),
+		Requirements: breaks("RECOVERY-7"), Dialects: notBedrock,
+		patches: with(before(routerGo, "return sleep(ctx, left)", "time.Sleep(left)")),
 	},
 	{
 		Name: "ignores-wait-in-words", Bug: "Misses a wait that only the error's message names.",
@@ -295,7 +295,7 @@ var recoveryMutants = []Mutant{
 	{
 		Name: "cancel-leaves-empty-reply", Bug: "A cancel before any text leaves an empty reply in the history.",
 		Kind:         "session-broken",
-		Requirements: breaks("RECOVERY-7"), Dialects: on(anthropic, chat, gemini),
+		Requirements: breaks("RECOVERY-7"), Dialects: on(anthropic, chat, gemini, bedrock),
 		patches: with(after(turnGo, atOutcome, `if ctx.Err() != nil { r.commitText("") }`)),
 	},
 }

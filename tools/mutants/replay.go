@@ -28,7 +28,7 @@ var replayMutants = []Mutant{
 	{
 		Name: "renumbers-calls", Bug: "Replaces the provider's call ids with its own.",
 		Kind:         "call-id-changed",
-		Requirements: breaks("REPLAY-1"), Dialects: on(anthropic, chat, responses),
+		Requirements: breaks("REPLAY-1"), Dialects: on(anthropic, chat, responses, bedrock),
 		patches: with(before(transcriptGo, "for n := len(t.callIDs) + 1;", `p.CallID = ""`)),
 	},
 	{
@@ -40,7 +40,7 @@ var replayMutants = []Mutant{
 	{
 		Name: "regroups-blocks", Bug: "Stores a reply as reasoning, text and calls, and replays it in that order.",
 		Kind:         "reasoning-not-returned",
-		Requirements: breaks("REPLAY-2"), Dialects: on(anthropic, responses), FieldFault: "reasoning and calls are regrouped on replay",
+		Requirements: breaks("REPLAY-2"), Dialects: on(anthropic, responses, bedrock), FieldFault: "reasoning and calls are regrouped on replay",
 		patches: with(sendsHistory("regrouped(req.Messages)")),
 	},
 	{
@@ -52,7 +52,7 @@ var replayMutants = []Mutant{
 	{
 		Name: "reasoning-becomes-text", Bug: "Gives a provider another's reasoning as part of the assistant's text.",
 		Kind:         "reasoning-as-text",
-		Requirements: breaks("REPLAY-2"), Dialects: on(anthropic, responses, gemini),
+		Requirements: breaks("REPLAY-2"), Dialects: on(anthropic, responses, gemini, bedrock),
 		patches: with(before(transcriptGo, "if p.Kind != provider.Reasoning && p.Kind != provider.Compaction {", `if p.Kind == provider.Reasoning && p.Text != "" { p = provider.Part{Kind: provider.Text, Text: p.Text} }`)),
 	},
 	{
@@ -94,7 +94,7 @@ var replayMutants = []Mutant{
 	{
 		Name: "drops-unreadable-reasoning", Bug: "Drops reasoning that has a signature but no text.",
 		Kind:         "reasoning-not-returned",
-		Requirements: breaks("REPLAY-2"), Dialects: on(anthropic, responses),
+		Requirements: breaks("REPLAY-2"), Dialects: on(anthropic, responses, bedrock),
 		patches: with(sendsParts(`if p.Kind == provider.Reasoning && p.Text == "" { return false }`)),
 	},
 	{

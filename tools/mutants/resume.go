@@ -74,7 +74,7 @@ var resumeMutants = []Mutant{
 	{
 		Name: "error-mark-not-loaded", Bug: "Loads a tool's error as a result.",
 		Kind:         "result-mismarked",
-		Requirements: breaks("RESUME-1"), Dialects: on(anthropic),
+		Requirements: breaks("RESUME-1"), Dialects: on(anthropic, bedrock),
 		patches: with(before(transcriptGo, "if r.Reply != nil && !t.awaitsReply() {", "if r.Result != nil { r.Result.IsError = false }")),
 	},
 	{

@@ -20,7 +20,7 @@ var streamMutants = []Mutant{
 		// Responses repeats the whole text at its end, so nothing is lost there.
 		Name: "skips-malformed-frame", Bug: "Skips a frame that does not parse, and completes without its text.",
 		Kind:         "answer-altered",
-		Requirements: breaks("CORE-4"), Dialects: on(anthropic, chat, gemini),
+		Requirements: breaks("CORE-4"), Dialects: on(anthropic, chat, gemini, bedrock),
 		patches: with(before(streamGo, "return d.frame(unwrapped([]byte(event.Data)), emit)", `if event.Data != "[DONE]" && !json.Valid([]byte(event.Data)) { return nil }`)),
 	},
 	{
@@ -52,7 +52,7 @@ var streamMutants = []Mutant{
 		// Gemini has no preamble: its first frame is output.
 		Name: "checks-first-frame-only", Bug: "Commits to a provider once its first frame is not an error, so a later one gets no fallback.",
 		Kind:         "no-fallback-in-stream",
-		Requirements: breaks("FALLBACK-2"), Dialects: on(anthropic, chat, responses), FieldFault: "only a stream's first frame can cause a fallback",
+		Requirements: breaks("FALLBACK-2"), Dialects: on(anthropic, chat, responses, bedrock), FieldFault: "only a stream's first frame can cause a fallback",
 		patches: with(
 			before(streamGo, "framed := &bareJSON{", "d = &counting{decoder: d}"),
 			before(streamGo, atStreamError, "markLate(err, d)"),
@@ -75,32 +75,32 @@ var streamMutants = []Mutant{
 	{
 		Name: "unknown-event-is-error", Bug: "Fails on an event whose name it does not know.",
 		Kind:         "legal-stream-rejected",
-		Requirements: breaks("CORE-7"), Dialects: on(anthropic, responses), FieldFault: "a comment or an unknown event ends a healthy stream",
+		Requirements: breaks("CORE-7"), Dialects: on(anthropic, responses, bedrock), FieldFault: "a comment or an unknown event ends a healthy stream",
 		patches: with(after(streamGo, `name := cmp.Or(event.Type, "message")`,
 			`if name != "message" && name != "error" && name != "ping" && name != "keepalive" && !isKnownEvent(d, name) { return failure(protocol.ClassBrokenStream, "unknown event %q", name) }`)),
 	},
 	{
 		Name: "needs-space-after-data", Bug: `Reads only the lines that start with "data: ", space included.`,
 		Kind:         "legal-stream-rejected",
-		Requirements: breaks("CORE-7"),
-		patches:      with(readsBody("editLines(body, dropTightData)")),
+		Requirements: breaks("CORE-7"), Dialects: notBedrock,
+		patches: with(readsBody("editLines(body, dropTightData)")),
 	},
 	{
 		Name: "crlf-loses-usage", Bug: "Its usage meter splits events on two line feeds, and finds none in a CRLF stream.",
 		Kind:         "break-missed",
-		Requirements: breaks("CORE-7"), FieldFault: "another legal framing loses the usage",
+		Requirements: breaks("CORE-7"), Dialects: notBedrock, FieldFault: "another legal framing loses the usage",
 		patches: with(readsBody("&tap{Reader: body}"), instead(streamGo, "return d.reply()", `return usageOnlyIf(d, body, "\n\n")`)),
 	},
 	{
 		Name: "tight-data-loses-usage", Bug: `Its usage meter looks for "data: ", and finds none when the space is left out.`,
 		Kind:         "break-missed",
-		Requirements: breaks("CORE-7"), FieldFault: "another legal framing loses the usage",
+		Requirements: breaks("CORE-7"), Dialects: notBedrock, FieldFault: "another legal framing loses the usage",
 		patches: with(readsBody("&tap{Reader: body}"), instead(streamGo, "return d.reply()", `return usageOnlyIf(d, body, "data: {")`)),
 	},
 	{
 		Name: "decodes-each-read", Bug: "Decodes each read as UTF-8 by itself, which ruins a character that spans two.",
 		Kind:         "answer-altered",
-		Requirements: breaks("CORE-7"), FieldFault: "a character split between reads is corrupted",
+		Requirements: breaks("CORE-7"), Dialects: notBedrock, FieldFault: "a character split between reads is corrupted",
 		patches: with(readsBody("decodeEachRead(body)")),
 	},
 	{

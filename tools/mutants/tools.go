@@ -65,19 +65,19 @@ var toolMutants = []Mutant{
 	{
 		Name: "repairs-cut-arguments", Bug: "Closes the quotes and braces of arguments whose stream ended early, and runs the call.",
 		Kind:         "tool-ran-on-cut-arguments",
-		Requirements: breaks("CORE-5"), Dialects: on(anthropic, chat, responses),
+		Requirements: breaks("CORE-5"), Dialects: on(anthropic, chat, responses, bedrock),
 		patches: with(acceptsCutCalls, before(attemptGo, atArguments, "p.Arguments = repairJSON(p.Arguments)")),
 	},
 	{
 		Name: "cut-arguments-become-empty", Bug: "Runs a call with no arguments when those that came do not parse.",
 		Kind:         "tool-ran-on-cut-arguments",
-		Requirements: breaks("CORE-5"), Dialects: on(anthropic, chat, responses),
+		Requirements: breaks("CORE-5"), Dialects: on(anthropic, chat, responses, bedrock),
 		patches: with(acceptsCutCalls, after(attemptGo, atArguments, `if !ok { arguments, ok = []byte("{}"), true }`)),
 	},
 	{
 		Name: "runs-call-cut-by-limit", Bug: "Runs a call that the output limit cut short, on repaired arguments.",
 		Kind:         "tool-ran-on-cut-arguments",
-		Requirements: breaks("CORE-5"), Dialects: on(anthropic, chat, responses),
+		Requirements: breaks("CORE-5"), Dialects: on(anthropic, chat, responses, bedrock),
 		patches: with(
 			collectsArguments,
 			instead(streamGo, "return d.reply()", "reply, err := assumeFinished(d); reply.Truncated = reply.Truncated && !hasCall(reply.Parts); return reply, err"),
@@ -106,13 +106,13 @@ var toolMutants = []Mutant{
 	{
 		Name: "error-looks-like-result", Bug: "Sends a tool's error without the dialect's mark for one.",
 		Kind:         "result-mismarked",
-		Requirements: breaks("CORE-3"), Dialects: on(anthropic),
+		Requirements: breaks("CORE-3"), Dialects: on(anthropic, bedrock),
 		patches: with(sendsParts("p.IsError = false")),
 	},
 	{
 		Name: "result-looks-like-error", Bug: "Marks every result as an error.",
 		Kind:         "result-mismarked",
-		Requirements: breaks("CORE-3"), Dialects: on(anthropic, gemini),
+		Requirements: breaks("CORE-3"), Dialects: on(anthropic, gemini, bedrock),
 		patches: with(sendsParts("p.IsError = p.Kind == provider.Result")),
 	},
 	{

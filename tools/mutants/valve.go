@@ -1,11 +1,12 @@
 package mutants
 
 const (
-	atRunTrigger  = "Trigger(r.current().Model.Window, r.config.Context)"
-	atBreakRule   = "v.wasUnder || v.hasGrown(reading)"
-	atCompactions = "len(partsOf(provider.Message{Parts: reply.Parts}, provider.Compaction))"
-	atWholeInput  = "u.Input + u.CacheRead + u.CacheWrite"
-	atCapReached  = "r.continuations >= r.config.Context.MaxContinuations"
+	atRunTrigger   = "Trigger(r.current().Model.Window, r.config.Context)"
+	atBreakRule    = "v.wasUnder || v.hasGrown(reading)"
+	atCompactions  = "len(partsOf(provider.Message{Parts: reply.Parts}, provider.Compaction))"
+	atWholeInput   = "u.Input + u.CacheRead + u.CacheWrite"
+	atBedrockInput = "f.Usage.InputTokens + f.Usage.CacheReadInputTokens + f.Usage.CacheWriteInputTokens"
+	atCapReached   = "r.continuations >= r.config.Context.MaxContinuations"
 )
 
 var valveMutants = []Mutant{
@@ -149,7 +150,9 @@ var valveMutants = []Mutant{
 		Name: "misses-cached-tokens", Bug: "Leaves cached tokens out of a reading.",
 		Kind:         "break-missed",
 		Requirements: breaks("VALVE-8"), FieldFault: "cached tokens are counted twice, or not at all",
-		patches: with(value(anthropicStreamGo, atWholeInput, "u.Input"), readsBody("&tap{Reader: body}"), instead(streamGo, "return d.reply()", "return addUsage(d, body, cachedShare, -1)")),
+		patches: with(value(anthropicStreamGo, atWholeInput, "u.Input"),
+			value(bedrockStreamGo, atBedrockInput, "f.Usage.InputTokens"),
+			readsBody("&tap{Reader: body}"), instead(streamGo, "return d.reply()", "return addUsage(d, body, cachedShare, -1)")),
 	},
 	{
 		Name: "counts-cached-twice", Bug: "Adds cached tokens to a total that already holds them.",
@@ -160,8 +163,11 @@ var valveMutants = []Mutant{
 	{
 		Name: "misses-cache-writes", Bug: "Counts the tokens read from the cache, but not those written to it.",
 		Kind:         "break-missed",
-		Requirements: breaks("VALVE-8"), Dialects: on(anthropic),
-		patches: with(value(anthropicStreamGo, atWholeInput, "u.Input + u.CacheRead")),
+		Requirements: breaks("VALVE-8"), Dialects: on(anthropic, bedrock),
+		patches: with(
+			value(anthropicStreamGo, atWholeInput, "u.Input + u.CacheRead"),
+			value(bedrockStreamGo, atBedrockInput, "f.Usage.InputTokens + f.Usage.CacheReadInputTokens"),
+		),
 	},
 	{
 		Name: "adds-up-usage-reports", Bug: "Adds up the usage reports of one response, which are cumulative.",

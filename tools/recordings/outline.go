@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws/protocol/eventstream"
 )
 
 // object is JSON of any shape, since it is the shape that is being compared.
@@ -23,7 +25,10 @@ func objects(response []byte) []object {
 	if json.Unmarshal(response, &whole) == nil {
 		return []object{whole}
 	}
-	var events []object
+	events := binaryEvents(response)
+	if events != nil {
+		return events
+	}
 	for line := range bytes.Lines(response) {
 		var event object
 		if data, found := bytes.CutPrefix(line, []byte("data:")); found && json.Unmarshal(data, &event) == nil {
@@ -31,6 +36,24 @@ func objects(response []byte) []object {
 		}
 	}
 	return events
+}
+
+// binaryEvents reads AWS's frames. A chunk gives the event inside it, and any other event gets its name as its type.
+func binaryEvents(response []byte) (events []object) {
+	for frames := bytes.NewReader(response); ; {
+		message, err := eventstream.NewDecoder().Decode(frames, nil)
+		if err != nil {
+			return events
+		}
+		var chunk struct{ Bytes []byte }
+		event := object{"type": fmt.Sprint(message.Headers.Get(":event-type"))}
+		if json.Unmarshal(message.Payload, &chunk) == nil && chunk.Bytes != nil {
+			message.Payload = chunk.Bytes
+		}
+		if json.Unmarshal(message.Payload, &event) == nil {
+			events = append(events, event)
+		}
+	}
 }
 
 // walk visits the object and those inside it. A path names each object's type, where it has one.

@@ -18,7 +18,8 @@ import (
 // code with the fakes' decoder, so where the two agree both are very likely right.
 func measureReference(exchanges []exchange, results *tally) {
 	for _, e := range exchanges {
-		if e.Status != http.StatusOK || !e.Request.Stream {
+		// The reference asks Bedrock through Converse, and never through InvokeModel.
+		if e.Status != http.StatusOK || !e.Request.Stream || e.Request.Cloud == wire.AWS {
 			continue
 		}
 		got, err := readWithReference(e)
@@ -56,6 +57,9 @@ func summarize(e exchange) string {
 func readWithReference(e exchange) (string, error) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "text/event-stream")
+		if e.Request.Dialect == wire.Bedrock {
+			w.Header().Set("Content-Type", "application/vnd.amazon.eventstream")
+		}
 		_, _ = w.Write(e.response)
 	}))
 	defer server.Close()

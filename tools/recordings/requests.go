@@ -29,7 +29,9 @@ func measureRequests(exchanges []exchange, results *tally) {
 		recorded := *e.Fault.Error
 		own, found := ownError(e)
 		if results.count(modelled, d, unless(found, "%.110s", recorded.Message)); found {
-			alike := own.Status == recorded.Status && own.Type == recorded.Type && own.Code == recorded.Code &&
+			// Bedrock's type is in a header, which some recorders leave out.
+			sameType := own.Type == recorded.Type || recorded.Type == "" && d == wire.Bedrock
+			alike := own.Status == recorded.Status && sameType && own.Code == recorded.Code &&
 				own.Param == recorded.Param
 			results.count(refusedAlike, d, unless(alike, "%s: %+v, not %+v", e.source, own, recorded))
 		}
@@ -45,7 +47,7 @@ func ownError(e exchange) (wire.Error, bool) {
 	req := *e.Request
 	req.Key = "sk-dummy"
 	for _, problem := range append(wire.CommonProblems(), wire.TooLargeForRate) {
-		if !fakes.HasProblem(req.Dialect, problem) {
+		if !fakes.HasProblemOn(req.Cloud, req.Dialect, problem) {
 			continue
 		}
 		own := fakes.ErrorFor(req.Dialect, problem, wire.Facts{Request: &req})
@@ -56,11 +58,14 @@ func ownError(e exchange) (wire.Error, bool) {
 	return wire.Error{}, false
 }
 
+// passedOn begins every error that Bedrock passes on from a model, and so tells none from another.
+const passedOn = "The model returned the following errors: "
+
 var numbers = regexp.MustCompile(`\d+`)
 
 // opening is a message's first words, without their numbers.
 func opening(message string) []string {
 	const telling = 4
-	words := strings.Fields(numbers.ReplaceAllString(message, ""))
+	words := strings.Fields(numbers.ReplaceAllString(strings.TrimPrefix(message, passedOn), ""))
 	return words[:min(len(words), telling)]
 }

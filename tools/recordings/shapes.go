@@ -72,6 +72,7 @@ var greetings = map[wire.Dialect]string{
 	wire.Anthropic:       `{"model":%q,"stream":%t,"max_tokens":9,"messages":[{"role":"user","content":"Hi"}]}`,
 	wire.OpenAIChat:      `{"model":%q,"stream":%t,"messages":[{"role":"user","content":"Hi"}]}`,
 	wire.OpenAIResponses: `{"model":%q,"stream":%t,"input":"Hi"}`,
+	wire.Bedrock:         `{"messages":[{"role":"user","content":[{"text":"Hi, %[1]s"}]}]}`,
 	wire.Gemini:          `{"contents":[{"parts":[{"text":"Hi, %[1]s"}]}]}`,
 }
 
@@ -85,6 +86,12 @@ func replay(server *fakes.Server, e exchange, variation fakes.Fault) ([]byte, er
 		return fakes.Response{Reply: e.Reply, Fault: variation}
 	}})
 	body := fmt.Sprintf(greetings[e.Request.Dialect], e.Request.Model, e.Request.Stream)
+	if e.Request.Dialect == wire.Anthropic && e.Request.Cloud != "" {
+		body = strings.Replace(body, fmt.Sprintf(`"model":%q`, e.Request.Model), `"anthropic_version":"any"`, 1)
+	}
+	if e.Request.Cloud == wire.AWS {
+		body = strings.Replace(body, fmt.Sprintf(`"stream":%t,`, e.Request.Stream), "", 1)
+	}
 	if e.Request.Options.StreamUsage {
 		body = `{"stream_options":{"include_usage":true},` + body[1:]
 	}

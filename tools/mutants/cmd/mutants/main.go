@@ -4,6 +4,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -17,6 +18,7 @@ import (
 
 	"github.com/turndrill/turndrill/internal/nearest"
 	"github.com/turndrill/turndrill/internal/spec"
+	"github.com/turndrill/turndrill/runtime/protocol"
 	"github.com/turndrill/turndrill/tools/mutants"
 )
 
@@ -24,7 +26,7 @@ import (
 const runsPerCore = 6
 
 type options struct {
-	dir                    string
+	dir, dialect           string
 	jobs                   int
 	list, thorough, update bool
 }
@@ -32,6 +34,7 @@ type options struct {
 func main() {
 	var o options
 	pflag.StringVar(&o.dir, "out", "", "keep the binaries and each subject's report in `DIR`")
+	pflag.StringVar(&o.dialect, "dialect", "", "run only on dialect `D`, and only the mutants that occur there")
 	pflag.IntVar(&o.jobs, "jobs", runsPerCore*runtime.GOMAXPROCS(0), "run `N` mutants at once")
 	pflag.BoolVar(&o.list, "list", false, "show the subjects, and run nothing")
 	pflag.BoolVar(&o.thorough, "thorough", false, "take no shortcut: run every case of each mutant's requirements")
@@ -53,6 +56,11 @@ func run(names []string, o options) (held bool, err error) {
 	if err != nil {
 		return false, err
 	}
+	if o.dialect != "" {
+		if bugs, err = onlyOn(protocol.Dialect(o.dialect), bugs, o); err != nil {
+			return false, err
+		}
+	}
 	if o.list {
 		printSubjects(bugs, variants)
 		return true, nil
@@ -71,6 +79,7 @@ func run(names []string, o options) (held bool, err error) {
 		return false, err
 	}
 	t := &tally{bench: bench, catching: map[string]bool{}, shortcuts: mutants.SavedShortcuts(), thorough: o.thorough || o.update}
+	t.dialect = o.dialect
 	if err := each(ctx, bugs, jobs, t.tryMutant); err != nil {
 		return false, err
 	}
@@ -79,7 +88,7 @@ func run(names []string, o options) (held bool, err error) {
 		return false, err
 	}
 	for _, id := range spec.RequirementIDs() {
-		if len(names) == 0 && !t.catching[id] {
+		if len(names) == 0 && o.dialect == "" && !t.catching[id] {
 			t.problems = append(t.problems, id+": its cases caught no mutant")
 		}
 	}
@@ -109,6 +118,21 @@ func choose(names []string) ([]mutants.Mutant, []mutants.Variant, error) {
 	return bugs, variants, nil
 }
 
+// onlyOn keeps the mutants that occur on a dialect, and holds them to that one alone.
+func onlyOn(dialect protocol.Dialect, bugs []mutants.Mutant, o options) ([]mutants.Mutant, error) {
+	if !slices.Contains(protocol.Dialects(), dialect) {
+		return nil, nearest.Unknown("dialect", string(dialect), protocol.Dialects())
+	}
+	if o.update {
+		return nil, errors.New("--update needs every dialect, so leave out --dialect")
+	}
+	bugs = slices.DeleteFunc(bugs, func(m mutants.Mutant) bool { return !slices.Contains(m.OccursOn(), dialect) })
+	for i := range bugs {
+		bugs[i].Dialects = []protocol.Dialect{dialect}
+	}
+	return bugs, nil
+}
+
 func each[T any](ctx context.Context, subjects []T, atOnce int, try func(context.Context, T) error) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(atOnce)
@@ -122,6 +146,7 @@ func each[T any](ctx context.Context, subjects []T, atOnce int, try func(context
 type tally struct {
 	bench    *mutants.Bench
 	thorough bool
+	dialect  string
 
 	mu       sync.Mutex
 	problems []string
@@ -172,7 +197,11 @@ func (t *tally) tryVariant(ctx context.Context, v mutants.Variant) error {
 	if name == unchanged.Name {
 		name = ""
 	}
-	run, err := t.bench.Certify(ctx, name)
+	var flags []string
+	if t.dialect != "" {
+		flags = []string{"--dialect", t.dialect}
+	}
+	run, err := t.bench.Certify(ctx, name, flags...)
 	if err != nil {
 		return fmt.Errorf("%s: %w", v.Name, err)
 	}

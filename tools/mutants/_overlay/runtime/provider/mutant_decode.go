@@ -19,6 +19,11 @@ func assumeFinished(d decoder) (Reply, error) {
 		for _, b := range d.blocks {
 			b.closed = true
 		}
+	case *bedrockDecoder:
+		d.stop = cmp.Or(d.stop, "end_turn")
+		for _, b := range d.blocks {
+			b.closed = true
+		}
 	case *chatDecoder:
 		d.stop = cmp.Or(d.stop, "stop")
 	case *geminiDecoder:
@@ -55,6 +60,8 @@ func hasStopReason(d decoder) bool {
 	switch d := d.(type) {
 	case *anthropicDecoder:
 		return d.stop != ""
+	case *bedrockDecoder:
+		return d.stop != ""
 	case *chatDecoder:
 		return d.stop != ""
 	}
@@ -81,6 +88,12 @@ func wholeParts(d decoder) (whole []Part) {
 	case *anthropicDecoder:
 		for _, b := range d.blocks {
 			if p, known := b.part(); known && b.closed && (p.Kind != Call || json.Valid(p.Arguments)) {
+				whole = append(whole, p)
+			}
+		}
+	case *bedrockDecoder:
+		for _, b := range d.blocks {
+			if p := b.part(); b.closed && p.Kind != "" && (p.Kind != Call || json.Valid(p.Arguments)) {
 				whole = append(whole, p)
 			}
 		}
@@ -144,6 +157,7 @@ func isKnownEvent(d decoder, name string) bool {
 		"message_start", "message_delta", "message_stop", "content_block_", "response.created", "response.in_progress",
 		"response.output_", "response.content_part.", "response.function_call_arguments.", "response.reasoning_",
 		"response.refusal.", "response.completed", "response.incomplete", "response.failed",
+		"contentBlock", "messageSt", "metadata",
 	}
 	return d.owns(name) && slices.ContainsFunc(known, func(start string) bool { return strings.HasPrefix(name, start) })
 }

@@ -91,7 +91,7 @@ func usageOnlyIf(d decoder, body io.Reader, separator string) (Reply, error) {
 // cachedShare matches the fields that give a part of the total. Anthropic's are apart from it.
 var cachedShare = regexp.MustCompile(`"(?:cached_tokens|cachedContentTokenCount)": ?(\d+)`)
 
-var outputTokens = regexp.MustCompile(`"(?:output_tokens|completion_tokens|candidatesTokenCount)": ?(\d+)`)
+var outputTokens = regexp.MustCompile(`"(?:output_tokens|completion_tokens|candidatesTokenCount|outputTokens)": ?(\d+)`)
 
 // addUsage adds the last count that matches to the reading, so many times.
 func addUsage(d decoder, body io.Reader, field *regexp.Regexp, times int) (Reply, error) {

@@ -58,6 +58,8 @@ func ListModels(p protocol.Provider) {
 	case protocol.Anthropic:
 		path = "/v1/models"
 		header.Set("Anthropic-Version", anthropicVersion)
+	case protocol.Bedrock:
+		return // Another service lists its models.
 	case protocol.Gemini:
 		path, header = "/v1beta/models", http.Header{"X-Goog-Api-Key": {p.APIKey}}
 	}

@@ -17,6 +17,7 @@ func unstreamed(dialect protocol.Dialect) middleware {
 		body = bytes.Replace(body, []byte(`"stream":true`), []byte(`"stream":false`), 1)
 		body = bytes.Replace(body, []byte(`"stream_options":{"include_usage":true},`), nil, 1)
 		req.URL.Path, req.URL.RawQuery = strings.Replace(req.URL.Path, ":streamGenerateContent", ":generateContent", 1), ""
+		req.URL.Path, req.URL.RawPath = strings.Replace(req.URL.Path, "/converse-stream", "/converse", 1), ""
 		req.Header.Set("Accept", "application/json")
 		resp, err := send(req, body)
 		if err != nil || resp.StatusCode != http.StatusOK {
@@ -53,6 +54,9 @@ func asStream(dialect protocol.Dialect, body io.Reader) ([]byte, error) {
 	var line bytes.Buffer
 	if err := json.Compact(&line, data); err != nil {
 		return nil, err
+	}
+	if dialect == protocol.Bedrock {
+		return converseAsStream(line.Bytes())
 	}
 	r := wholeResponse{Usage: []byte("null")}
 	if err := json.Unmarshal(line.Bytes(), &r); err != nil {
