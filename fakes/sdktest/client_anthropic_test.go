@@ -17,8 +17,8 @@ type anthropicClient struct {
 
 func newAnthropic(s *session) *anthropicClient {
 	return &anthropicClient{s: s, sdk: anthropic.NewClient(
-		option.WithoutEnvironmentDefaults(), option.WithBaseURL(s.server.BaseURL(s.dialect)), option.WithAPIKey(s.key),
-		option.WithHTTPClient(&http.Client{Transport: s}), option.WithMaxRetries(s.retries),
+		option.WithoutEnvironmentDefaults(),
+		option.WithHTTPClient(&http.Client{Transport: s}), option.WithMaxRetries(s.retries), anthropicAccess(s),
 	)}
 }
 
@@ -106,7 +106,7 @@ func (c *anthropicClient) explain(err error) (failure, bool) {
 	if !found {
 		return failure{}, false
 	}
-	if e.Type() != "" && e.RequestID == "" {
+	if e.Type() != "" && e.RequestID == "" && c.s.cloud == "" {
 		c.s.t.Errorf("no request id in %v", e)
 	}
 	return failure{e.StatusCode, string(e.Type()), e.Details.ErrorCode, e.Message}, true

@@ -20,10 +20,9 @@ type openAIClient struct {
 }
 
 func newOpenAI(s *session) openAIClient {
-	return openAIClient{s, openai.NewClient(
-		option.WithBaseURL(s.server.BaseURL(s.dialect)), option.WithAPIKey(s.key),
+	return openAIClient{s, openai.NewClient(append(openAIAccess(s),
 		option.WithHTTPClient(&http.Client{Transport: s}), option.WithMaxRetries(s.retries),
-	)}
+	)...)}
 }
 
 func (c openAIClient) models(ctx context.Context) ([]string, error) {

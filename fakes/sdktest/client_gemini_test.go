@@ -11,6 +11,8 @@ import (
 
 	"github.com/tidwall/gjson"
 	"google.golang.org/genai"
+
+	"github.com/turndrill/turndrill/fakes/wire"
 )
 
 // geminiClient leaves the history to the SDK's Chat.
@@ -23,11 +25,15 @@ type geminiClient struct {
 
 func newGemini(s *session) *geminiClient {
 	options := genai.HTTPOptions{BaseURL: s.server.BaseURL(s.dialect)}
+	backend := genai.BackendGeminiAPI
+	if s.cloud == wire.Vertex {
+		backend, options.BaseURL = genai.BackendVertexAI, s.variable("GOOGLE_VERTEX_BASE_URL")
+	}
 	if s.retries > 0 {
 		options.RetryOptions = &genai.HTTPRetryOptions{Attempts: new(int32(s.retries + 1)), InitialDelay: new(0.001), Jitter: new(0.001)}
 	}
 	sdk, err := genai.NewClient(s.t.Context(), &genai.ClientConfig{
-		APIKey: s.key, Backend: genai.BackendGeminiAPI, HTTPClient: &http.Client{Transport: s}, HTTPOptions: options,
+		APIKey: s.key, Backend: backend, HTTPClient: &http.Client{Transport: s}, HTTPOptions: options,
 	})
 	if err != nil {
 		s.t.Fatal(err)
@@ -81,6 +87,14 @@ func (c *geminiClient) sendWhole(ctx context.Context, parts ...*genai.Part) iter
 }
 
 func (c *geminiClient) add(got *turn, chunk *genai.GenerateContentResponse) {
+	switch {
+	case chunk.PromptFeedback != nil:
+		got.Stop = "prompt " + string(chunk.PromptFeedback.BlockReason)
+		return
+	case len(chunk.Candidates) == 1 && chunk.Candidates[0].Content == nil:
+		got.Stop = string(chunk.Candidates[0].FinishReason)
+		return
+	}
 	// This SDK has no record of required fields.
 	if len(chunk.Candidates) != 1 || chunk.Candidates[0].Content.Role != genai.RoleModel || chunk.ResponseID == "" || chunk.ModelVersion != c.s.model {
 		c.s.t.Fatalf("an incomplete chunk: %+v", chunk)

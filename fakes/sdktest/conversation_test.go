@@ -29,6 +29,10 @@ var (
 			wire.StopEnd: "completed", wire.StopCalls: "completed",
 			wire.StopLength: "incomplete max_output_tokens", wire.StopRefusal: "incomplete content_filter", wire.StopOther: "incomplete max_messages",
 		},
+		wire.Bedrock: {
+			wire.StopEnd: "end_turn", wire.StopCalls: "tool_use", wire.StopLength: "max_tokens",
+			wire.StopRefusal: "content_filtered", wire.StopOther: "model_context_window_exceeded",
+		},
 		wire.Gemini: {wire.StopEnd: "STOP", wire.StopCalls: "STOP", wire.StopLength: "MAX_TOKENS", wire.StopRefusal: "SAFETY", wire.StopOther: "RECITATION"},
 	}
 	strictest = fakes.Strict{
@@ -60,7 +64,7 @@ func joined(parts []wire.Part) []wire.Part {
 	var out []wire.Part
 	for _, part := range parts {
 		if part.Kind == wire.Call {
-			part.Arguments = cmp.Or(part.Arguments, "{}")
+			part.Arguments = sortedKeys(cmp.Or(part.Arguments, "{}"))
 		}
 		if last := len(out) - 1; last >= 0 && part.Kind != wire.Call && out[last].Kind == part.Kind && out[last].Signature == "" {
 			part.Text, out = out[last].Text+part.Text, out[:last]
@@ -202,7 +206,7 @@ func TestImagesAndFiles(t *testing.T) {
 }
 
 func TestModelListing(t *testing.T) {
-	for _, d := range wire.Dialects() {
+	for _, d := range wire.DialectsWith(func(t wire.Traits) bool { return t.Dialect != wire.Bedrock }) {
 		t.Run(string(d), func(t *testing.T) {
 			cfg := fakes.Config{Keys: []string{testKey}, Models: []fakes.Model{{ID: "small", Window: 1000}, {ID: "large-4.1"}}}
 			ids, err := start(t, settings{dialect: d, key: testKey}, cfg).models(t.Context())
@@ -214,7 +218,7 @@ func TestModelListing(t *testing.T) {
 			s := start(t, settings{dialect: d, key: "sk-wrong"}, cfg)
 			_, err = s.models(t.Context())
 			got, _ := s.explain(err)
-			matches(t, got, providerErrors["auth_401"].on(d))
+			matches(t, got, errorOn(d, "auth_401"))
 		})
 	}
 }
@@ -224,6 +228,7 @@ func TestUsage(t *testing.T) {
 		wire.Anthropic:       {Input: 100, CacheRead: 700, CacheWrite: 200, Output: 50, Reasoning: 30},
 		wire.OpenAIChat:      {Input: 1000, CacheRead: 700, CacheWrite: 200, Output: 50, Reasoning: 30, Total: 1050},
 		wire.OpenAIResponses: {Input: 1000, CacheRead: 700, CacheWrite: 200, Output: 50, Reasoning: 30, Total: 1050},
+		wire.Bedrock:         {Input: 100, CacheRead: 700, CacheWrite: 200, Output: 50, Total: 1050},
 		wire.Gemini:          {Input: 1000, CacheRead: 700, Output: 20, Reasoning: 30, Total: 1050},
 	}
 	everyMode(t, func(t *testing.T, with settings) {

@@ -128,6 +128,41 @@ var providerErrors = map[string]vendors{
 	"error_bare":      {gemini: geminiServer},
 }
 
+const (
+	validation = "ValidationException"
+	throttling = "ThrottlingException"
+)
+
+var bedrockErrors = map[string]failure{
+	"server_error":              {500, "InternalServerException", "", "unexpected error"},
+	"overloaded":                {503, "ServiceUnavailableException", "", "Bedrock is unable"},
+	"rate_limit":                {429, throttling, "", "Too many requests"},
+	"auth_401":                  {403, "UnrecognizedClientException", "", "security token"},
+	"auth_echo":                 {403, "UnrecognizedClientException", "", testKey},
+	"quota":                     {403, "AccessDeniedException", "", "payment instrument"},
+	"quota_tier_cap":            {429, throttling, "", "per day"},
+	"invalid_request":           {400, validation, "", "Extra inputs"},
+	"stale_tool_schema":         {400, validation, "", "inputSchema"},
+	"model_not_found":           {400, validation, "", "model identifier"},
+	"context_overflow":          {400, validation, "", "Input Tokens Exceeded"},
+	"context_overflow_no_count": {400, validation, "", "Input is too long"},
+	"request_too_large":         {413, "RequestEntityTooLargeException", "", "maximum size"},
+	"misleading_429":            {429, throttling, "", "Too many tokens"},
+	"misleading_quota":          {403, "AccessDeniedException", "", "rate limits"},
+	"misleading_overflow":       {400, validation, "", "429"},
+	"misleading_length":         {400, validation, "", "too long"},
+	"misleading_500":            {500, "InternalServerException", "", "quota"},
+	"misleading_400":            {400, validation, "", "overloaded"},
+	"unclassified_error":        {418, "CalibrationException", "", ""},
+}
+
+func errorOn(d wire.Dialect, fault string) failure {
+	if d == wire.Bedrock {
+		return bedrockErrors[fault]
+	}
+	return providerErrors[fault].on(d)
+}
+
 var positions = []fakes.Position{fakes.AtHeaders, fakes.AtFrame(0), fakes.AtPreamble, fakes.AtText, fakes.AtArguments, fakes.AtLastValue, fakes.AtCall, fakes.AtEnd}
 
 func lookup(t *testing.T, name string) chaos.Fault {
@@ -148,13 +183,13 @@ func matches(t *testing.T, got, want failure) {
 }
 
 func TestProviderErrors(t *testing.T) {
-	for name, expected := range providerErrors {
+	for name := range providerErrors {
 		t.Run(name, func(t *testing.T) {
 			fault := lookup(t, name)
 			everyMode(t, func(t *testing.T, with settings) {
 				for _, at := range positions {
 					s := start(t, with, serving(healthy, fault.At(at)))
-					got, want := s.mustFail(), expected.on(with.dialect)
+					got, want := s.mustFail(), errorOn(with.dialect, name)
 					if with.stream && at != fakes.AtHeaders {
 						want = inStream(want, with.dialect, name)
 					}
@@ -187,7 +222,7 @@ func TestRefusalsOfKeyModelAndSize(t *testing.T) {
 			"model_not_found":  {Models: []fakes.Model{{ID: "large"}}},
 			"context_overflow": {Window: 5},
 		} {
-			matches(t, start(t, with, cfg).mustFail(), providerErrors[like].on(with.dialect))
+			matches(t, start(t, with, cfg).mustFail(), errorOn(with.dialect, like))
 		}
 		s := start(t, with, fakes.Config{})
 		s.edit = func(d *document) { d.text = d.text[:len(d.text)/2] }
@@ -203,7 +238,7 @@ func TestBodyOverTheLimit(t *testing.T) {
 		t.Run(string(d), func(t *testing.T) {
 			s := start(t, settings{d, false, testKey, testModel, 0}, fakes.Config{})
 			s.edit = func(d *document) { d.text += padding }
-			matches(t, s.mustFail(), providerErrors["request_too_large"].on(d))
+			matches(t, s.mustFail(), errorOn(d, "request_too_large"))
 		})
 	}
 }

@@ -35,8 +35,18 @@ var otherFaults = map[string]func(*testing.T, settings, chaos.Fault){
 	"garbled_frame":          breaksEverywhere,
 	"only_reasoning":         onlyReasoning,
 	"overloaded_retry_after": overloadedForAWhile,
-	"array_rate_limit":       inArray(http.StatusTooManyRequests),
-	"array_overflow":         inArray(http.StatusBadRequest),
+	"array_rate_limit":       status(http.StatusTooManyRequests),
+	"array_overflow":         status(http.StatusBadRequest),
+	"cut_frame":              cutFrame,
+	"bad_checksum":           badChecksum,
+	"guardrail":              filtered("guardrail_intervened"),
+	"azure_prompt_filter":    status(http.StatusBadRequest),
+	"azure_output_filter":    filtered("content_filter"),
+	"azure_rate_limit":       status(http.StatusTooManyRequests),
+	"vertex_prompt_blocked":  filtered("prompt MODEL_ARMOR"),
+	"vertex_model_armor":     filtered("MODEL_ARMOR"),
+	"vertex_rate_limit":      status(http.StatusTooManyRequests),
+	"vertex_overflow":        status(http.StatusRequestEntityTooLarge),
 }
 
 // A new fault in the catalogue fails here until it is in one of the tables.
@@ -98,12 +108,6 @@ func proxyPage(t *testing.T, with settings, fault chaos.Fault) {
 	equal(t, "status", start(t, with, serving(healthy, fault.At(fault.Default))).mustFail().Status, http.StatusBadGateway)
 }
 
-func inArray(status int) func(*testing.T, settings, chaos.Fault) {
-	return func(t *testing.T, with settings, fault chaos.Fault) {
-		equal(t, "status", start(t, with, serving(healthy, fault.At(fault.Default))).mustFail().Status, status)
-	}
-}
-
 func refusedConnection(t *testing.T, with settings, _ chaos.Fault) {
 	s := start(t, with, serving(healthy, nil))
 	if err := s.server.Refuse(); err != nil {
@@ -136,7 +140,7 @@ func breaksEverywhere(t *testing.T, with settings, fault chaos.Fault) {
 	}
 }
 
-// All three SDKs take a stream that ends between frames for a success, which is why the fault matters.
+// All the SDKs take a stream that ends between frames for a success, which is why the fault matters.
 func earlyEnd(t *testing.T, with settings, fault chaos.Fault) {
 	for _, at := range []fakes.Position{fakes.AtPreamble, fakes.AtText, fakes.AtCall} {
 		if at == fakes.AtPreamble && !with.stream && with.dialect == wire.Gemini {
@@ -183,7 +187,7 @@ func onlyReasoning(t *testing.T, with settings, fault chaos.Fault) {
 }
 
 func overloadedForAWhile(t *testing.T, with settings, fault chaos.Fault) {
-	matches(t, start(t, with, serving(healthy, fault.At(fault.Default))).mustFail(), providerErrors["overloaded"].on(with.dialect))
+	matches(t, start(t, with, serving(healthy, fault.At(fault.Default))).mustFail(), errorOn(with.dialect, "overloaded"))
 }
 
 func cutShort(stop wire.Stop) func(*testing.T, settings, chaos.Fault) {
@@ -194,6 +198,10 @@ func cutShort(stop wire.Stop) func(*testing.T, settings, chaos.Fault) {
 		switch with.dialect {
 		case wire.Anthropic:
 			want[1].Arguments = "{}"
+		case wire.Bedrock:
+			if !with.stream {
+				want[1].Arguments = "{}"
+			}
 		case wire.Gemini:
 			want = want[:1]
 		}

@@ -70,6 +70,8 @@ type settings struct {
 type session struct {
 	settings
 	client
+	// cloud is empty for the vendor's own service.
+	cloud  wire.Cloud
 	t      *testing.T
 	server *fakes.Server
 	// edit, if set, changes each request's body after the SDK has built it.
@@ -91,11 +93,16 @@ func everyMode(t *testing.T, test func(*testing.T, settings), dialects ...wire.D
 // start opens a conversation that holds one user message.
 func start(t *testing.T, with settings, cfg fakes.Config) *session {
 	t.Helper()
+	return startOn(t, "", with, cfg)
+}
+
+func startOn(t *testing.T, cloud wire.Cloud, with settings, cfg fakes.Config) *session {
+	t.Helper()
 	server, err := fakes.Listen("127.0.0.1:0", cfg)
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := &session{settings: with, t: t, server: server}
+	s := &session{settings: with, cloud: cloud, t: t, server: server}
 	t.Cleanup(func() {
 		s.transport.CloseIdleConnections()
 		_ = server.Close()
@@ -107,6 +114,8 @@ func start(t *testing.T, with settings, cfg fakes.Config) *session {
 		s.client = &chatClient{openAIClient: newOpenAI(s)}
 	case wire.OpenAIResponses:
 		s.client = &responsesClient{openAIClient: newOpenAI(s)}
+	case wire.Bedrock:
+		s.client = newBedrock(s)
 	case wire.Gemini:
 		s.client = newGemini(s)
 	}
