@@ -1,5 +1,6 @@
 // The AI SDK with ai-fallback, used as their documentation shows.
 import { native, serve, versions } from "turndrill";
+import { createAmazonBedrock } from "@ai-sdk/amazon-bedrock";
 import { createAnthropic } from "@ai-sdk/anthropic";
 import { createGoogleGenerativeAI } from "@ai-sdk/google";
 import { createOpenAI } from "@ai-sdk/openai";
@@ -12,6 +13,7 @@ function connect({ name, dialect, compatible, base_url: baseURL, api_key: apiKey
   if (compatible) return createOpenAICompatible({ name, baseURL, apiKey, includeUsage: true })(id);
   if (dialect === "anthropic") return createAnthropic({ baseURL: `${baseURL}/v1`, apiKey })(id);
   if (dialect === "gemini") return createGoogleGenerativeAI({ baseURL: `${baseURL}/v1beta`, apiKey })(id);
+  if (dialect === "bedrock") return createAmazonBedrock({ baseURL, apiKey, region: "us-east-1" })(id);
   return createOpenAI({ baseURL, apiKey })[dialect === "openai-chat" ? "chat" : "responses"](id);
 }
 
@@ -70,7 +72,7 @@ const gpt = ["gpt-5-mini", "gpt-5"];
 const declaration = {
   name: "ai-sdk",
   ...versions("ai", import.meta.url),
-  dialects: ["anthropic", "openai-chat", "openai-responses", "gemini"],
+  dialects: ["anthropic", "openai-chat", "openai-responses", "gemini", "bedrock"],
   capabilities: {
     ...native("streaming", "fallback", "retry", "idle_timeout", "tool_timeout", "cancel", "options"),
     switch: "glue",
@@ -82,7 +84,7 @@ const declaration = {
     drops_failed_prompts: true,
     fixed_backoff_ms: 2000,
   },
-  sent_options: { anthropic: sent, "openai-chat": sent, "openai-responses": sent, gemini: sent },
+  sent_options: { anthropic: sent, "openai-chat": sent, "openai-responses": sent, gemini: sent, bedrock: sent },
   max_sessions: 32,
   // The SDK sends an effort only to models that it knows to reason.
   models: {
