@@ -33,7 +33,8 @@ export type Capability =
   | "approval"
   | "images"
   | "cache_markers"
-  | "effort_cap";
+  | "effort_cap"
+  | "big_integers";
 
 export interface Configure {
   effort?: string;

@@ -43,6 +43,7 @@ Capability = Literal[
     "images",
     "cache_markers",
     "effort_cap",
+    "big_integers",
 ]
 
 Configure = TypedDict("Configure", {
