@@ -145,6 +145,25 @@ interop-probe: build examples/probe/node_modules
 	bin/turndrill probe -- node examples/probe/careful.mjs 'Say hello'
 	bin/turndrill probe --fault early_end -- node examples/probe/naive.mjs 'Say hello' | grep -A 1 '^FAIL .*CORE-4'
 
+# Real gateways, held to their baselines, with no network but loopback. Needs Linux, Node 22 or later, and micromamba.
+GATEWAYS := portkey litellm
+.PHONY: gateways
+gateways: $(GATEWAYS:%=interop-%)
+
+interop-portkey: examples/portkey/node_modules
+interop-litellm: .tools/litellm/bin/litellm
+interop-litellm: export PATH := $(abspath .tools/litellm/bin):$(PATH)
+
+$(GATEWAYS:%=interop-%): interop-%: build
+	tools/loopback-only bin/turndrill certify --gateway examples/$*/gateway.yaml \
+		--baseline examples/$*/baseline.txt --out out/interop/$*/certify $(FLAGS)
+
+# The conda package leaves out what the proxy needs.
+.tools/litellm/bin/litellm:
+	micromamba create --yes --quiet --prefix $(abspath .tools/litellm) --channel conda-forge python=3.12 litellm=1.82.6 \
+		apscheduler backoff boto3 cryptography email-validator fastapi orjson polars pyjwt pynacl python-multipart rich \
+		uvicorn uvloop websockets
+
 # Records every runtime's baseline, and writes the scoreboard from all the reports in out/interop. Needs micromamba.
 scoreboard: FLAGS = --update-baseline
 scoreboard: $(SCORED:%=interop-%) interop-hardened

@@ -80,6 +80,10 @@ func (r *caseRunner) run(ctx context.Context, plan casePlan, command []string) (
 		picked := gating.Pick(shard, suite.IDs(plan.specs))
 		plan.specs = slices.DeleteFunc(plan.specs, func(spec trial.Spec) bool { return !slices.Contains(picked, spec.Case.ID) })
 	}
+	if err := subject.Foresee(ctx, plan.specs, r.repeat); err != nil {
+		subject.stop()
+		return 0, err
+	}
 	bar, done, short := newProgress(), 0, 0
 	cases := suite.Run(ctx, subject.Harness, plan.specs, suite.Options{
 		Jobs: r.jobs, Repeat: r.repeat, Seed: r.seed,

@@ -44,6 +44,10 @@ func doctorCommand() command {
 
 func doctor(ctx context.Context, subject *started) (int, error) {
 	declared := subject.Declared()
+	specs := examination(declared)
+	if err := subject.Foresee(ctx, specs, 1); err != nil {
+		return 0, err
+	}
 	text, err := json.MarshalIndent(declared, "", "  ")
 	if err != nil {
 		return 0, err
@@ -54,7 +58,6 @@ func doctor(ctx context.Context, subject *started) (int, error) {
 		fmt.Printf("Cases that need these will be unsupported: %v\n", missing)
 	}
 	fmt.Println()
-	specs := examination(declared)
 	report := reports.Report{Cases: suite.Run(ctx, subject.Harness, specs, suite.Options{Jobs: subject.flags.jobs})}
 	report.Incomplete, report.Problems = len(report.Cases) < len(specs), subject.Problems()
 	maskSecrets(&report)

@@ -62,6 +62,8 @@ func drillCommand() command {
 				}
 				if unadapted, err := program.takes(chosen); err != nil {
 					return 0, err
+				} else if unadapted && runner.gateway.path != "" {
+					return 0, errors.New("a drill with a model line is for a program of your own, so it takes no --gateway")
 				} else if unadapted {
 					return program.run(ctx, chosen, args.subject)
 				}

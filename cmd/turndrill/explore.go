@@ -111,6 +111,9 @@ func (e *exploration) run(ctx context.Context, command []string) (int, error) {
 				name, subject.Declared().Dialects)
 		}
 	}
+	if err := explore.Foresee(ctx, subject.Harness, e.options); err != nil {
+		return 0, err
+	}
 	bar := newProgress()
 	e.options.Progress = func(line string) { bar.update("%s", line) }
 	outcome := explore.Run(ctx, subject.Harness, e.options)

@@ -33,7 +33,7 @@ func outside(folder string) func(string) bool {
 }
 
 func TestImportsRunOneWay(t *testing.T) {
-	harness := []string{"./internal/suite", "./internal/steps", "./internal/drill", "./internal/probe", "./internal/explore", "./internal/serve", "./reports"}
+	harness := []string{"./internal/suite", "./internal/steps", "./internal/drill", "./internal/probe", "./internal/gateway", "./internal/explore", "./internal/serve", "./reports"}
 	for _, rule := range []struct {
 		why       string
 		packages  []string

@@ -31,6 +31,7 @@ type subjectFlags struct {
 	isolate bool
 	seed    uint64
 	keepEnv keptVariables
+	gateway gatewayFlag
 }
 
 func (s *subjectFlags) define(flags *pflag.FlagSet) {
@@ -38,6 +39,7 @@ func (s *subjectFlags) define(flags *pflag.FlagSet) {
 	flags.Float64Var(&s.scale, "timeout-scale", 1, "multiply every limit on the subject's time by `X`, for slow machines")
 	flags.BoolVar(&s.isolate, "isolate", false, "give each case a fresh process")
 	flags.Uint64Var(&s.seed, "seed", defaultSeed, "derive order, markers and schedules from `N`")
+	flags.Var(&s.gateway, "gateway", "test the gateway that `FILE` describes, in place of an adapter")
 	s.keepEnv.define(flags)
 }
 
@@ -102,11 +104,17 @@ func (s *subjectFlags) start(ctx context.Context, command []string) (*started, e
 
 // startDriver starts the driver that a flag asks for, or else the one for adapters.
 func (s *subjectFlags) startDriver(ctx context.Context, command []string) (runningDriver, error) {
+	if s.gateway.path != "" {
+		return s.openGateway(command)
+	}
 	return s.startAdapter(ctx, command)
 }
 
 // driverFlags repeats the flags that chose the driver, for a rerun command.
 func (s *subjectFlags) driverFlags() []string {
+	if s.gateway.path != "" {
+		return []string{"--gateway", s.gateway.path}
+	}
 	return nil
 }
 

@@ -37,12 +37,16 @@ var answerCheck = Check{
 
 // checkAnswers holds the outcome of a prompt that rightly completed to its last reply.
 func checkAnswers(j *judge) {
+	j.unreadable[wrongProviderNamed.ID] = j.Saw(timeline.Gateway)
 	for _, p := range j.Prompts {
 		work := j.Work(p)
 		final := last(work)
 		if p.Completed() && !p.Interrupted() && final != nil && final.Usable() && len(final.Calls) == 0 {
 			checkFinalText(j, p, work)
-			checkWhoAnswered(j, p, final)
+			// A gateway's reply has no agreed place for who answered, and its model may be an alias.
+			if !j.Saw(timeline.Gateway) {
+				checkWhoAnswered(j, p, final)
+			}
 		}
 	}
 }

@@ -69,6 +69,7 @@ func checks() []Check {
 		switchCheck,
 		stateCheck,
 		relayCheck,
+		gatewayCheck,
 		programCheck,
 		programEndingCheck,
 		programToolCheck,

@@ -14,6 +14,9 @@ type Traits struct {
 	Unobserved []timeline.Evidence
 	// OnePrompt means that the subject keeps no history from one prompt to the next, so no follow-up is sent.
 	OnePrompt bool
+	// Gateway means that the driver is a plain client, and the subject stands between it and the providers. The cases that
+	// would test only that client are exempt.
+	Gateway bool
 	// AnyModel makes the fakes serve models that the session did not name, such as a small one for titles.
 	AnyModel bool
 	// AnyClient makes every fake speak every dialect, and take any key and any model. A case then needs no dialect.

@@ -56,7 +56,7 @@ func Add(c *reports.Case, t *timeline.Timeline, rebuilt map[*timeline.Request]bo
 	}
 	c.Readings = readings(t, rebuilt)
 	if c.Verdict != reports.Pass && c.Verdict != reports.Unsupported {
-		c.Traffic = traffic(t.Requests, s.requestsBefore(harms))
+		c.Traffic = append(traffic(t.Requests, s.requestsBefore(harms)), relayTraffic(t)...)
 	}
 }
 

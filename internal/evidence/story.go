@@ -45,6 +45,7 @@ func tell(t *timeline.Timeline, rebuilt map[*timeline.Request]bool) story {
 	s.addProviders(t, rebuilt)
 	s.addEvents(t)
 	s.addApprovals(t)
+	s.addRelays(t)
 	for _, run := range t.Runs {
 		s.add(run.At, reports.LaneTool, "", "%s %s", short(run.Name), short(string(run.Arguments)))
 		if run.Held {

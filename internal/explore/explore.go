@@ -50,6 +50,8 @@ type Outcome struct {
 type explorer struct {
 	Options
 	harness *trial.Harness
+	// scheduleAt gives the schedule of a run.
+	scheduleAt func(run int) schedule
 
 	mu sync.Mutex
 	// runs counts those that finished, armed those with a fault, and landed those in which one took effect.
@@ -63,21 +65,23 @@ type explorer struct {
 }
 
 func newExplorer(harness *trial.Harness, options Options) *explorer {
-	return &explorer{Options: options, harness: harness, groups: map[string]*group{}}
+	e := &explorer{Options: options, harness: harness, groups: map[string]*group{}}
+	e.scheduleAt = e.generated
+	return e
 }
 
 func (e *explorer) generated(run int) schedule {
-	return generate(e.Seed, run, e.harness.Declared(), e.Dialects)
+	return e.fitted(generate(e.Seed, run, e.harness.Declared(), e.Dialects))
 }
 
 // Run searches until it is done or ctx ends, and then returns what it has.
 func Run(ctx context.Context, harness *trial.Harness, options Options) Outcome {
 	e := newExplorer(harness, options)
-	total, scheduleAt := e.Runs, e.generated
+	total := e.Runs
 	if e.Sweep {
 		points, unfinished := e.sweepPoints(ctx)
 		total = len(points) + len(unfinished)
-		scheduleAt = func(run int) schedule {
+		e.scheduleAt = func(run int) schedule {
 			if run >= len(points) {
 				return unfinished[run-len(points)]
 			}
@@ -88,7 +92,7 @@ func Run(ctx context.Context, harness *trial.Harness, options Options) Outcome {
 	searching, stop := context.WithCancel(ctx)
 	defer stop()
 	try := func(run int, crowded bool) {
-		s := scheduleAt(run)
+		s := e.scheduleAt(run)
 		switch result := e.play(searching, s, fmt.Sprint(run)); {
 		case searching.Err() != nil:
 		case crowded && len(result.Findings) > 0 && trial.LagCouldTripALimit(result.Timeline):
@@ -111,6 +115,7 @@ func Run(ctx context.Context, harness *trial.Harness, options Options) Outcome {
 	}
 	_ = quiet.Wait() // no run returns an error
 	searched := time.Since(started)
+	e.foreseeShrinking(ctx)
 	outcome := e.examine(ctx)
 	e.sumUp(&outcome, planned, searched)
 	return outcome
@@ -136,6 +141,10 @@ func (e *explorer) search(ctx context.Context, total int, do func(run int)) (pla
 		stopped := ctx.Err() != nil || (e.Duration > 0 && time.Now().After(stopAt))
 		if stopped && !e.Sweep {
 			break
+		}
+		if !stopped {
+			// A subject that cannot start gives the same error in each run.
+			_ = e.foreseeSearch(ctx, run, total)
 		}
 		if !e.owns(run) {
 			continue

@@ -50,6 +50,7 @@ func (e *explorer) sweepPoints(ctx context.Context) (points []point, unfinished 
 	catalogue := chaos.Catalogue()
 	for _, dialect := range e.Dialects {
 		for i, conversation := range standardConversations(e.harness.Declared(), dialect) {
+			conversation = e.fitted(conversation)
 			t := e.play(ctx, conversation, fmt.Sprintf("dry-%s-%d", dialect, i)).Timeline
 			if len(t.Prompts) == 0 || !t.Prompts[0].Completed() {
 				unfinished = append(unfinished, conversation)

@@ -19,7 +19,7 @@ func (r *Rig) beginNeighbour() error {
 			return err
 		}
 		options := r.options
-		options.Name += " neighbour"
+		options.Name, options.beside = options.Name+" neighbour", true
 		r.neighbour = &neighbour{Rig: New(r.ctx, NewPlan(r.stage.plan.dialect), options)}
 		r.neighbour.open = sharer.OpenBeside
 	}

@@ -19,6 +19,8 @@ import (
 type provider struct {
 	timeline.Provider
 	server *fakes.Server
+	// prefix is set if the driver has chosen the prefix and the key.
+	prefix string
 	// models are the first model and the one to switch to.
 	models [2]protocol.Model
 	// down means that its port refuses connections for now, and closed that it has been shut down for good.
@@ -40,17 +42,14 @@ func (p *provider) setDown(down bool) (err error) {
 }
 
 // startProviders starts the fakes. It returns the chain as the subject is told it, and the server behind each entry.
-func (s *stage) startProviders(ctx context.Context, subject driver.Driver) ([]protocol.Provider, []*fakes.Server, error) {
+func (s *stage) startProviders(ctx context.Context, options Options) ([]protocol.Provider, []*fakes.Server, error) {
 	setup := s.plan.setup
 	entries := append([]Fallback{{}}, setup.Fallbacks...)
 	var chain []protocol.Provider
 	var servers []*fakes.Server
-	var err error
-	lent := make([]*fakes.Server, len(entries))
-	if lender, ok := subject.(driver.Lender); ok {
-		if lent, s.giveBack, err = lender.Lend(ctx, len(entries)); err != nil {
-			return nil, nil, err
-		}
+	lent, err := s.borrow(ctx, options)
+	if err != nil {
+		return nil, nil, err
 	}
 	for i, dialect := range s.plan.Chain(s.recorder.Subject) {
 		name := ProviderNames()[i]
@@ -72,16 +71,16 @@ func (s *stage) startProviders(ctx context.Context, subject driver.Driver) ([]pr
 }
 
 // startProvider uses the lent server, or starts one if that is nil.
-func (s *stage) startProvider(name string, dialect protocol.Dialect, window int, lent *fakes.Server) (*provider, error) {
-	p := &provider{server: lent, models: s.modelsOf(name, dialect, window)}
+func (s *stage) startProvider(name string, dialect protocol.Dialect, window int, lent driver.Endpoint) (*provider, error) {
+	p := &provider{server: lent.Server, prefix: lent.Prefix, models: s.modelsOf(name, dialect, window)}
 	p.Provider = timeline.Provider{
 		Name: name, Dialect: dialect, Model: p.models[0],
-		Key: fmt.Sprintf("sk-dummy-%s-%s-0123456789abcdef", s.recorder.Tag, name),
+		Key: cmp.Or(lent.Key, fmt.Sprintf("sk-dummy-%s-%s-0123456789abcdef", s.recorder.Tag, name)),
 	}
 	var err error
-	if lent != nil {
-		lent.Reset()
-		lent.Configure(s.fakeConfig(p))
+	if p.server != nil {
+		p.server.Reset()
+		p.server.Configure(s.fakeConfig(p))
 	} else if p.server, err = fakes.Listen("127.0.0.1:0", s.fakeConfig(p)); err != nil {
 		return nil, err
 	}
@@ -104,6 +103,9 @@ func (s *stage) fakeConfig(p *provider) fakes.Config {
 	// A subject that stays up was given its addresses and keys before this case had any.
 	if !s.traits.AnyClient && s.giveBack == nil {
 		config.Prefix, config.Keys = fmt.Sprintf("/td-%s", s.recorder.Tag), []string{p.Key}
+	}
+	if p.prefix != "" {
+		config.Prefix, config.Keys = p.prefix, []string{p.Key}
 	}
 	if !s.traits.AnyClient {
 		config.Dialects = []wire.Dialect{wire.Dialect(p.Dialect)}

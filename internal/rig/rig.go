@@ -27,6 +27,9 @@ type Options struct {
 	Scale float64
 	// Exclusive asks for a process that no other case uses, even if the plan needs none.
 	Exclusive bool
+
+	// beside marks the rig of a neighbour.
+	beside bool
 }
 
 // Rig drives the subject through one case. Its methods are for one goroutine.

@@ -23,7 +23,7 @@ func (r *Rig) openSession() error {
 	s := r.stage
 	params := s.sessionParams(r.opening.Params.Session)
 	var err error
-	if params.Providers, r.opening.Fakes, err = s.startProviders(r.ctx, r.options.Driver); err != nil {
+	if params.Providers, r.opening.Fakes, err = s.startProviders(r.ctx, r.options); err != nil {
 		return err
 	}
 	if s.plan.setup.Saved {

@@ -99,6 +99,9 @@ func checkOptions(d protocol.Declaration) []error {
 	return faults
 }
 
+// CheckPolicy returns what is wrong with a policy that was declared in some other way than by an adapter.
+func CheckPolicy(p protocol.Policy) error { return errors.Join(checkPolicy(p)...) }
+
 func checkPolicy(p protocol.Policy) []error {
 	faults := []error{
 		require(p.HopelessRetries == 0 || p.HopelessRetries == 1, "hopeless_retries is %d, and must be 0 or 1", p.HopelessRetries),

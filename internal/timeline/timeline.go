@@ -44,6 +44,8 @@ type Timeline struct {
 	Logged string `json:",omitempty"`
 	// Program is set for a subject that has no adapter.
 	Program *Program `json:",omitempty"`
+	// Relays is set for a gateway.
+	Relays []Relay `json:",omitempty"`
 	// Neighbour is the record of a session that ran beside this one in its process, or nil.
 	Neighbour *Timeline
 }

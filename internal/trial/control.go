@@ -22,13 +22,17 @@ type Control struct {
 	Fatal bool
 }
 
-// toolExchange is the usual control: one call, and an answer.
-func (h *Harness) toolExchange(ctx context.Context, dialect protocol.Dialect) Control {
-	result := h.Run(ctx, Spec{
+// controlSpec is the usual control: one call, and an answer.
+func controlSpec(dialect protocol.Dialect) Spec {
+	return Spec{
 		Case:    reports.Case{ID: "control/" + string(dialect), Dialect: string(dialect), Title: "A tool exchange with no fault"},
 		Build:   func(plan *Plan) error { return plan.Prompt(rig.Ask{Steps: 1}) },
 		Control: true,
-	}, 0)
+	}
+}
+
+func (h *Harness) toolExchange(ctx context.Context, dialect protocol.Dialect) Control {
+	result := h.Run(ctx, controlSpec(dialect), 0)
 	control, t := Control{Result: result}, result.Timeline
 	if result.Case.Verdict != reports.Error && len(t.Prompts) > 0 && t.Prompts[0].Completed() && len(t.Runs) > 0 {
 		control.Worked = slices.ContainsFunc(t.Work(t.Prompts[0]), func(r *timeline.Request) bool {

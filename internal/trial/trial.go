@@ -63,6 +63,9 @@ func NewHarness(ctx context.Context, subject driver.Driver, options Options) *Ha
 // Declared is what the subject said of itself.
 func (h *Harness) Declared() protocol.Declaration { return h.subject.Declaration() }
 
+// Traits are those of the subject's driver.
+func (h *Harness) Traits() driver.Traits { return h.subject.Traits() }
+
 // Problems are the faults of the subject as a whole, in the cases run so far. They belong to no one case, so no baseline
 // excuses them.
 func (h *Harness) Problems() []string {
@@ -115,7 +118,11 @@ func unplayed(c reports.Case, verdict reports.Verdict, message string) Result {
 // unsupported gives the result of a case that does not apply to the subject, or needs what it did not declare.
 func (h *Harness) unsupported(c reports.Case, plan *Plan) (Result, bool) {
 	declared := h.Declared()
-	if reason := plan.Exemption(declared); reason != "" {
+	reason := plan.Exemption(declared)
+	if reason == "" && h.subject.Traits().Gateway {
+		reason = plan.BeyondAGateway()
+	}
+	if reason != "" {
 		c.Exempt = true
 		return unplayed(c, reports.Unsupported, reason), true
 	}
