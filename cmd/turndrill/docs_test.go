@@ -142,7 +142,8 @@ func readsAsItsKind(t *testing.T, language, text string) error {
 		_, loadErr := steps.Custom(dir)
 		return errors.Join(err, loadErr)
 	case strings.Contains(text, "\nprompt") && strings.Contains(text, "\nexpect "):
-		_, err := drill.Parse("example", text)
+		// The example for a service names a script that lies beside it there.
+		_, err := drill.Parse(filepath.Join(root, "examples", "service", "example"), text)
 		return err
 	}
 	return nil

@@ -53,11 +53,12 @@ func checkOrder(j *judge) {
 	for _, p := range j.Prompts {
 		work := j.Work(p)
 		for i, r := range work {
-			if i > 0 {
+			switch {
+			case i > 0:
 				checkNextProvider(j, p, work[i-1], r)
-			} else if j.policy.NextPrompt == protocol.StayOnFallback && j.troubled(p) {
+			case j.policy.NextPrompt == protocol.StayOnFallback && j.troubled(p):
 				checkStayed(j, p, r)
-			} else {
+			default:
 				checkBeganOnPrimary(j, p, r)
 			}
 		}

@@ -63,9 +63,6 @@ func ids(findings []Finding) []string {
 func TestEachKindIsRaisedByItsTimelineAndNotByItsNearMiss(t *testing.T) {
 	for _, kind := range Kinds() {
 		t.Run(kind.ID, func(t *testing.T) {
-			if _, err := os.Stat(filepath.Join("testdata", kind.ID)); err != nil {
-				t.Skip("no saved timelines yet")
-			}
 			raises, nearMiss := load(t, kind.ID, "raises"), load(t, kind.ID, "near-miss")
 			if found := ids(raises.findings(t)); !slices.Contains(found, kind.ID) {
 				t.Errorf("the timeline raises only %v", found)
@@ -83,9 +80,6 @@ func TestEachKindIsRaisedByItsTimelineAndNotByItsNearMiss(t *testing.T) {
 func eachSaved(t *testing.T, test func(*testing.T, *saved)) {
 	t.Helper()
 	folders, err := os.ReadDir("testdata")
-	if os.IsNotExist(err) {
-		t.Skip()
-	}
 	if err != nil {
 		t.Fatal(err)
 	}
