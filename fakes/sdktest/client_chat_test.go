@@ -130,6 +130,11 @@ func (c *chatClient) accumulate(ctx context.Context, params openai.ChatCompletio
 	reasoning := ""
 	for stream.Next() {
 		chunk := stream.Current()
+		// The chunks of Azure's filter name no reply, and the accumulator refuses one that comes late.
+		if chunk.ID == "" && chunk.JSON.ID.Valid() && sum.ID != "" {
+			equal(c.s.t, "an annotation is accumulated", sum.AddChunk(chunk), false)
+			continue
+		}
 		checkFields(c.s.t, chunk)
 		if !sum.AddChunk(chunk) {
 			c.s.t.Errorf("the accumulator refused %s", chunk.RawJSON())

@@ -74,7 +74,7 @@ func judge(t *testing.T, d wire.Dialect, histories []history) {
 	}
 }
 
-func TestForeignReasoningIsRefused(t *testing.T) {
+func TestReasoningFromAnotherServer(t *testing.T) {
 	for d, path := range map[wire.Dialect]string{
 		wire.Anthropic: "messages.1.content.0.signature", wire.OpenAIResponses: "input.1.encrypted_content", wire.Gemini: "contents.1.parts.2.thoughtSignature",
 	} {
@@ -83,6 +83,10 @@ func TestForeignReasoningIsRefused(t *testing.T) {
 			other.mustSend()
 			s := midLoop(t, with, fakes.Strict{}, false)
 			s.edit = setEach(gjson.GetBytes(other.last().Request.Body, path).Raw, path)
+			if d == wire.Anthropic {
+				s.mustSend() // Its signatures hold under any key.
+				return
+			}
 			s.mustFail()
 			equal(t, "rule", s.last().Rejection.Rule, fakes.RuleReasoning)
 		}, d)

@@ -128,13 +128,16 @@ func (s *session) RoundTrip(r *http.Request) (*http.Response, error) {
 	if r.URL.Host != s.server.Addr() {
 		return nil, fmt.Errorf("%s is not the fake", r.URL.Host)
 	}
-	if s.edit != nil {
+	// AWS's SDK closes a request's body once the headers come, which can break a quick response's connection.
+	if r.Body != nil {
 		body, err := io.ReadAll(r.Body)
 		if err != nil {
 			return nil, err
 		}
 		doc := &document{s.t, string(body)}
-		s.edit(doc)
+		if s.edit != nil {
+			s.edit(doc)
+		}
 		r = r.Clone(r.Context())
 		r.Body, r.GetBody, r.ContentLength = io.NopCloser(bytes.NewBufferString(doc.text)), nil, int64(len(doc.text))
 	}

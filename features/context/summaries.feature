@@ -25,7 +25,7 @@ Feature: A summary that does not come
       | declined | policy_block              |
       | cut      | early_end inside the text |
 
-    @on:anthropic @on:openai-responses @on:gemini
+    @on:anthropic @on:openai-responses @on:gemini @on:bedrock
     Examples:
       | case           | fault          |
       | only-reasoning | only_reasoning |

@@ -30,7 +30,7 @@ Feature: Images, cache markers and unusual values
     When the user gives a task that takes two tool calls
     Then the fallback answers
 
-  @id:cache-markers @REPLAY-5 @REPLAY-3 @on:anthropic
+  @id:cache-markers @REPLAY-5 @REPLAY-3 @on:anthropic @on:bedrock
   Scenario: The last cache marker moves with the end of the request, through steps, a retry and prompts
     Given cache markers are turned on
     And the model's reasoning is signed

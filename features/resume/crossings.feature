@@ -43,7 +43,7 @@ Feature: Resuming in each phase, after earlier trouble, and with awkward content
     And the subject is killed and restarted
     Then no general check fails
 
-  @id:after-fallback @RESUME-1 @REPLAY-2 @on:anthropic @on:openai-responses @on:gemini
+  @id:after-fallback @RESUME-1 @REPLAY-2 @on:anthropic @on:openai-responses @on:gemini @on:bedrock
   Scenario: A resumed session still knows which provider issued which reasoning
     Given a primary and a fallback
     And the model's reasoning is signed

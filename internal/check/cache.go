@@ -22,7 +22,7 @@ func checkCacheMarkers(j *judge) {
 		return
 	}
 	for _, r := range j.Requests {
-		if !replayable(r) || r.Request.Dialect != wire.Anthropic {
+		if !replayable(r) || !asksClaude(r.Request) {
 			continue
 		}
 		markers, end := r.Request.CacheMarkers, len(r.Request.Messages)-1

@@ -13,7 +13,7 @@ import (
 // real provider or cloud account. Otherwise an injected fault could send its fallback to production.
 type Environment struct {
 	inherited, kept []string
-	withheld        []string
+	withheld, keep  []string
 	// scratch holds the empty folders that stand in for the user's logins.
 	scratch string
 }
@@ -31,7 +31,7 @@ func NewEnvironment(keep []string) (*Environment, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &Environment{scratch: scratch}
+	e := &Environment{scratch: scratch, keep: keep}
 	isKept := func(name string) bool {
 		return slices.ContainsFunc(keep, func(kept string) bool { return sameName(kept, name) })
 	}
@@ -87,7 +87,20 @@ func (e *Environment) hideLogins(isKept func(string) bool) error {
 // With returns the environment for exec.Cmd, with NAME=VALUE settings of the harness's added.
 // A kept variable outranks them. For exec.Cmd the last entry of a name is the one that counts.
 func (e *Environment) With(settings ...string) []string {
-	return slices.Concat(e.inherited, settings, e.kept)
+	return slices.Concat(e.inherited, slices.DeleteFunc(slices.Clone(settings), e.overridesUser), e.kept)
+}
+
+// overridesUser reports whether one of the clouds' dummy settings would undo the user's own: a
+// region, or a login that is kept for the cloud's other services. AWS ranks a key above any other login.
+func (e *Environment) overridesUser(setting string) bool {
+	name, _, _ := strings.Cut(setting, "=")
+	switch {
+	case harmless.MatchString(name):
+		return os.Getenv(name) != ""
+	case name == "AWS_ACCESS_KEY_ID", name == "AWS_SECRET_ACCESS_KEY":
+		return slices.ContainsFunc(e.keep, awsLogin.MatchString)
+	}
+	return cloudName.MatchString(name) && slices.Contains(e.keep, name)
 }
 
 // Hint names what was withheld, for a subject that did not work. It is empty if nothing was.

@@ -140,3 +140,16 @@ func TestHintNamesWhatWasWithheldAndCloseLeavesNothing(t *testing.T) {
 		t.Error("the scratch folder is still there")
 	}
 }
+
+func TestDummyCloudSettingsYieldToTheUsers(t *testing.T) {
+	t.Setenv("AWS_PROFILE", "dummy")
+	t.Setenv("AWS_REGION", "eu-west-1")
+	dummies := []string{"AWS_ACCESS_KEY_ID=k", "AWS_REGION=us-east-1", "GOOGLE_APPLICATION_CREDENTIALS=none"}
+	if got := childSees(t, nil, dummies...); got["AWS_ACCESS_KEY_ID"] != "k" || got["AWS_REGION"] != "eu-west-1" {
+		t.Errorf("the key is %q, and the region %q", got["AWS_ACCESS_KEY_ID"], got["AWS_REGION"])
+	}
+	got := childSees(t, []string{"AWS_PROFILE", "GOOGLE_APPLICATION_CREDENTIALS"}, dummies...)
+	if got["AWS_ACCESS_KEY_ID"] != "" || got["GOOGLE_APPLICATION_CREDENTIALS"] == "none" {
+		t.Error("a dummy login hides the one that was kept")
+	}
+}
