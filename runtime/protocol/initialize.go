@@ -90,12 +90,12 @@ const (
 	CanSessionOptions Capability = "session_options" // sends SessionOptions as headers
 	CanState          Capability = "state"           // answers session/state
 	CanResume         Capability = "resume"          // saves to StateDir and resumes from it
-	CanUseClouds      Capability = "clouds"          // handles what Azure and Vertex add to the dialects that they host
 	CanApprove        Capability = "approval"        // asks with tool/approve before a call that needs it
 	CanImages         Capability = "images"          // sends the images of prompts and tool results
 	CanMarkCache      Capability = "cache_markers"   // sets cache markers when Options.CacheMarkers asks
 	CanCapEffort      Capability = "effort_cap"      // sends no effort above Model.MaxEffort
 	CanBigIntegers    Capability = "big_integers"    // keeps every digit of integers beyond 2^53 in arguments
+	CanUseClouds      Capability = "clouds"          // handles what Azure and Vertex add to the dialects that they host
 )
 
 // Capabilities lists every capability.

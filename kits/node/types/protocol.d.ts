@@ -34,7 +34,8 @@ export type Capability =
   | "images"
   | "cache_markers"
   | "effort_cap"
-  | "big_integers";
+  | "big_integers"
+  | "clouds";
 
 export interface Configure {
   effort?: string;
@@ -68,7 +69,8 @@ export type Dialect =
   | "anthropic"
   | "openai-chat"
   | "openai-responses"
-  | "gemini";
+  | "gemini"
+  | "bedrock";
 
 export interface Empty {
 }

@@ -44,6 +44,7 @@ Capability = Literal[
     "cache_markers",
     "effort_cap",
     "big_integers",
+    "clouds",
 ]
 
 Configure = TypedDict("Configure", {
@@ -79,6 +80,7 @@ Dialect = Literal[
     "openai-chat",
     "openai-responses",
     "gemini",
+    "bedrock",
 ]
 
 Empty = TypedDict("Empty", {
