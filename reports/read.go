@@ -80,6 +80,9 @@ func decode(data []byte) (*Report, error) {
 		if !slices.Contains(verdicts, c.Verdict) {
 			return nil, fmt.Errorf("case %q: %w", c.ID, nearest.Unknown("verdict", string(c.Verdict), verdicts))
 		}
+		if len(c.Findings) > 0 && (c.Verdict == Pass || c.Verdict == Unsupported) {
+			return nil, fmt.Errorf("case %q has findings, so its verdict cannot be %q", c.ID, c.Verdict)
+		}
 		if c.Excused != "" && !c.Excused.excusable() {
 			return nil, fmt.Errorf("case %q: a baseline cannot excuse the verdict %q", c.ID, c.Excused)
 		}

@@ -36,6 +36,9 @@ func (s *story) addEntry(at time.Time, entry reports.Entry) {
 	}
 }
 
+// htmlEscapes undoes what some JSON encoders do to three characters, for the reader's sake.
+var htmlEscapes = strings.NewReplacer(`\u003c`, "<", `\u003e`, ">", `\u0026`, "&")
+
 func short(text string) string { return clip.Text(text, lineBytes) }
 
 // tell puts a timeline into words, in order.
@@ -47,7 +50,7 @@ func tell(t *timeline.Timeline, rebuilt map[*timeline.Request]bool) story {
 	s.addApprovals(t)
 	s.addRelays(t)
 	for _, run := range t.Runs {
-		s.add(run.At, reports.LaneTool, "", "%s %s", short(run.Name), short(string(run.Arguments)))
+		s.add(run.At, reports.LaneTool, "", "%s %s", short(run.Name), short(htmlEscapes.Replace(string(run.Arguments))))
 		if run.Held {
 			s.add(run.At.Add(1), reports.LaneFault, "", "the tool does not return")
 		}

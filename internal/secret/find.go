@@ -19,12 +19,16 @@ var (
 			`|^(?:AKIA|ASIA)[A-Z0-9]{16}|eyJ[\w-]{8,}\.eyJ[\w.-]{8,}`)
 	privateKey = regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY-----(?:[\w+/=\s]|\\[nr/])*` +
 		`(?:-----END [A-Z ]*PRIVATE KEY-----)?`)
-	// afterName is what comes between a name and its value, in a shell, a header, JSON or escaped JSON.
-	afterName = regexp.MustCompile(`^\\?["']?( *(?:=>|[:=]) *| +)(\\?["']|b')?((?i:Bearer|Basic|Token) +)?`)
-	login     = regexp.MustCompile(`^://[^\s:/@"'\\]*:([^\s/"'\\]+)@`)
+	// afterName is what comes between a name and its value: in a shell, a header, JSON or escaped JSON, a pair in
+	// brackets, an XML element, or YAML with the value on the next line. A terminal's colours may come anywhere.
+	afterName = regexp.MustCompile(`^` + colours + `\\?["']?` + colours + `(:\r?\n +| *(?:=>|[:=]) *|, *|>| +)` +
+		colours + `(\\?["']|b')?` + colours + `((?i:Bearer|Basic|Token) +)?`)
+	webhook = regexp.MustCompile(`^/(?:services|api/webhooks)/([\w/-]+)`)
+	login   = regexp.MustCompile(`^://[^\s:/@"'\\]*:([^\s/"'\\]+)@`)
 )
 
 const (
+	colours       = `(?:(?:\x1b|\\u001[bB]|\\x1[bB])\[[0-9;]*m)*`
 	shortestShape = 16
 	// longestShape spares the search through images and other blobs.
 	longestShape = 4096
@@ -83,6 +87,11 @@ func afterWord(text, word string, end int) (span, bool) {
 		}
 		return span{}, false
 	}
+	if word == "hooks.slack.com" || word == "discord.com" {
+		if at := webhook.FindStringSubmatchIndex(rest); at != nil {
+			return span{end + at[2], end + at[3], "webhook"}, true
+		}
+	}
 	name, inQuery := strings.TrimLeft(word, "-"), rest[0] == '='
 	if !isSecretName(name) && (!inQuery || name != "sig" && name != "Signature" && name != "X-Amz-Signature") {
 		return span{}, false
@@ -96,7 +105,8 @@ func afterWord(text, word string, end int) (span, bool) {
 	lower := strings.ToLower(name)
 	atLineStart := end == len(word) || text[end-len(word)-1] == '\n'
 	wholeLine := separator == ":" &&
-		(strings.HasSuffix(lower, "cookie") || atLineStart && strings.HasSuffix(lower, "authorization"))
+		(strings.HasSuffix(lower, "cookie") ||
+			atLineStart && (strings.HasSuffix(lower, "authorization") || strings.Contains(lower, "pass")))
 	value := valueAt(text[start:], quote, wholeLine)
 	// A plain word is a secret only where the text is plainly not a sentence.
 	named := strings.ContainsAny(name, "-_") || strings.Contains(lower, "pass") || strings.Contains(name, "Key")
@@ -108,6 +118,18 @@ func afterWord(text, word string, end int) (span, bool) {
 	switch {
 	case !canBeSecret(value) || isPath(value) || strings.HasPrefix(value, "[td") || strings.HasPrefix(value, "-"):
 		return span{}, false
+	case separator == ">":
+		value, _, _ = strings.Cut(text[start:min(len(text), start+longestShape)], "</"+word)
+		if strings.ContainsAny(value, "<\n") || start+len(value) == len(text) {
+			return span{}, false
+		}
+	case separator == ",":
+		// A list of field names looks the same, so the value has to look like a secret.
+		if quote == "" || scheme == "" && (len(value) < shortestValue || !strings.ContainsAny(value, "0123456789")) {
+			return span{}, false
+		}
+	case strings.Contains(parts[1], "\n") && (strings.HasSuffix(value, ":") || isWord(value)):
+		return span{}, false // the next line is a field of its own
 	case sure:
 	case separator == "" && (len(value) < shortestShape || !strings.ContainsAny(value, "0123456789")):
 		return span{}, false
@@ -128,21 +150,21 @@ func isCommonName(name string) bool {
 // valueAt is the value at the start of a text: up to its closing quote, or else one word or line.
 func valueAt(text, quote string, wholeLine bool) string {
 	text = text[:min(len(text), longestShape)]
-	ends := " \t\r\n\"'\\,;&<>[]{}()`"
+	ends := "\x1b \t\r\n\"'\\,;&<>[]{}()`"
 	switch {
 	case quote == `"`:
 		for i := 0; i < len(text); i++ {
 			switch text[i] {
 			case '\\':
 				i++
-			case '"', '\n':
+			case '"', '\n', '\x1b':
 				return text[:i]
 			}
 		}
 	case quote != "":
-		ends = "\r\n\\\"" + quote[len(quote)-1:]
+		ends = "\x1b\r\n\\\"" + quote[len(quote)-1:]
 	case wholeLine:
-		ends = "\r\n\\\"'"
+		ends = "\x1b\r\n\\\"'"
 	}
 	if end := strings.IndexAny(text, ends); end >= 0 {
 		return text[:end]

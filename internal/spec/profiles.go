@@ -10,9 +10,8 @@ import (
 type Profile struct {
 	Name, Summary string
 	// Base is what a subject must declare to attempt the profile. A case that needs no more belongs to the base.
-	Base []protocol.Capability
-	// Extensions are the other capabilities that some of its cases need.
-	Extensions   []protocol.Capability
+	// Each other capability that one of its cases needs is an extension.
+	Base         []protocol.Capability
 	Requirements []Requirement
 }
 
@@ -33,29 +32,20 @@ func can(capabilities ...protocol.Capability) []protocol.Capability { return cap
 var profiles = []Profile{
 	{
 		Name: "core", Summary: "Whole answers, tools that run once, valid requests and safe keys",
-		Extensions: can(
-			protocol.CanStream, protocol.CanFallback, protocol.CanRetry, protocol.CanCancel, protocol.CanResume, protocol.CanApprove,
-			protocol.CanUseClouds,
-		),
 		Requirements: coreRules,
 	},
 	{
 		Name: "fallback", Summary: "Moving to the next provider when one fails",
-		Base: can(protocol.CanFallback), Extensions: can(protocol.CanStream), Requirements: fallbackRules,
+		Base: can(protocol.CanFallback), Requirements: fallbackRules,
 	},
 	{
 		Name: "recovery", Summary: "Retries, waits, time limits and cancels",
-		Base: can(protocol.CanRetry),
-		Extensions: can(
-			protocol.CanStream, protocol.CanFallback, protocol.CanLimitIdle, protocol.CanLimitTools, protocol.CanCancel,
-			protocol.CanUseClouds,
-		),
+		Base:         can(protocol.CanRetry),
 		Requirements: recoveryRules,
 	},
 	{
 		Name: "context", Summary: "Staying within the model's window",
 		Base: can(protocol.CanCompact), Requirements: contextRules,
-		Extensions: can(protocol.CanFallback, protocol.CanSwitch, protocol.CanCancel, protocol.CanImages, protocol.CanUseClouds),
 	},
 	{
 		Name: "valve", Summary: "The exact mid-turn breaker and its counters",
@@ -63,23 +53,15 @@ var profiles = []Profile{
 	},
 	{
 		Name: "replay", Summary: "Sending the history back exactly",
-		Extensions:   can(protocol.CanFallback, protocol.CanImages, protocol.CanMarkCache, protocol.CanBigIntegers),
 		Requirements: replayRules,
 	},
 	{
 		Name: "switch", Summary: "Changing the model or the reasoning between prompts",
-		Base: can(protocol.CanSwitch),
-		Extensions: can(
-			protocol.CanCancel, protocol.CanOptions, protocol.CanSessionOptions, protocol.CanState, protocol.CanCapEffort,
-		),
+		Base:         can(protocol.CanSwitch),
 		Requirements: switchRules,
 	},
 	{
 		Name: "resume", Summary: "Coming back after a kill",
 		Base: can(protocol.CanResume), Requirements: resumeRules,
-		Extensions: can(
-			protocol.CanFallback, protocol.CanCancel, protocol.CanCompact, protocol.CanValve, protocol.CanSwitch,
-			protocol.CanImages, protocol.CanBigIntegers,
-		),
 	},
 }

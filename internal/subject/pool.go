@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
+	"os/exec"
 	"runtime"
 	"slices"
 	"sync"
@@ -82,7 +84,9 @@ func Start(ctx context.Context, opts Options) (*Pool, error) {
 	<-first.ready
 	if first.err != nil {
 		p.Close()
-		if hint := env.Hint(); hint != "" {
+		// A variable cannot explain a program that is not there.
+		missing := errors.Is(first.err, fs.ErrNotExist) || errors.Is(first.err, exec.ErrNotFound)
+		if hint := env.Hint(); hint != "" && !missing {
 			return nil, fmt.Errorf("%w\n%s", first.err, hint)
 		}
 		return nil, first.err
