@@ -8,7 +8,7 @@ serve(
   {
     name: "ai-sdk-hardened",
     ...versions("ai", import.meta.url),
-    dialects: ["anthropic", "openai-chat", "openai-responses", "gemini"],
+    dialects: ["anthropic", "openai-chat", "openai-responses", "gemini", "bedrock"],
     capabilities: {
       options: "native",
       streaming: "glue",
@@ -22,6 +22,7 @@ serve(
       switch: "glue",
       session_options: "glue",
       state: "glue",
+      clouds: "glue",
       approval: "glue",
       images: "glue",
       cache_markers: "glue",
@@ -35,6 +36,7 @@ serve(
       "openai-chat": gpt,
       "openai-responses": gpt,
       gemini: ["gemini-3-flash-preview", "gemini-3-pro-preview"],
+      bedrock: ["us.anthropic.claude-sonnet-4-6", "us.anthropic.claude-opus-4-6-v1"],
     },
   },
   (session) => new Agent(session),

@@ -3,7 +3,7 @@ import { jsonSchema, tool } from "ai";
 import { Chain } from "./chain.mjs";
 import { compact, tokensIn } from "./compaction.mjs";
 import { Failure } from "./failure.mjs";
-import { History, imagePart } from "./history.mjs";
+import { History, imagePart, markForCache } from "./history.mjs";
 import { runCall } from "./tools.mjs";
 import { Valve } from "./valve.mjs";
 
@@ -72,7 +72,7 @@ export class Agent {
 
   /** @param {Chain} chain */
   async #reply(chain) {
-    const { system, tools } = this.#session.settings;
+    const { system, tools, options } = this.#session.settings;
     // With no `execute`, the SDK returns the calls and runs none.
     const offered = tools.map(({ name, description, parameters }) => [
       name,
@@ -81,6 +81,7 @@ export class Agent {
     const ask = () =>
       chain.ask((provider) => {
         const messages = this.#history.messagesFor(provider);
+        if (options.cache_markers) markForCache(messages);
         // The valve reads the last reply's usage. It cannot see a huge result since, or a move to a smaller model.
         if (tokensIn([system, tools, messages]) > 0.85 * (provider.model.window ?? Infinity)) {
           throw new Failure("overflow", `the history does not fit the window of ${provider.model.id}`);

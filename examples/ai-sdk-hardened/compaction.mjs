@@ -58,5 +58,8 @@ async function summarise(older, chain) {
 }
 
 /** At most `limit` characters, ending at a line's end if there is one. @param {string} text @param {number} limit */
-const firstLines = (text, limit) =>
-  text.length <= limit ? text : text.slice(0, text.lastIndexOf("\n", limit - 1) + 1 || limit);
+function firstLines(text, limit) {
+  if (text.length <= limit) return text;
+  const piece = text.slice(0, text.lastIndexOf("\n", limit - 1) + 1 || limit);
+  return piece.replace(/[\ud800-\udbff]$/, ""); // providers refuse half of an emoji
+}

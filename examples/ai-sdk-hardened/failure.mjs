@@ -37,13 +37,14 @@ export function failureOf(error, responded) {
 
 const tooLarge = /context_length_exceeded|too (large|long)|exceeds? (the )?(context|maximum number|limit|configured)/i;
 // A setting can be too long as well, and no compaction cures that.
-const aboutSetting = /metadata|labels/;
-const spent = /insufficient_quota|credit balance|billing_|spend_limit|usage limits?|PerDay/i;
+const aboutSetting = /metadata|labels/i;
+const spent = /insufficient_quota|credit balance|billing_|spend_limit|usage limits?|Per ?Day|INVALID_PAYMENT/i;
 
 /** @param {number} status @param {string} body @returns {ErrorClass} */
 function classOf(status, body) {
   if (status === 503 || status === 529) return "overloaded";
   if (status >= 500 || status === 408) return "server";
+  if (status === 403 && spent.test(body)) return "quota";
   if (status === 401 || status === 403 || body.includes("API_KEY_INVALID")) return "auth";
   if (status === 413 || (tooLarge.test(body) && !aboutSetting.test(body))) return "overflow";
   if (status === 402 || spent.test(body)) return "quota";

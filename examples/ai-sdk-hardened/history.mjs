@@ -1,5 +1,4 @@
 // The conversation, and the form of it that each provider accepts.
-import { createHash } from "node:crypto";
 
 /** @import * as ai from "ai" */
 /** @import * as kit from "turndrill" */
@@ -8,6 +7,7 @@ import { createHash } from "node:crypto";
  * @typedef {object} Entry
  * @property {ai.ModelMessage} message
  * @property {string} [backend] Who issued its call ids.
+ * @property {Map<string, string>} [ids] The ids that any other backend gets in their place.
  * @property {string} [model] Whose reasoning it holds, while that may be sent back.
  */
 
@@ -22,11 +22,28 @@ export class History {
   entries = [];
   /** @type {Entry | undefined} The user's last message, which a compaction keeps word for word. */
   instruction;
+  #usedIds = new Set();
 
   /** @param {ai.ModelMessage} message @param {kit.Provider} [provider] */
   add(message, provider) {
     this.#stored.push(message);
-    this.entries.push({ message, backend: provider?.base_url, model: provider?.model.id });
+    const ids = message.role === "tool" ? this.entries.at(-1)?.ids : this.#portableIds(message);
+    this.entries.push({ message, ids, backend: provider?.base_url, model: provider?.model.id });
+  }
+
+  /**
+   * An id that is too long, has odd characters or was used before gets a numbered one. Cutting or cleaning ids could
+   * make two the same.
+   * @param {ai.ModelMessage} message
+   */
+  #portableIds(message) {
+    const ids = new Map();
+    for (const { id } of plain(message)[0].calls ?? []) {
+      const fits = /^[\w-]{1,40}$/.test(id) && !this.#usedIds.has(id);
+      ids.set(id, fits ? id : `call_renamed_${this.#usedIds.size}`);
+      this.#usedIds.add(ids.get(id));
+    }
+    return ids;
   }
 
   /** @param {ai.UserModelMessage} message */
@@ -37,10 +54,11 @@ export class History {
 
   /** @param {kit.Provider} provider @returns {ai.ModelMessage[]} */
   messagesFor(provider) {
-    const messages = this.entries.map(({ message, backend, model }) => {
+    const messages = this.entries.map(({ message, ids, backend, model }) => {
       const own = backend === provider.base_url;
-      return own && model === provider.model.id ? message : portable(message, own ? String : portableId);
+      return own && model === provider.model.id ? message : portable(message, own ? undefined : ids);
     });
+    if (provider.dialect === "bedrock") return messages.map(withErrorsInWords);
     return provider.dialect === "openai-chat" ? messages.flatMap(withImagesApart) : messages;
   }
 
@@ -50,26 +68,39 @@ export class History {
   }
 }
 
+/** Asks Anthropic to cache the request up to its end. @param {ai.ModelMessage[]} messages */
+export function markForCache(messages) {
+  const last = messages.length - 1;
+  messages[last] = { ...messages[last], providerOptions: { anthropic: { cacheControl: { type: "ephemeral" } } } };
+}
+
 /**
  * Leaves out what only its issuer can read: reasoning, signatures and the ids of stored items.
  * @param {ai.ModelMessage} message
- * @param {(id: string) => string} idFor
+ * @param {Entry["ids"]} ids
  */
-function portable(message, idFor) {
+function portable(message, ids) {
   if (message.role === "user" || typeof message.content === "string") return message;
   const content = message.content
     .filter(({ type }) => type === "text" || type === "tool-call" || type === "tool-result")
     .map((part) => ({
       ...part,
-      ...("toolCallId" in part && { toolCallId: idFor(part.toolCallId) }),
+      ...("toolCallId" in part && { toolCallId: ids?.get(part.toolCallId) ?? part.toolCallId }),
       providerOptions: undefined,
     }));
   return /** @type {ai.ModelMessage} */ ({ role: message.role, content });
 }
 
-/** A hash keeps ids distinct and the same in each request, where cutting or cleaning them would not. */
-const portableId = (/** @type {string} */ id) =>
-  /^[\w-]{1,40}$/.test(id) ? id : `call_${createHash("sha256").update(id).digest("hex").slice(0, 24)}`;
+/** The SDK sends Bedrock no mark of a tool's error. @param {ai.ModelMessage} message @returns {ai.ModelMessage} */
+function withErrorsInWords(message) {
+  if (message.role !== "tool") return message;
+  const content = message.content.map((part) =>
+    part.type === "tool-result" && part.output.type === "error-text"
+      ? { ...part, output: { ...part.output, value: `Error: ${part.output.value}` } }
+      : part,
+  );
+  return { role: "tool", content };
+}
 
 /** On Chat a tool's result cannot hold an image. @param {ai.ModelMessage} message @returns {ai.ModelMessage[]} */
 function withImagesApart(message) {

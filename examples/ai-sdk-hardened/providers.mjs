@@ -1,4 +1,5 @@
 // The SDK's model and settings for each provider.
+import { createAmazonBedrock } from "@ai-sdk/amazon-bedrock";
 import { createAnthropic } from "@ai-sdk/anthropic";
 import { createGoogleGenerativeAI } from "@ai-sdk/google";
 import { createOpenAI } from "@ai-sdk/openai";
@@ -12,6 +13,7 @@ const efforts = /** @type {const} */ (["none", "minimal", "low", "medium", "high
 function connect({ name, dialect, compatible, base_url: baseURL, api_key: apiKey, model: { id } }, fetch) {
   if (compatible) return createOpenAICompatible({ name, baseURL, apiKey, fetch, includeUsage: true })(id);
   if (dialect === "anthropic") return createAnthropic({ baseURL: `${baseURL}/v1`, apiKey, fetch })(id);
+  if (dialect === "bedrock") return createAmazonBedrock({ baseURL, apiKey, region: "us-east-1", fetch })(id);
   if (dialect === "gemini") return createGoogleGenerativeAI({ baseURL: `${baseURL}/v1beta`, apiKey, fetch })(id);
   return createOpenAI({ baseURL, apiKey, fetch })[dialect === "openai-chat" ? "chat" : "responses"](id);
 }
@@ -25,7 +27,8 @@ function connect({ name, dialect, compatible, base_url: baseURL, api_key: apiKey
 export function callSettings(provider, { reasoning, options, session_options }, turnState, fetch) {
   // The lower of the user's effort and the model's highest.
   const effort = reasoning.effort && efforts.find((e) => e === reasoning.effort || e === provider.model.max_effort);
-  const thinks = effort && effort !== "none";
+  const display = reasoning.summary ? "summarized" : "omitted";
+  const thinking = effort && effort !== "none" ? { type: "adaptive", display } : undefined;
   return {
     model: connect(provider, fetch),
     reasoning: effort || undefined,
@@ -36,10 +39,8 @@ export function callSettings(provider, { reasoning, options, session_options }, 
       Connection: session_options.connection_reuse === false ? "close" : undefined,
     },
     providerOptions: {
-      anthropic: {
-        disableParallelToolUse: options.parallel_tool_calls === false || undefined,
-        thinking: thinks ? { type: "adaptive", display: reasoning.summary ? "summarized" : "omitted" } : undefined,
-      },
+      anthropic: { disableParallelToolUse: options.parallel_tool_calls === false || undefined, thinking },
+      bedrock: { reasoningConfig: thinking, serviceTier: options.service_tier },
       google: { thinkingConfig: options.include_thoughts ? { includeThoughts: true } : undefined },
       openai: {
         parallelToolCalls: options.parallel_tool_calls,

@@ -1,6 +1,8 @@
 // LangChain's createAgent with its middleware and SQLite checkpointer, used as its documentation shows.
 import { native, serve, versions } from "turndrill";
+import { BedrockRuntimeClient } from "@aws-sdk/client-bedrock-runtime";
 import { ChatAnthropic } from "@langchain/anthropic";
+import { ChatBedrockConverse } from "@langchain/aws";
 import { ChatDeepSeek } from "@langchain/deepseek";
 import { ChatGoogle } from "@langchain/google";
 import { SqliteSaver } from "@langchain/langgraph-checkpoint-sqlite";
@@ -17,6 +19,11 @@ function connect({ dialect, compatible, base_url: baseURL, api_key: apiKey, mode
   if (compatible) return new ChatDeepSeek({ ...common, configuration: { baseURL } });
   if (dialect === "anthropic") return new ChatAnthropic({ ...common, anthropicApiUrl: baseURL });
   if (dialect === "gemini") return new ChatGoogle({ ...common, endpoint: baseURL });
+  if (dialect === "bedrock") {
+    const aws = { region: "us-east-1", credentials: { accessKeyId: apiKey, secretAccessKey: "dummy" } };
+    const client = new BedrockRuntimeClient({ ...aws, endpoint: baseURL, maxAttempts: maxRetries + 1 });
+    return new ChatBedrockConverse({ ...common, ...aws, client }); // it would drop an endpoint in clientOptions
+  }
   return new ChatOpenAI({ ...common, useResponsesApi: dialect === "openai-responses", configuration: { baseURL } });
 }
 
@@ -25,7 +32,8 @@ function stopReason({ generations }) {
   const { message, generationInfo } = /** @type {ChatGeneration} */ (generations[0][0]);
   /** @type {Record<string, unknown>} */
   const said = { ...generationInfo, ...message.additional_kwargs, ...message.response_metadata };
-  return String(said.stop_reason ?? said.finish_reason ?? said.finishReason ?? said.stopReason ?? said.status);
+  const { stopReason } = Object(said.messageStop ?? said); // Bedrock's
+  return String(said.stop_reason ?? said.finish_reason ?? said.finishReason ?? stopReason ?? said.status);
 }
 
 /** @type {import("turndrill").Open} */
@@ -83,7 +91,7 @@ function open(session) {
 const declaration = {
   name: "langchain",
   ...versions("langchain", import.meta.url),
-  dialects: ["anthropic", "openai-chat", "openai-responses", "gemini"],
+  dialects: ["anthropic", "openai-chat", "openai-responses", "gemini", "bedrock"],
   capabilities: { ...native("streaming", "fallback", "retry", "cancel", "compaction", "resume"), switch: "glue" },
   policy: { no_fallback_on: ["refusal", "empty", "limit"], summarizes: true }, // only an exception falls back
   max_sessions: 32,

@@ -1,5 +1,6 @@
 // A Mastra agent with its model fallbacks, memory and token limiter, used as its documentation shows.
 import { native, serve, versions } from "turndrill";
+import { createAmazonBedrock } from "@ai-sdk/amazon-bedrock";
 import { createAnthropic } from "@ai-sdk/anthropic";
 import { createGoogleGenerativeAI } from "@ai-sdk/google";
 import { createOpenAI } from "@ai-sdk/openai";
@@ -16,6 +17,7 @@ process.env.MASTRA_TELEMETRY_DISABLED = "true";
 function connect({ name, dialect, compatible, base_url: baseURL, api_key: apiKey, model: { id } }, fetch) {
   if (compatible) return createOpenAICompatible({ name, baseURL, apiKey, fetch, includeUsage: true })(id);
   if (dialect === "anthropic") return createAnthropic({ baseURL: `${baseURL}/v1`, apiKey, fetch })(id);
+  if (dialect === "bedrock") return createAmazonBedrock({ baseURL, apiKey, region: "us-east-1", fetch })(id);
   if (dialect === "gemini") return createGoogleGenerativeAI({ baseURL: `${baseURL}/v1beta`, apiKey, fetch })(id);
   return createOpenAI({ baseURL, apiKey, fetch })[dialect === "openai-chat" ? "chat" : "responses"](id);
 }
@@ -78,7 +80,7 @@ function open(session) {
 const declaration = {
   name: "mastra",
   ...versions("@mastra/core", import.meta.url),
-  dialects: ["anthropic", "openai-chat", "openai-responses", "gemini"],
+  dialects: ["anthropic", "openai-chat", "openai-responses", "gemini", "bedrock"],
   capabilities: { ...native("streaming", "fallback", "retry", "cancel", "compaction"), switch: "glue" },
   policy: { no_fallback_on: ["refusal", "empty", "limit"], keeps_partial_text: true }, // only an error falls back
   max_sessions: 32,

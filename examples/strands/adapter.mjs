@@ -11,6 +11,10 @@ function connect({ dialect, base_url: baseURL, api_key: apiKey, model }) {
   const common = { modelId: model.id, apiKey, contextWindowLimit: model.window };
   if (dialect === "anthropic") return new AnthropicModel({ ...common, maxTokens: 1024, clientConfig: { baseURL } });
   if (dialect === "gemini") return new GoogleModel({ ...common, clientConfig: { httpOptions: { baseUrl: baseURL } } });
+  if (dialect === "bedrock") {
+    const clientConfig = { endpoint: baseURL, credentials: { accessKeyId: apiKey, secretAccessKey: "dummy" } };
+    return new strands.BedrockModel({ ...common, region: "us-east-1", clientConfig });
+  }
   if (dialect === "openai-chat") return new OpenAIModel({ ...common, api: "chat", clientConfig: { baseURL } });
   return new OpenAIModel({ ...common, api: "responses", clientConfig: { baseURL } });
 }
@@ -74,7 +78,7 @@ function open(session) {
 const declaration = {
   name: "strands",
   ...versions("@strands-agents/sdk", import.meta.url),
-  dialects: ["anthropic", "openai-chat", "openai-responses", "gemini"],
+  dialects: ["anthropic", "openai-chat", "openai-responses", "gemini", "bedrock"],
   capabilities: { ...native("streaming", "fallback", "retry", "cancel", "compaction"), switch: "glue" },
   policy: {
     no_fallback_on: ["refusal", "empty"], // these are replies, and only an exception falls back
