@@ -45,6 +45,9 @@ type Config struct {
 	JournalBytes int
 	// Control, if set, serves the paths under ControlPath. They are not journaled.
 	Control http.Handler
+	// Divert, if set, may pick another server to answer and journal a request, by its uncompressed body. The connection
+	// stays this server's.
+	Divert func(body []byte) *Server
 }
 
 // Model is a model that a server offers. A Window of zero is not enforced.

@@ -148,7 +148,8 @@ func (l *ledger) isCutCall(i item, failed *timeline.Request) bool {
 		return false
 	}
 	return failed.Sent.Output && slices.ContainsFunc(failed.Calls, func(call *timeline.Call) bool {
-		return call.Name == i.Name && !failed.Delivered(call)
+		// A coding agent puts a prefix on the names of its tools.
+		return strings.HasSuffix(i.Name, call.Name) && !failed.Delivered(call)
 	})
 }
 

@@ -38,6 +38,7 @@ type piece struct {
 
 // checkShownText holds what the user would see, after discards, to what the providers said.
 func checkShownText(j *judge) {
+	j.unreadable[attemptsJoined.ID] = j.Saw(timeline.NoDiscards)
 	isSummary := func(m timeline.Marker) bool { return m.Kind == timeline.MarkSummary }
 	for _, p := range j.Prompts {
 		work := j.Work(p)
@@ -75,12 +76,12 @@ func checkPiece(j *judge, p *timeline.Prompt, shown piece, before []piece, isLas
 	switch {
 	case len(before) > 0 && last(before).from.Number >= r.Number:
 		j.flag(answerAltered, at, "The text of request %d was shown twice or out of order.", r.Number).during(j.framing(p))
-	case r.Fault != nil && r.Fault.Hole && isLast && !j.taken(r):
+	case r.Fault != nil && r.Fault.Hole && (isLast || j.Saw(timeline.NoDiscards)) && !j.taken(r):
 		// The text may have a hole in it, and the outcome has said that it is not to be trusted.
 	case text != said && (!mayBePartial || !strings.HasPrefix(said, text)):
 		j.flag(answerAltered, at, "The text shown for request %d is not what the provider said.", r.Number).
 			during(j.framing(p)).compare("shown text", said, text)
-	case !isLast && !j.stands(r) && !tookAsStep(j, p, r):
+	case !isLast && !j.stands(r) && !tookAsStep(j, p, r) && !j.Saw(timeline.NoDiscards):
 		j.flag(attemptsJoined, at, "The user saw two attempts joined: %s from request %d, which failed, was never discarded.",
 			quote(text), r.Number)
 	}

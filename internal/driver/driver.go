@@ -38,6 +38,8 @@ type Opening struct {
 	Timeline func() *timeline.Timeline
 	// Exclusive asks for a process that no other case uses.
 	Exclusive bool
+	// ClosesPorts means that one of Fakes will refuse connections, so the subject must be given its very address.
+	ClosesPorts bool
 }
 
 // Host takes what a subject sends during a session. Call its methods in the order in which things happened, and never

@@ -20,6 +20,8 @@ type Needs struct {
 	Timed bool
 	// Exclusive means that no other case may use the process.
 	Exclusive bool
+	// ClosesPorts means that a provider will refuse connections.
+	ClosesPorts bool
 }
 
 // Need adds capabilities beyond those that the setup and the steps imply.
@@ -66,6 +68,7 @@ func (p *Plan) Needs() Needs {
 	needs.Timed = needs.Timed || p.setup.ShortIdle || p.setup.ShortTools
 	// With a process of its own, a case can kill it, and its two sessions are sure to share it.
 	needs.Exclusive = p.setup.Saved || needs.TwoSessions
+	needs.ClosesPorts = slices.ContainsFunc(stepsOf[Arm](p), func(a Arm) bool { return a.Fault.Name == refusedFault })
 	return needs
 }
 

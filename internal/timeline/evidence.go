@@ -22,6 +22,8 @@ const (
 	Outcomes Evidence = "outcomes"
 	// Events is the text that was shown to the user, with discards and warnings.
 	Events Evidence = "events"
+	// NoDiscards means that the events came over a protocol in which text that was shown cannot be withdrawn.
+	NoDiscards Evidence = "no discards"
 	// States is the session's account of itself.
 	States Evidence = "state"
 )
