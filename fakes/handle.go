@@ -34,6 +34,11 @@ func (s *Server) handle(w http.ResponseWriter, r *http.Request) {
 		// The client gave up before it had asked anything.
 		panic(http.ErrAbortHandler)
 	}
+	if cfg.Divert != nil {
+		if other := cfg.Divert(req.Body); other != nil {
+			s, cfg = other, other.config.Load()
+		}
+	}
 	provider := dialect.Provider{Strict: dialect.Strict(cfg.Strict), Issuer: s.issuer.Load()}
 	rule, refusal := cfg.validate(r, req, provider, err)
 	exchange := Exchange{Request: req, Received: received}

@@ -59,7 +59,9 @@ func commands() []command {
 		explainCommand(),
 		initCommand(),
 		doctorCommand(),
+		presetCommand(),
 		adapterCommand(),
+		relayCommand(),
 		versionCommand(),
 	}
 }

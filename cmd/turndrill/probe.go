@@ -49,6 +49,7 @@ type prober struct {
 	flags   *pflag.FlagSet
 	armed   func() (chaos.Armed, error)
 	script  string
+	preset  presetFlag
 	gate    gate
 	verbose bool
 }
@@ -65,6 +66,7 @@ func (p *prober) define() {
 	flags.StringVar(&o.Answer, "answer", "", "have the model answer `TEXT`, for a program that needs JSON or the like")
 	flags.StringVar(&o.Tool, "tool", "", "have the model call the program's tool `NAME`, which then really runs")
 	flags.StringVar(&o.ToolArguments, "tool-args", "", "the arguments of that call, as a `JSON` object")
+	p.preset.define(flags)
 	p.programFlags.define(flags)
 	flags.IntVar(&o.Jobs, "jobs", defaultProbeJobs, "run `N` copies of the program at once")
 	(*keptVariables)(&o.KeepEnv).define(flags)
@@ -106,6 +108,7 @@ func (p *prober) configure(args arguments) (err error) {
 	if err := errors.Join(args.noWords(), p.prepare(args.subject)); err != nil {
 		return err
 	}
+	o.Preset = p.preset.Preset
 	if o.Armed, err = p.armed(); err != nil {
 		return err
 	}
@@ -160,7 +163,7 @@ func (p *prober) rerun(choice ...string) []string {
 	if window := p.options.Armed.Squeeze.Window; window > 0 {
 		line = append(line, "--window", strconv.Itoa(window))
 	}
-	for _, name := range []string{"redeliver", "script", "answer", "tool", "tool-args", "keep-env"} {
+	for _, name := range []string{"redeliver", "script", "answer", "tool", "tool-args", "preset", "keep-env"} {
 		line = append(line, repeatFlag(p.flags.Lookup(name))...)
 	}
 	return slices.Concat(line, p.given(), []string{"--"}, p.options.Command)

@@ -31,6 +31,7 @@ type subjectFlags struct {
 	isolate bool
 	seed    uint64
 	keepEnv keptVariables
+	agent   agentFlags
 	gateway gatewayFlag
 }
 
@@ -40,6 +41,7 @@ func (s *subjectFlags) define(flags *pflag.FlagSet) {
 	flags.BoolVar(&s.isolate, "isolate", false, "give each case a fresh process")
 	flags.Uint64Var(&s.seed, "seed", defaultSeed, "derive order, markers and schedules from `N`")
 	flags.Var(&s.gateway, "gateway", "test the gateway that `FILE` describes, in place of an adapter")
+	s.agent.define(flags)
 	s.keepEnv.define(flags)
 }
 
@@ -104,14 +106,23 @@ func (s *subjectFlags) start(ctx context.Context, command []string) (*started, e
 
 // startDriver starts the driver that a flag asks for, or else the one for adapters.
 func (s *subjectFlags) startDriver(ctx context.Context, command []string) (runningDriver, error) {
+	if s.gateway.path != "" && s.agent.chosen() {
+		return nil, errors.New("--gateway goes with neither --acp nor --preset")
+	}
 	if s.gateway.path != "" {
 		return s.openGateway(command)
+	}
+	if s.agent.chosen() {
+		return s.startAgent(ctx, command)
 	}
 	return s.startAdapter(ctx, command)
 }
 
 // driverFlags repeats the flags that chose the driver, for a rerun command.
 func (s *subjectFlags) driverFlags() []string {
+	if s.agent.chosen() {
+		return s.agent.flags()
+	}
 	if s.gateway.path != "" {
 		return []string{"--gateway", s.gateway.path}
 	}

@@ -155,6 +155,9 @@ func holdsResult(observed, content string, wrapped bool) bool {
 			return true
 		}
 	}
+	if at := strings.IndexAny(observed, "[{"); wrapped && at > 0 && holdsResult(observed[at:], content, wrapped) {
+		return true
+	}
 	decoder := json.NewDecoder(strings.NewReader(observed))
 	for {
 		token, err := decoder.Token()

@@ -13,10 +13,10 @@ import (
 	"github.com/turndrill/turndrill/internal/proc"
 )
 
-// start begins a command with an empty stdin.
-func start(words, env []string, stdout, stderr io.Writer) (*exec.Cmd, *proc.Group, error) {
+// start begins a command with an empty stdin, in the current folder if dir is empty.
+func start(words, env []string, dir string, stdout, stderr io.Writer) (*exec.Cmd, *proc.Group, error) {
 	cmd := exec.Command(words[0], words[1:]...)
-	cmd.Env, cmd.Stdout, cmd.Stderr = env, stdout, stderr
+	cmd.Env, cmd.Dir, cmd.Stdout, cmd.Stderr = env, dir, stdout, stderr
 	group, err := proc.Start(cmd)
 	if err != nil {
 		return nil, nil, fmt.Errorf("cannot start the program: %w%s", err, proc.LaunchHint(words[0], err))
@@ -25,8 +25,10 @@ func start(words, env []string, stdout, stderr io.Writer) (*exec.Cmd, *proc.Grou
 }
 
 // runToEnd runs a command until it exits or ctx ends. When it returns, the command's process group is gone.
-func runToEnd(ctx context.Context, words, env []string, stdout, stderr io.Writer) (*os.ProcessState, error) {
-	cmd, group, err := start(words, env, stdout, stderr)
+func runToEnd(
+	ctx context.Context, words, env []string, dir string, stdout, stderr io.Writer,
+) (*os.ProcessState, error) {
+	cmd, group, err := start(words, env, dir, stdout, stderr)
 	if err != nil {
 		return nil, err
 	}

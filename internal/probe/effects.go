@@ -38,7 +38,7 @@ func (s *station) askForEffects(ctx context.Context, v values) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, s.options.Timeout)
 	defer cancel()
 	stdout, stderr := proc.NewTail(mostOutput), proc.NewTail(mostOutput)
-	switch state, err := runToEnd(ctx, inShell(v.fill(s.options.EffectsCommand)), s.environ(v), stdout, stderr); {
+	switch state, err := runToEnd(ctx, inShell(v.fill(s.options.EffectsCommand)), s.environ(v), "", stdout, stderr); {
 	case err != nil:
 		return "", err
 	case !state.Success():

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/turndrill/turndrill/fakes"
+	"github.com/turndrill/turndrill/internal/preset"
 	"github.com/turndrill/turndrill/internal/proc"
 	"github.com/turndrill/turndrill/internal/service"
 	"github.com/turndrill/turndrill/internal/timeline"
@@ -28,6 +29,9 @@ type station struct {
 	fakes   []*fakes.Server
 	values  values
 	service *service.Service
+	// workDir and presetEnv are set for a coding agent.
+	workDir   string
+	presetEnv []string
 	// spoilt means that a case left it in a state that could reach the next.
 	spoilt bool
 	// working counts the job in progress.
@@ -57,6 +61,9 @@ func (s *station) build(ctx context.Context) (err error) {
 		s.fakes = append(s.fakes, server)
 		s.values[name[0]], s.values[name[1]] = "http://"+server.Addr(), keys[i]
 	}
+	if s.options.Preset != nil {
+		return s.furnish()
+	}
 	if !s.options.isService() {
 		return nil
 	}
@@ -77,7 +84,7 @@ func (s *station) build(ctx context.Context) (err error) {
 }
 
 func (s *station) environ(v values) []string {
-	settings := slices.Concat(s.fakes[0].Environ(keys[0]), s.options.squeeze().Env())
+	settings := slices.Concat(s.fakes[0].Environ(keys[0]), s.options.squeeze().Env(), s.presetEnv)
 	if s.options.isService() {
 		settings = append(settings, "PORT="+v[servicePort])
 	}
@@ -97,10 +104,13 @@ func (s *station) deliver(ctx context.Context, v values, output io.Writer, log *
 		return s.options.Request.send(ctx, s.service.Address, v, output)
 	}
 	words := v.fillAll(s.options.Command)
+	if s.workDir != "" {
+		words = preset.Anchor(words)
+	}
 	if s.service != nil {
 		words = inShell(v.fill(s.options.Client))
 	}
-	state, err := runToEnd(ctx, words, s.environ(v), output, log)
+	state, err := runToEnd(ctx, words, s.environ(v), s.workDir, output, log)
 	if err != nil {
 		return timeline.Job{}, err
 	}

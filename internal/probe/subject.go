@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/turndrill/turndrill/internal/preset"
 )
 
 // Subject says how to run a program, how to give it a job, and how to see what it did. Its texts may hold placeholders.
@@ -12,6 +14,8 @@ type Subject struct {
 	Command []string
 	// KeepEnv names variables to pass on, and Env sets more, as NAME=VALUE.
 	KeepEnv, Env []string
+	// Preset, if set, makes it a coding agent, which runs in a scratch home and work folder.
+	Preset *preset.Preset
 
 	// Client, a shell command, or Request gives a job to a service. With either, Command stays up between cases.
 	Client  string
@@ -46,6 +50,8 @@ func (s Subject) Validate() error {
 	switch {
 	case s.Client != "" && s.Request != nil:
 		return errors.New("give --client or a request, not both")
+	case s.Preset != nil && s.isService():
+		return errors.New("--preset is for an agent that runs once for each job, and not for a service")
 	case s.EffectsFile != "" && s.EffectsCommand != "":
 		return errors.New("give --effects or --effects-command, not both")
 	case s.Port < 0 || s.Port > 65535:

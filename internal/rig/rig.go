@@ -73,6 +73,7 @@ func New(ctx context.Context, plan *Plan, options Options) *Rig {
 		Host:      toolHost{r.stage},
 		Exclusive: options.Exclusive || plan.Needs().Exclusive,
 	}
+	r.opening.ClosesPorts = plan.Needs().ClosesPorts
 	return r
 }
 

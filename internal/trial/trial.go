@@ -129,6 +129,9 @@ func (h *Harness) unsupported(c reports.Case, plan *Plan) (Result, bool) {
 	if missing := slices.DeleteFunc(slices.Clone(c.Needs), declared.Has); len(missing) > 0 {
 		return unplayed(c, reports.Unsupported, undeclared(missing...)), true
 	}
+	if reason := h.beyondDriver(plan); reason != "" {
+		return unplayed(c, reports.Unsupported, reason), true
+	}
 	return Result{}, false
 }
 
