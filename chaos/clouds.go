@@ -2,6 +2,7 @@ package chaos
 
 import (
 	"net/http"
+	"slices"
 
 	"github.com/turndrill/turndrill/fakes"
 	"github.com/turndrill/turndrill/fakes/wire"
@@ -44,9 +45,9 @@ func cloudFaults() []Fault {
 			Name: "azure_rate_limit", Summary: "RateLimitReached (429), with Retry-After 1 and retry-after-ms 0.",
 			Class: protocol.ClassRateLimit, Dialects: openAI, Cloud: wire.Azure,
 		}, wire.RateLimit, twoWaits),
-		hosted(wire.Vertex, blocked("vertex_prompt_blocked", wire.PromptBlocked, gemini, "",
+		hosted(wire.Vertex, blocked("vertex_prompt_blocked", wire.PromptBlocked, gemini,
 			"The prompt is blocked: the reply has promptFeedback and no candidates.")),
-		hosted(wire.Vertex, blocked("vertex_model_armor", wire.Guardrail, gemini, "",
+		hosted(wire.Vertex, blocked("vertex_model_armor", wire.Guardrail, gemini,
 			"The reply has no content, and the stop reason MODEL_ARMOR.")),
 		refusing(Fault{
 			Name: "vertex_rate_limit", Summary: "A rate limit (429) for Anthropic's model, in Google's words and envelope.",
@@ -75,18 +76,31 @@ func bedrockFaults() []Fault {
 			Class:   protocol.ClassBrokenStream, Dialects: bedrock, StreamOnly: true, Default: fakes.AtText,
 			Traits: fakes.Traits{Hole: true}, inject: breaking("one frame had a bad checksum", (*fakes.Delivery).Damage),
 		},
-		blocked("guardrail", wire.Guardrail, bedrock, "Sorry, the model cannot answer this question.",
-			"A guardrail's own text takes the place of the reply, with the stop reason guardrail_intervened."),
+		{
+			Name: "guardrail", Class: protocol.ClassRefusal, Dialects: bedrock, inject: guardrail,
+			Summary: "A guardrail's own words follow the model's first text, with the stop reason guardrail_intervened.",
+		},
 	}
 }
 
-// blocked is a refusal by a filter that stands outside the model, and may have a text of its own.
-func blocked(name string, q wire.Quirk, dialects []wire.Dialect, text, summary string) Fault {
+// guardrail lets some of the model's text out first, as one that checks a stream while it flows does.
+func guardrail(d *fakes.Delivery, p placed) {
+	reply := d.Reply()
+	parts := reply.Parts
+	reply.Parts, reply.Stop, reply.Quirk = nil, wire.StopRefusal, wire.Guardrail
+	if at := slices.IndexFunc(parts, func(part wire.Part) bool { return part.Kind == wire.Text }); at >= 0 {
+		reply.Parts = []wire.Part{{Kind: wire.Text, Text: parts[at].Text + " Sorry, the model cannot answer this question."}}
+	}
+	d.Replace(p.landing("a guardrail blocked the answer"), reply)
+}
+
+// blocked is a refusal by a filter that stands outside the model.
+func blocked(name string, q wire.Quirk, dialects []wire.Dialect, summary string) Fault {
 	return Fault{
 		Name: name, Summary: summary, Class: protocol.ClassRefusal, Dialects: dialects,
 		inject: func(d *fakes.Delivery, p placed) {
 			reply := d.Reply()
-			reply.Parts, reply.Stop, reply.Quirk = []wire.Part{{Kind: wire.Text, Text: text}}, wire.StopRefusal, q
+			reply.Parts, reply.Stop, reply.Quirk = nil, wire.StopRefusal, q
 			d.Replace(p.landing("a filter blocked the answer"), reply)
 		},
 	}
