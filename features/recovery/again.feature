@@ -55,3 +55,16 @@ Feature: Trouble that comes after earlier trouble
     When the user gives a task that takes one tool call
     Then the prompt is cancelled
     And the third is not contacted
+
+  @id:wait-starts-afresh @RECOVERY-3 @needs:retry @slow
+  Scenario: Neither a doubled backoff nor an asked wait carries over to later steps
+    Given a backoff of 100 ms
+    And the primary serves overloaded once at step 1
+    And the primary serves overloaded_retry_after once at step 2, waiting 2,500 ms
+    And the primary serves overloaded once at step 3
+    And the primary serves overloaded once at step 4
+    And the primary serves overloaded once at step 5
+    And the primary serves overloaded once at step 6
+    And the primary serves overloaded once at step 7
+    When the user gives a task that takes six tool calls
+    Then the primary answers

@@ -26,6 +26,34 @@ Feature: Stalls, empty answers and unknown errors
     Then the primary answers
     And the primary gets exactly one request
 
+  @id:slow-reasoning @RECOVERY-4 @needs:streaming @slow
+  Scenario: Reasoning is progress, though the user sees none of it
+    Given an idle limit of one second
+    And the provider wants its reasoning_content back
+    And the model's reasoning is long
+    And the primary serves slow_drip once, waiting 50 ms
+    When the user asks a question
+    Then the primary answers
+    And the primary gets exactly one request
+
+  @id:slow-arguments @RECOVERY-4 @needs:streaming @slow @on:anthropic @on:openai-chat @on:openai-responses
+  Scenario: The fragments of a call are progress too
+    Given an idle limit of one second
+    And the model says nothing before its calls
+    And the model makes three calls at a time
+    And the primary serves slow_drip once, waiting 60 ms
+    When the user gives a task that takes one step
+    Then the primary answers
+    And the primary gets exactly two requests
+
+  @id:slow-tool @RECOVERY-4 @needs:retry @slow @on:anthropic @on:openai-chat
+  Scenario: The idle limit does not run during a tool, or during a wait that the provider asked for
+    Given an idle limit of one second
+    And each tool takes 1,300 ms
+    And the primary serves retry_after once at step 2, waiting 1,300 ms
+    When the user gives a task that takes one tool call
+    Then the primary answers
+
   @id:wedged-tool @RECOVERY-4
   Scenario: The tool limit ends the wait for a tool
     Given the model makes two calls at a time

@@ -147,7 +147,7 @@ var consequences = sync.OnceValue(func() map[string][]string {
 	aside := kinds(
 		keyShown, keySentElsewhere, cachePrefixChanged, wrongAgentID, wrongProviderNamed, errorHidesCause,
 		optionsLost, sessionOptionsLost, refusalUntyped, keyLogged, characterSplit, cacheMarkerMisplaced, phaseDropped,
-		responseLeftOpen,
+		responseLeftOpen, waitLeftOver,
 	)
 	steering := slices.DeleteFunc(slices.Clone(generalKinds()), func(k spec.Kind) bool { return slices.Contains(aside, k) })
 	leads(steering, expectationKinds)

@@ -46,6 +46,7 @@ func checks() []Check {
 		givingUpCheck,
 		errorCheck,
 		waitCheck,
+		leftoverWaitCheck,
 		attemptCheck,
 		limitCheck,
 		historyCheck,

@@ -55,7 +55,7 @@ func checkSettings(j *judge) {
 					r.Number, r.Provider, quote(r.Request.Model), model.ID).during(j.lastChange(r.Received))
 			}
 			if j.has(protocol.CanOptions) && place == 0 {
-				checkOptions(j, p, r, provider.Dialect)
+				checkOptions(j, p, r, provider)
 			} else if j.has(protocol.CanOptions) {
 				checkFallbackEffort(j, p, r, model)
 			}
@@ -93,7 +93,12 @@ func cappedEffort(j *judge, effort string, model protocol.Model) string {
 }
 
 // checkOptions compares only what the session sets. The rest is the subject's to choose.
-func checkOptions(j *judge, p *timeline.Prompt, r *timeline.Request, dialect protocol.Dialect) {
+func checkOptions(j *judge, p *timeline.Prompt, r *timeline.Request, provider timeline.Provider) {
+	dialect, model := provider.Dialect, p.Settings.Model
+	// A backend that is listed twice keeps its first model in the later entry.
+	if j.listedTwice(r) && r.Request.Model == provider.Model.ID {
+		model = provider.Model
+	}
 	set, reasoning, sent := j.Session.Options, p.Settings.Reasoning, r.Request.Options
 	tookNonsense := func(s timeline.Switch) bool { return s.Invalid && !s.Refused && s.At.Before(p.At) }
 	if slices.ContainsFunc(j.Switches, tookNonsense) && sent.Effort != j.Session.Reasoning.Effort {
@@ -109,8 +114,8 @@ func checkOptions(j *judge, p *timeline.Prompt, r *timeline.Request, dialect pro
 	serial := set.ParallelToolCalls != nil && !*set.ParallelToolCalls
 	included := slices.DeleteFunc(slices.Clone(set.Include), func(name string) bool { return !slices.Contains(sent.Include, name) })
 	// Gemini 2 takes a budget of tokens in place of an effort, and no table says which stands for which.
-	takesEffort := !strings.HasPrefix(p.Settings.Model.ID, "gemini-2")
-	want(reasoning.Effort != "" && takesEffort, protocol.OptionEffort, cappedEffort(j, reasoning.Effort, p.Settings.Model), sent.Effort)
+	takesEffort := !strings.HasPrefix(model.ID, "gemini-2")
+	want(reasoning.Effort != "" && takesEffort, protocol.OptionEffort, cappedEffort(j, reasoning.Effort, model), sent.Effort)
 	want(set.ServiceTier != "", protocol.OptionServiceTier, set.ServiceTier, sent.ServiceTier)
 	want(set.PromptCacheKey != "", protocol.OptionPromptCacheKey, set.PromptCacheKey, sent.PromptCacheKey)
 	want(serial, protocol.OptionParallelToolCalls, false, !sent.SerialCalls)

@@ -43,6 +43,7 @@ func scriptOptions(s *rig.Script, readings *[]reading) options {
 		"forgetful":      flag(&s.Forgetful),
 		"awkward":        flag(&s.Awkward),
 		"results":        choice(&s.Results, "form of result", rig.ResultForms()),
+		"tool_ms":        number(&s.ToolMS, 0, maxNumber),
 		"big_integers":   flag(&s.BigIntegers),
 		"images":         number(&s.ImagePixels, 0, maxNumber),
 		"mistake":        choice(&s.Mistake, "mistake", rig.Mistakes()),
@@ -65,7 +66,7 @@ func (p *parser) script(words []string) (step, error) {
 	}
 	if script.Parallel+script.ResultTokens+script.ResultPercent > 0 || script.CallIDs != "" || script.Mistake != "" ||
 		script.Interleave || script.NoArguments || script.ToolErrors || script.EmptyResults || script.Quiet ||
-		script.Results != "" || script.BigIntegers {
+		script.Results != "" || script.BigIntegers || script.ToolMS > 0 {
 		p.shapesCalls = p.number
 	}
 	if len(readings)+len(script.CompactAt) > 0 || script.Mistake != "" {

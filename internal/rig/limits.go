@@ -58,6 +58,7 @@ const (
 	maxParallel     = 64
 	maxResultTokens = 2_000_000
 	maxAnswerChars  = 1_000_000
+	maxToolMS       = 5000
 	maxProviders    = 4
 	maxImagePixels  = 512
 	maxTaskPixels   = 1_000_000

@@ -34,6 +34,9 @@ func (c *conversation) reply(request *timeline.Request, dialect wire.Dialect, st
 	switch script.Reasoning {
 	case Signed, Interleaved:
 		think(0)
+	case Long:
+		think(0)
+		reply.Parts[len(reply.Parts)-1].Text += strings.Repeat(" Or another record?", 27)
 	case Hidden:
 		add(wire.Part{Kind: wire.Reasoning})
 	case Redacted:

@@ -40,6 +40,8 @@ type Script struct {
 	Awkward bool
 	// Results is what the tools' results are made of, if not prose.
 	Results ResultForm
+	// ToolMS is how long each tool takes.
+	ToolMS int
 	// BigIntegers gives each call an argument that a float64 would round.
 	BigIntegers bool
 	// ImagePixels, unless zero, gives each prompt and each result an image of its own, so many pixels a side.
@@ -66,10 +68,13 @@ const (
 	Interleaved ReasoningForm = "interleaved" // before each call
 	Hidden      ReasoningForm = "hidden"      // a signature and no text
 	Redacted    ReasoningForm = "redacted"    // an opaque block, then a signed one
+	Long        ReasoningForm = "long"        // as Signed, in some thirty chunks
 )
 
 // ReasoningForms lists the forms.
-func ReasoningForms() []ReasoningForm { return []ReasoningForm{Signed, Interleaved, Hidden, Redacted} }
+func ReasoningForms() []ReasoningForm {
+	return []ReasoningForm{Signed, Interleaved, Hidden, Redacted, Long}
+}
 
 // IDForm is an awkward shape of call id that real providers issue.
 type IDForm string
@@ -107,6 +112,8 @@ func (s Script) Validate(steps int) error {
 		return errors.New("the model can only make a mistaken call in a task that has steps")
 	case s.ImagePixels > maxImagePixels || s.ImagePixels*s.ImagePixels*steps*max(s.Parallel, 1) > maxTaskPixels:
 		return fmt.Errorf("an image has at most %d pixels a side, and a task's have %d in all", maxImagePixels, maxTaskPixels)
+	case s.ToolMS > maxToolMS:
+		return fmt.Errorf("a tool takes at most %d ms", maxToolMS)
 	case s.Parallel > maxParallel:
 		return fmt.Errorf("a step makes at most %d calls", maxParallel)
 	case s.ResultTokens > maxResultTokens || s.ResultTokens*steps*max(s.Parallel, 1) > maxResultTokens:

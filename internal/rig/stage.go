@@ -27,6 +27,8 @@ type stage struct {
 	watchdog    *watchdog
 	recorder    *recorder
 	compactions compactionCount
+	// toolTime is how long each tool of the latest prompt takes.
+	toolTime time.Duration
 	// hangUps has a channel for each response that only the subject can end. It is closed when that happens.
 	hangUps map[*wire.Request]chan struct{}
 	// textShown is closed by the next text event.
@@ -66,6 +68,8 @@ func (s *stage) beginPrompt(cue Cue) *timeline.Prompt {
 	s.model.Begin(prompt, cue)
 	recorder.Prompts = append(recorder.Prompts, prompt)
 	s.interrupter.Interruption, s.interrupter.reached = cue.Interrupt, false
+	// A slow tool is meant to outlast the idle limit, so it slows down with it.
+	s.toolTime = times(time.Duration(cue.Script.ToolMS)*time.Millisecond, s.limits.pauseScale)
 	s.watchdog.begin(len(prompt.Task.Steps))
 	return prompt
 }

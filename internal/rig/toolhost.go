@@ -39,7 +39,10 @@ func (h toolHost) Tool(ctx context.Context, call protocol.ToolCall) func() proto
 		held = h.hold()
 	}
 	h.recorder.Runs = append(h.recorder.Runs, run)
+	takes := h.toolTime
+	h.watchdog.allowWait(takes)
 	return func() protocol.ToolResult {
+		pause(ctx, takes)
 		if held != nil {
 			held.wait(ctx)
 		}

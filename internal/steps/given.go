@@ -103,6 +103,7 @@ func scriptSteps() []Step {
 		calls("the first tool of each step returns nothing", "Its result is the empty string.", func(s *rig.Script, _ phrase.Args) { s.EmptyResults = true }),
 		script("the texts are awkward", "Line breaks, runs of spaces, stream framing and null arguments. Set it before the first prompt.",
 			func(s *rig.Script, _ phrase.Args) { s.Awkward = true }),
+		calls("each tool takes {n} ms", "Otherwise it returns at once.", func(s *rig.Script, a phrase.Args) { s.ToolMS = a.Int(0) }),
 		calls("the tools return {word}", "emoji (four-byte characters after 0 to 3 bytes of padding) or json.",
 			func(s *rig.Script, a phrase.Args) { s.Results = rig.ResultForm(a[0]) }).
 			validating(oneOf(0, "form of result", rig.ResultForms())),
@@ -116,7 +117,7 @@ func scriptSteps() []Step {
 		script("the answer comes in {n} chunk[s][ of {n} characters]", "Exactly so many.", func(s *rig.Script, a phrase.Args) {
 			s.AnswerChunks, s.ChunkChars = a.Int(0), a.Int(1)
 		}),
-		script("the model's reasoning is {word}", "signed, interleaved, hidden or redacted. Set it before the first prompt.", func(s *rig.Script, a phrase.Args) {
+		script("the model's reasoning is {word}", "signed, interleaved, hidden, redacted or long. Set it before the first prompt.", func(s *rig.Script, a phrase.Args) {
 			s.Reasoning = rig.ReasoningForm(a[0])
 		}).validating(oneOf(0, "form of reasoning", rig.ReasoningForms())),
 		callIDStep(),

@@ -12,6 +12,16 @@ var interruptionMutants = []Mutant{
 		Kind: "response-left-open", Requirements: breaks("RECOVERY-7", "RECOVERY-4"),
 		patches: with(value(attemptGo, "return backend(«ctx», req,", "context.WithoutCancel(ctx)")),
 	},
+	{
+		Name: "only-text-is-progress", Bug: "Resets the idle timer on text, and not on reasoning or on the fragments of a call.",
+		Kind: "slow-stream-cut", Requirements: breaks("RECOVERY-4"),
+		patches: with(instead(attemptGo, "idle.Reset(req.Idle)", `if e.Text != "" { idle.Reset(req.Idle) }`)),
+	},
+	{
+		Name: "idle-limit-ends-tools", Bug: "Lets the idle timer run while a tool works.",
+		Kind: "result-altered", Requirements: breaks("RECOVERY-4"), Dialects: on(anthropic, chat),
+		patches: with(value(toolsGo, "context.WithTimeout(ctx, «limit»)", "min(limit, millis(r.config.Timeouts.IdleMS))")),
+	},
 }
 
 // leftoverMutants let earlier trouble decide a later prompt.
@@ -20,6 +30,17 @@ var leftoverMutants = []Mutant{
 		Name: "attempts-stay-spent", Bug: "After a prompt that failed, never retries again.",
 		Kind: "gave-up-early", Requirements: breaks("RECOVERY-3"), Dialects: on(anthropic, chat),
 		patches: with(neverRetries("r.log.everEnded(protocol.Failed)")),
+	},
+	{
+		Name: "backoff-keeps-doubling", Bug: "Doubles the backoff at each retry of a prompt, whatever succeeded in between.",
+		Kind: "wait-left-over", Requirements: breaks("RECOVERY-3"), Dialects: on(anthropic, chat),
+		patches: with(before(routerGo, "return sleep(ctx, backoff(millis(r.config.Retry.BackoffMS), attempts))", "attempts += r.steps")),
+	},
+	{
+		Name: "asked-wait-sticks", Bug: "Once a provider has asked for a wait, waits that long before every retry.",
+		Kind: "wait-left-over", Requirements: breaks("RECOVERY-3"), Dialects: on(anthropic, chat),
+		patches: with(before(routerGo, "return sleep(ctx, backoff(millis(r.config.Retry.BackoffMS), attempts))",
+			"if h := r.holds[endpoint(r.current())]; h.cause != nil { return sleep(ctx, h.cause.Wait) }")),
 	},
 	{
 		Name: "cancel-disables-retries", Bug: "A flag that one cancel sets stops the retries of later prompts.",
