@@ -5,7 +5,7 @@ version: 1.82.6
 command: [litellm, --config, "{{.Dir}}/config.yaml", --host, 127.0.0.1, --port, "{{.Port}}", --telemetry, "False"]
 ready: /health/liveliness
 start_timeout: 2m
-max_sessions: 24
+max_sessions: 12
 
 env:
   # Without these it downloads three files when it starts.
@@ -25,12 +25,6 @@ files:
           api_key: {{.Key}}
           timeout: {{$route.IdleSeconds}}
     {{- end}}{{end}}
-    router_settings:
-      fallbacks: [
-      {{- range .Routes}}{{if .Fallbacks}}
-        { {{.Name}}: [{{range .Fallbacks}}{{.Name}}, {{end}}] },
-      {{- end}}{{end}}
-      ]
 
   # The proxy imports fastapi_sso for its login page, which no case uses. The conda-forge package comes without it.
   fastapi_sso/sso/base.py: |
@@ -42,8 +36,14 @@ files:
 
 request:
   model: "{{.Name}}"
-  # In the config, num_retries is one number for the whole proxy.
-  body: '{"num_retries": {{.Retries}}}'
+  # In the config, num_retries is one number for the whole proxy, and hundreds of fallbacks slow down every request.
+  body: |
+    {
+      "num_retries": {{.Retries}}
+      {{- if .Fallbacks}},
+      "fallbacks": [{"{{.Name}}": [{{range $i, $p := .Fallbacks}}{{if $i}}, {{end}}"{{.Name}}"{{end}}]}]
+      {{- end}}
+    }
 
 dialects:
   anthropic: {kind: anthropic}

@@ -2,6 +2,7 @@ package rig
 
 import (
 	"context"
+	"slices"
 
 	"github.com/turndrill/turndrill/internal/driver"
 	"github.com/turndrill/turndrill/runtime/protocol"
@@ -49,14 +50,18 @@ func (s *stage) borrow(ctx context.Context, options Options) (lent []driver.Endp
 }
 
 // BeyondAGateway says why a case cannot be put to a gateway through a plain client, or returns nothing.
-func (p *Plan) BeyondAGateway() string {
+func (p *Plan) BeyondAGateway(declared protocol.Declaration) string {
 	if p.setup.MaxSteps > 0 {
 		return "the limit on steps is the client's, not the gateway's"
+	}
+	notChat := func(dialect protocol.Dialect) bool { return dialect != protocol.OpenAIChat }
+	if p.setup.ReasoningContent && !slices.ContainsFunc(p.Chain(declared), notChat) {
+		return ""
 	}
 	cues := stepsOf[Cue](p)
 	for i, cue := range cues {
 		replayed := cue.Steps > 0 || i < len(cues)-1
-		if replayed && cue.Script.Reasoning != "" && !p.setup.ReasoningContent {
+		if replayed && cue.Script.Reasoning != "" {
 			return "a Chat client has no field in which to return signed reasoning to a gateway"
 		}
 	}

@@ -120,7 +120,7 @@ func (h *Harness) unsupported(c reports.Case, plan *Plan) (Result, bool) {
 	declared := h.Declared()
 	reason := plan.Exemption(declared)
 	if reason == "" && h.subject.Traits().Gateway {
-		reason = plan.BeyondAGateway()
+		reason = plan.BeyondAGateway(declared)
 	}
 	if reason != "" {
 		c.Exempt = true
