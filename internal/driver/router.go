@@ -21,7 +21,7 @@ type Router interface {
 // Reservation is what one session needs.
 type Reservation struct {
 	Route
-	// Exclusive asks for a process that no other case uses.
+	// Exclusive asks for a process that no other case uses meanwhile.
 	Exclusive bool
 	// Beside marks the second session of a case, for which the first is waiting.
 	Beside bool

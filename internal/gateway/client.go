@@ -95,15 +95,20 @@ func (s *session) ask(ctx context.Context) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://"+s.process.Address+s.address.path, bytes.NewReader(body))
+	url := "http://" + s.process.Address + s.address.path
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url, bytes.NewReader(body))
 	if err != nil {
 		return reply{}, err
 	}
 	request.Header.Set("Content-Type", "application/json")
 	maps.Copy(request.Header, s.address.header)
 	request.Host = request.Header.Get("Host")
-	relay := timeline.Relay{At: time.Now(), Request: fmt.Sprintf("POST %s\n%s\n%s", s.address.path, headerText(request.Header), body)}
+	relay := timeline.Relay{At: time.Now()}
+	relay.Request = fmt.Sprintf("POST %s\n%s\n%s", s.address.path, headerText(request.Header), body)
 
+	watching, stopWatching := context.WithCancel(ctx)
+	defer stopWatching()
+	go s.driver.watch(watching, s.process)
 	var got reply
 	// The transport alone follows no redirect, so nothing can send the client off this machine.
 	if response, err := s.driver.transport.RoundTrip(request); err != nil {

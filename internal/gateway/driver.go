@@ -14,7 +14,8 @@ import (
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
 
-// silence is how long a gateway may do nothing. Its backoff is often fixed, and reaches 8 s and some jitter.
+// silence is how long a gateway may do nothing. Its backoff is often fixed, and reaches 8 s and some jitter. It is also
+// well above frozenAfter.
 const silence = 15 * time.Second
 
 // Options are the run's, as opposed to the file's.
@@ -22,7 +23,7 @@ type Options struct {
 	KeepEnv []string
 	// Isolate gives each case a process of its own.
 	Isolate bool
-	// Scale multiplies the time allowed for a start.
+	// Scale multiplies the time allowed for a start, and for a sign of life.
 	Scale float64
 }
 
@@ -33,25 +34,19 @@ type Driver struct {
 	declared  protocol.Declaration
 	env       *proc.Environment
 	transport *http.Transport
-	ports     ports
 	// isolates gives each case a process. needsStock means that a shared process knows only the lanes that it began with.
 	isolates, needsStock bool
 
-	// seats bounds the cases that run at once, and starts the processes that are starting.
-	seats, starts chan struct{}
+	// together serves the cases, as many at once as there are seats. inTurn serves, one at a time, those that run again
+	// after a process was lost. A start for each of them would take minutes.
+	together, inTurn *pool
+	// seats, turn and starts are semaphores. starts bounds the processes that are starting.
+	seats, turn, starts chan struct{}
 	// failure is why a start failed.
 	failure atomic.Pointer[error]
-	// restocking is held while the shared process is replaced.
-	restocking sync.Mutex
 
 	mu        sync.Mutex
 	processes []*process
-	// current is the shared process, and stock its lanes that no case has had.
-	current *process
-	stock   []*lane
-	// missed has the shapes that the stock lacked, and used counts the lanes taken of each.
-	missed map[string]driver.Route
-	used   map[string]int
 	// uses are the running cases, by their primary.
 	uses map[*fakes.Server]*use
 }
@@ -81,8 +76,9 @@ func New(file *File, options Options) (*Driver, error) {
 		transport: &http.Transport{DisableKeepAlives: true},
 		isolates:  options.Isolate || file.Isolate || file.takesOneRoute(), needsStock: file.readsRoutesAtStart(),
 		seats: make(chan struct{}, file.MaxSessions), starts: make(chan struct{}, runtime.NumCPU()),
-		missed: map[string]driver.Route{}, used: map[string]int{}, uses: map[*fakes.Server]*use{},
+		turn: make(chan struct{}, 1), uses: map[*fakes.Server]*use{},
 	}
+	d.together, d.inTurn = newPool(d, false), newPool(d, true)
 	if d.isolates {
 		d.declared.MaxSessions = 1
 	}
@@ -97,21 +93,41 @@ func (d *Driver) Traits() driver.Traits {
 	return driver.Traits{Gateway: true, OnePrompt: true, Limits: driver.Limits{Silence: silence + d.file.Policy.cooldown()}}
 }
 
+// Foresee implements driver.Router. If each case is to have a process, one is started only to see that it can be.
+func (d *Driver) Foresee(ctx context.Context, routes []driver.Route) error {
+	if !d.isolates {
+		return d.together.foresee(ctx, routes)
+	}
+	d.mu.Lock()
+	tried := len(d.processes) > 0
+	d.mu.Unlock()
+	if tried || len(routes) == 0 {
+		return nil
+	}
+	u, err := d.alone(ctx, routes[0])
+	if err == nil {
+		d.release(u)
+	}
+	return err
+}
+
 // Reserve implements driver.Router.
 func (d *Driver) Reserve(ctx context.Context, wanted driver.Reservation) ([]driver.Endpoint, func(), error) {
+	find, seats := d.together.find, d.seats
+	if d.isolates {
+		find = d.alone
+	} else if wanted.Exclusive {
+		find, seats = d.inTurn.find, d.turn
+	}
 	// A second session shares its case's seat. If it waited for one, cases could wait for each other for ever.
 	standUp := func() {}
 	if !wanted.Beside {
 		select {
-		case d.seats <- struct{}{}:
-			standUp = func() { <-d.seats }
+		case seats <- struct{}{}:
+			standUp = func() { <-seats }
 		case <-ctx.Done():
 			return nil, nil, ctx.Err()
 		}
-	}
-	find := d.inShared
-	if wanted.Exclusive || d.isolates {
-		find = d.alone
 	}
 	u, err := find(ctx, wanted.Route)
 	if err != nil {
@@ -138,7 +154,7 @@ func (d *Driver) alone(ctx context.Context, route driver.Route) (*use, error) {
 		l.close()
 		return nil, err
 	}
-	p.retired = true
+	p.retired, p.solo = true, true
 	return p.admit(l), nil
 }
 
@@ -169,7 +185,9 @@ func (d *Driver) Close() {
 	for _, p := range d.processes {
 		p.stop()
 	}
-	closeAll(d.stock)
-	d.stock = nil
+	for _, p := range []*pool{d.together, d.inTurn} {
+		closeAll(p.stock)
+		p.stock = nil
+	}
 	d.env.Close()
 }

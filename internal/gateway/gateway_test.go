@@ -10,6 +10,7 @@ import (
 	"sync"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/turndrill/turndrill/chaos"
 	"github.com/turndrill/turndrill/internal/drill"
@@ -61,7 +62,12 @@ func startToy(t *testing.T, bug, routing string) running {
 	if err != nil {
 		t.Fatal(err)
 	}
-	driver, err := gateway.New(file, gateway.Options{Scale: 1})
+	scale := 1.0
+	if bug == "freezes" {
+		// The wait for a sign of life is most of that test.
+		scale, file.StartTimeout = 0.25, time.Minute
+	}
+	driver, err := gateway.New(file, gateway.Options{Scale: scale})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -169,7 +175,6 @@ func TestPlantedBugsAreCaught(t *testing.T) {
 		{"one-key", "fallback/own-keys", "key-sent-elsewhere"},
 		{"no-fallback", "fallback/outright-500", "no-fallback"},
 		{"drops-system-text", "core/tool-exchange", "system-text-missing"},
-		{"crashes", "core/cut-text", "process-crashed"},
 	} {
 		t.Run(planted.bug+" "+planted.id, func(t *testing.T) {
 			t.Parallel()
@@ -179,6 +184,25 @@ func TestPlantedBugsAreCaught(t *testing.T) {
 			}
 			if !slices.ContainsFunc(c.Traffic, func(e reports.Traffic) bool { return e.Provider == "gateway" }) {
 				t.Error("the traffic lacks what the gateway told its client")
+			}
+		})
+	}
+}
+
+func TestOnlyTheCaseThatTakesTheGatewayDownIsBlamed(t *testing.T) {
+	for _, bug := range []string{"freezes", "crashes"} {
+		t.Run(bug, func(t *testing.T) {
+			t.Parallel()
+			toy := startToy(t, bug, inFile)
+			for _, c := range toy.certify(t, "core/cut-text", "core/conversation", "recovery/backs-off", "core/tool-e*") {
+				if c.ID != "core/cut-text/openai-chat" {
+					wantPasses(t, c)
+				} else if c.Verdict != reports.Fail || c.Findings[0].Kind != "process-crashed" {
+					t.Errorf("%s: %s", c.Verdict, c.Message)
+				}
+			}
+			if problems, starts := toy.Problems(), len(toy.started()); len(problems) > 0 || starts > 4 {
+				t.Errorf("%d starts, and the problems %q", starts, problems)
 			}
 		})
 	}

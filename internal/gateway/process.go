@@ -4,13 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"os"
 	"path/filepath"
 	"strconv"
-	"time"
+	"sync/atomic"
 
-	"github.com/turndrill/turndrill/internal/driver"
+	"golang.org/x/sync/singleflight"
+
 	"github.com/turndrill/turndrill/internal/service"
 )
 
@@ -20,11 +20,16 @@ type process struct {
 	// serial counts the processes from 1.
 	serial int
 	dir    string
+	// frozen means that it was killed for answering no one.
+	frozen atomic.Bool
+	asking singleflight.Group
 
 	// The driver's lock guards the rest. cases counts those that use it now, and served all that ever did.
 	cases, served int
 	// retired means that it takes no more cases, and ends with the last of those that it has.
 	retired bool
+	// solo means that it never has two cases at once.
+	solo bool
 }
 
 // startProcess starts a gateway that knows the lanes. After a start has failed, every later one fails at once.
@@ -65,8 +70,6 @@ func (d *Driver) launch(ctx context.Context, dir string, lanes []*lane) (*servic
 	if err != nil {
 		return nil, err
 	}
-	d.ports.promised.Store(port, true)
-	defer d.ports.promised.Delete(port)
 	launch := Launch{Port: port, Dir: dir}
 	for _, l := range lanes {
 		launch.Routes = append(launch.Routes, l.Route)
@@ -83,7 +86,7 @@ func (d *Driver) launch(ctx context.Context, dir string, lanes []*lane) (*servic
 	}
 	options := service.Options{
 		Noun: "gateway", Command: s.command, Env: append(d.env.With("PORT="+strconv.Itoa(port)), s.env...),
-		Dir: d.file.dir, Port: port, Limit: time.Duration(float64(d.file.StartTimeout) * d.options.Scale),
+		Dir: d.file.dir, Port: port, Limit: d.scaled(d.file.StartTimeout),
 		Advice: "(start_timeout); it must take its port from {{.Port}} or $PORT",
 	}
 	if d.file.Ready != "" {
@@ -92,39 +95,9 @@ func (d *Driver) launch(ctx context.Context, dir string, lanes []*lane) (*servic
 	return service.Start(ctx, options)
 }
 
-func (d *Driver) askIfReady(ctx context.Context, address string) error {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+address+d.file.Ready, nil)
-	if err != nil {
-		return err
-	}
-	response, err := d.transport.RoundTrip(request)
-	if err != nil {
-		return fmt.Errorf("GET %s: %w", d.file.Ready, err)
-	}
-	defer response.Body.Close()
-	if response.StatusCode >= http.StatusMultipleChoices {
-		return fmt.Errorf("GET %s gives %s", d.file.Ready, response.Status)
-	}
-	return nil
-}
-
 func (p *process) stop() {
 	p.Stop()
 	_ = os.RemoveAll(p.dir)
-}
-
-// loss returns a *driver.Lost if the process ends within the wait.
-func (d *Driver) loss(p *process, wait time.Duration) error {
-	if death := p.Death(wait); death != "" {
-		return &driver.Lost{Process: p.serial, Shared: d.shared(p), Cause: death}
-	}
-	return nil
-}
-
-func (d *Driver) shared(p *process) bool {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return p.served > 1
 }
 
 // leave counts a case out of a process, or retires the process. It ends one that is then of no more use.

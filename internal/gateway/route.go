@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/netip"
 	"strings"
-	"sync"
 
 	"github.com/turndrill/turndrill/fakes"
 	"github.com/turndrill/turndrill/fakes/wire"
@@ -79,7 +78,8 @@ func (f *File) describe(name string, shape driver.Route, places []place) Route {
 // gateway remembers about them, such as a cooldown, reaches no other case.
 type lane struct {
 	Route
-	// shape is the same for all lanes that can serve the same cases.
+	// wanted is what it was made for, and shape is the same for all lanes that can serve the same cases.
+	wanted    driver.Route
 	shape     string
 	endpoints []driver.Endpoint
 }
@@ -87,7 +87,7 @@ type lane struct {
 func shapeOf(route driver.Route) string { return fmt.Sprint(route) }
 
 func (d *Driver) newLane(shape driver.Route) (*lane, error) {
-	l := &lane{shape: shapeOf(shape)}
+	l := &lane{wanted: shape, shape: shapeOf(shape)}
 	name := "td-" + strings.ToLower(rand.Text()[:10])
 	var places []place
 	for _, entry := range shape.Providers {
@@ -96,13 +96,14 @@ func (d *Driver) newLane(shape driver.Route) (*lane, error) {
 			continue
 		}
 		at := place{prefix: "/" + name, key: fmt.Sprintf("sk-dummy-%s-%s-0123456789abcdef", name, entry.Name)}
-		server, port, err := d.ports.listen(fakes.Config{Prefix: at.prefix})
+		server, err := fakes.Listen(loopback+":0", fakes.Config{Prefix: at.prefix})
 		if err != nil {
 			l.close()
 			return nil, fmt.Errorf("starting a fake: %w", err)
 		}
-		at.port = port
-		l.endpoints, places = append(l.endpoints, driver.Endpoint{Server: server, Prefix: at.prefix, Key: at.key}), append(places, at)
+		at.port = int(netip.MustParseAddrPort(server.Addr()).Port())
+		l.endpoints = append(l.endpoints, driver.Endpoint{Server: server, Prefix: at.prefix, Key: at.key})
+		places = append(places, at)
 	}
 	l.Route = d.file.describe(name, shape, places)
 	return l, nil
@@ -112,20 +113,4 @@ func (l *lane) close() {
 	for _, endpoint := range l.endpoints {
 		_ = endpoint.Server.Close() // a backend that is listed twice is closed twice
 	}
-}
-
-// ports keeps the fakes off a port that a gateway has been told to take. A slow one leaves it free for many seconds.
-type ports struct{ promised sync.Map }
-
-func (p *ports) listen(config fakes.Config) (*fakes.Server, int, error) {
-	server, err := fakes.Listen(loopback+":0", config)
-	if err != nil {
-		return nil, 0, err
-	}
-	port := int(netip.MustParseAddrPort(server.Addr()).Port())
-	if _, promised := p.promised.Load(port); promised {
-		defer server.Close()
-		return p.listen(config)
-	}
-	return server, port, nil
 }

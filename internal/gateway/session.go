@@ -28,8 +28,9 @@ type session struct {
 	history []message
 	// logFrom is where the gateway's log stood when the session opened.
 	logFrom int64
-	// prompting is held while a prompt runs.
+	// prompting is held while a prompt runs. abandoned means that the rig gave up on one.
 	prompting sync.Mutex
+	abandoned bool
 
 	mu     sync.Mutex
 	relays []timeline.Relay
@@ -45,6 +46,7 @@ func newSession(d *Driver, p *process, to address, opening driver.Opening) *sess
 func (s *session) Prompt(ctx context.Context, prompt protocol.Prompt, answered func(protocol.Outcome)) error {
 	s.prompting.Lock()
 	defer s.prompting.Unlock()
+	s.abandoned = true
 	s.history = append(s.history, message{Role: "user", Content: &prompt.Text})
 	s.awaitCooldown(ctx)
 	for ctx.Err() == nil {
@@ -56,6 +58,7 @@ func (s *session) Prompt(ctx context.Context, prompt protocol.Prompt, answered f
 			if outcome.Status == protocol.Completed {
 				s.history = append(s.history, s.messageOf(got))
 			}
+			s.abandoned = false
 			answered(outcome)
 			return nil
 		}
@@ -126,6 +129,10 @@ func (s *session) runCalls(ctx context.Context, calls []wire.Part) (results []me
 func (s *session) Close() error {
 	s.prompting.Lock()
 	defer s.prompting.Unlock()
+	// A freeze may be why the rig gave up. And where cases take turns, one that is left behind would be laid to the next.
+	if s.abandoned || !s.Shared() {
+		s.driver.killIfFrozen(s.process)
+	}
 	return s.driver.loss(s.process, 0)
 }
 
@@ -139,7 +146,7 @@ func (s *session) Stderr() string {
 	return s.process.Log.Since(max(s.logFrom, s.process.Log.Written()-kept))
 }
 
-func (s *session) Shared() bool { return s.driver.shared(s.process) }
+func (s *session) Shared() bool { return s.driver.isShared(s.process) }
 
 func (s *session) Amend(t *timeline.Timeline) {
 	s.mu.Lock()

@@ -10,6 +10,7 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 )
@@ -40,6 +41,7 @@ type toy struct {
 	routes map[string]toyRoute
 	// benched holds each URL that has refused its key. It is never asked again.
 	benched sync.Map
+	frozen  atomic.Bool
 }
 
 type toyRoute struct {
@@ -50,6 +52,9 @@ type toyRoute struct {
 type toyTarget struct{ URL, Key, Model string }
 
 func (t *toy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if t.frozen.Load() {
+		time.Sleep(time.Minute)
+	}
 	var body map[string]json.RawMessage
 	if json.NewDecoder(r.Body).Decode(&body) != nil {
 		http.NotFound(w, r)
@@ -108,6 +113,9 @@ func (t *toy) breakOff(w http.ResponseWriter, problem string) {
 		fmt.Fprint(w, finished)
 	case "crashes":
 		os.Exit(4)
+	case "freezes":
+		t.frozen.Store(true)
+		time.Sleep(time.Minute)
 	case "honest-reset":
 		panic(http.ErrAbortHandler)
 	case "honest-silence":

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"net"
 	"os/exec"
 	"strconv"
@@ -20,6 +21,10 @@ const (
 	// shownBytes is how much of the log goes into the error of a start that failed.
 	shownBytes = 2000
 )
+
+// A service's port lies under those that systems hand out by themselves. It stays free until the service has started,
+// and a fake that was given it meanwhile would be taken for the service.
+const firstPort, ports, portTries = 20_000, 10_000, 50
 
 // Options say how to start a service.
 type Options struct {
@@ -59,12 +64,15 @@ func ChoosePort(given int) (int, error) {
 		}
 		return given, nil
 	}
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return 0, err
+	var err error
+	for range portTries {
+		port := firstPort + rand.IntN(ports)
+		var listener net.Listener
+		if listener, err = net.Listen("tcp", "127.0.0.1:"+strconv.Itoa(port)); err == nil {
+			return port, listener.Close()
+		}
 	}
-	defer listener.Close()
-	return listener.Addr().(*net.TCPAddr).Port, nil
+	return 0, fmt.Errorf("finding a free port: %w", err)
 }
 
 // listensOn returns the loopback address that takes connections on a port, if one does. A service that binds
