@@ -34,6 +34,7 @@ func TestOnlyCacheMarkersMayChangeAMessagesBytes(t *testing.T) {
 	for other, same := range map[string]bool{
 		`{"role":"user","content":[{"type":"text","text":"a \"b\"","cache_control":{"type":"ephemeral"}}]}`: true,
 		`{"role":"user","content":[{"cache_control":{"type":"ephemeral"},"text":"a \"b\"","type":"text"}]}`: true,
+		`{"role":"user","content":[{"text":"a \"b\""},{"cachePoint":{"type":"default"}}]}`:                  true,
 		`{"content":"a \"b\"","role":"user"}`:  false,
 		`{"role":"user","content":"a  \"b\""}`: false,
 	} {

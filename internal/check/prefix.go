@@ -21,7 +21,9 @@ var cachePrefixChanged = spec.Kind{
 var prefixCheck = Check{Kinds: kinds(cachePrefixChanged), Needs: needs(timeline.Script), Run: checkPrefix}
 
 var (
-	cacheMarker = regexp.MustCompile(`,\s*"cache_control":\s*\{[^{}]*\}|"cache_control":\s*\{[^{}]*\}\s*,\s*`)
+	// Anthropic's marker is a field of a block, and Bedrock's is a block of its own.
+	cacheMarker = regexp.MustCompile(`,\s*"cache_control":\s*\{[^{}]*\}|"cache_control":\s*\{[^{}]*\}\s*,\s*|` +
+		`,\s*\{\s*"cachePoint":\s*\{[^{}]*\}\s*\}`)
 	// A cache marker needs a block to sit on, so a lone text changes form as the marker moves.
 	loneTextBlock = regexp.MustCompile(`\[\s*\{\s*(?:"type":\s*"text",\s*)?"text":\s*("(?:[^"\\]|\\.)*")(?:,\s*"type":\s*"text")?\s*\}\s*\]`)
 )

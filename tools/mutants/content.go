@@ -40,8 +40,11 @@ var contentMutants = []Mutant{
 	},
 	{
 		Name: "no-cache-markers", Bug: "Declares cache markers, and sets none.",
-		Kind: "cache-marker-misplaced", Requirements: breaks("REPLAY-5"), Dialects: on(anthropic),
-		patches: with(condition(anthropicGo, "req.Options.CacheMarkers", "false")),
+		Kind: "cache-marker-misplaced", Requirements: breaks("REPLAY-5"), Dialects: on(anthropic, bedrock),
+		patches: with(
+			condition(anthropicGo, "req.Options.CacheMarkers", "false"),
+			condition(bedrockGo, "req.Options.CacheMarkers", "false"),
+		),
 	},
 	{
 		Name: "frozen-cache-marker", Bug: "Marks the first message, and never a later one.",

@@ -71,7 +71,7 @@ const (
 	bedrock   = protocol.Bedrock
 )
 
-// notBedrock are the dialects that have server-sent events, and a way to ask for a wait.
+// notBedrock are the dialects that have server-sent events, a model list, and a way to ask for a wait.
 var notBedrock = on(anthropic, chat, responses, gemini)
 
 func breaks(requirements ...string) []string { return requirements }

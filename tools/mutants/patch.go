@@ -25,6 +25,7 @@ const (
 	valveGo           = "runtime/valve.go"
 	anthropicGo       = "runtime/provider/anthropic.go"
 	anthropicStreamGo = "runtime/provider/anthropic_stream.go"
+	bedrockGo         = "runtime/provider/bedrock.go"
 	bedrockStreamGo   = "runtime/provider/bedrock_stream.go"
 	eventStreamGo     = "runtime/provider/eventstream.go"
 	callIDGo          = "runtime/provider/callid.go"

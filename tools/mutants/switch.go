@@ -33,8 +33,8 @@ var switchMutants = []Mutant{
 	{
 		Name: "lists-models-on-switch", Bug: "Checks the new model against the provider's list.",
 		Kind:         "requests-unexpected",
-		Requirements: breaks("SWITCH-1", "SWITCH-2"),
-		patches:      with(before(sessionGo, atSwitch, "provider.ListModels(s.config.Providers[0])")),
+		Requirements: breaks("SWITCH-1", "SWITCH-2"), Dialects: notBedrock,
+		patches: with(before(sessionGo, atSwitch, "provider.ListModels(s.config.Providers[0])")),
 	},
 	{
 		Name: "warms-up-on-open", Bug: "Sends a test request when a session opens.",

@@ -207,6 +207,9 @@ func (t *tally) tryVariant(ctx context.Context, v mutants.Variant) error {
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	if t.dialect != "" {
+		run.Profiles = nil // A filtered run certifies nothing.
+	}
 	t.note(v.Name, v.FalseAlarms(run))
 	printVariant(v, run)
 	return nil
