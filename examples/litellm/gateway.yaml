@@ -5,7 +5,7 @@ version: 1.82.6
 command: [litellm, --config, "{{.Dir}}/config.yaml", --host, 127.0.0.1, --port, "{{.Port}}", --telemetry, "False"]
 ready: /health/liveliness
 start_timeout: 2m
-max_sessions: 12
+max_sessions: 16
 
 env:
   # Without these it downloads three files when it starts.
@@ -25,6 +25,13 @@ files:
           api_key: {{.Key}}
           timeout: {{$route.IdleSeconds}}
     {{- end}}{{end}}
+    router_settings:
+      # Fallbacks that come in a request are not used once a stream has begun, so they belong here.
+      fallbacks: [
+      {{- range .Routes}}{{if .Fallbacks}}
+        { {{.Name}}: [{{range .Fallbacks}}{{.Name}}, {{end}}] },
+      {{- end}}{{end}}
+      ]
 
   # The proxy imports fastapi_sso for its login page, which no case uses. The conda-forge package comes without it.
   fastapi_sso/sso/base.py: |
@@ -36,14 +43,8 @@ files:
 
 request:
   model: "{{.Name}}"
-  # In the config, num_retries is one number for the whole proxy, and hundreds of fallbacks slow down every request.
-  body: |
-    {
-      "num_retries": {{.Retries}}
-      {{- if .Fallbacks}},
-      "fallbacks": [{"{{.Name}}": [{{range $i, $p := .Fallbacks}}{{if $i}}, {{end}}"{{.Name}}"{{end}}]}]
-      {{- end}}
-    }
+  # In the config, num_retries is one number for the whole proxy.
+  body: '{"num_retries": {{.Retries}}}'
 
 dialects:
   anthropic: {kind: anthropic}
