@@ -202,3 +202,11 @@ langgraph:
     key-leaked:
       <<: *key-leaked
       run: *langgraph
+
+litellm:
+  page: examples/litellm/README.md
+  design:
+    attempts-joined: After an error in mid-stream, the router asks the fallback to go on from the partial text.
+
+portkey:
+  page: examples/portkey/README.md

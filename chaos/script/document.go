@@ -2,9 +2,7 @@ package script
 
 import (
 	"errors"
-	"fmt"
 	"io"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -43,7 +41,7 @@ func (p *parser) document(text string) *yaml.Node {
 	var syntax *yaml.LoadError
 	switch {
 	case errors.As(err, &syntax):
-		p.fail(&yaml.Node{Line: max(syntax.Mark.Line, 1)}, "not valid YAML or JSON: %s", syntaxCause(syntax, text))
+		p.fail(&yaml.Node{Line: max(syntax.Mark.Line, 1)}, "not valid YAML or JSON: %s", userfile.SyntaxCause(syntax, text))
 	case !errors.Is(err, io.EOF):
 		p.fail(&yaml.Node{Line: 1}, "not valid YAML or JSON: %v", err)
 	case root != nil:
@@ -53,34 +51,6 @@ func (p *parser) document(text string) *yaml.Node {
 		return nil
 	}
 	return root
-}
-
-func syntaxCause(e *yaml.LoadError, text string) string {
-	cause := e.Message
-	if e.ContextMsg != "" && e.ContextMark.Line != e.Mark.Line {
-		cause += fmt.Sprintf(" (%s from line %d)", e.ContextMsg, e.ContextMark.Line)
-	}
-	// The parser may notice a mistake only a line or two after it.
-	lines := strings.Split(text, "\n")
-	end := max(0, min(e.Mark.Line, len(lines)))
-	near := strings.Join(lines[max(0, end-3):end], "\n")
-	for _, hint := range syntaxHints {
-		if hint.sign.MatchString(near) {
-			return hint.advice + " (" + cause + ")"
-		}
-	}
-	return cause
-}
-
-// syntaxHints name the mistakes that are hard to see, or that the parser's words do not explain.
-var syntaxHints = []struct {
-	sign   *regexp.Regexp
-	advice string
-}{
-	{regexp.MustCompile("(?m)^```"), "remove the Markdown fence"},
-	{regexp.MustCompile(`\x{a0}`), "a no-break space on or just above this line must be a plain space"},
-	{regexp.MustCompile(`(?m)^\s*/[/*]`), "comments start with #"},
-	{regexp.MustCompile(`(?m)^ *\t+[^\s"{}\[\]]`), "indent with spaces, not tabs"},
 }
 
 // respellJSON rewrites the strings of a JSON text in YAML's escapes, since YAML lacks the

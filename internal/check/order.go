@@ -109,7 +109,10 @@ func checkStayed(j *judge, p *timeline.Prompt, r *timeline.Request) {
 }
 
 func checkNextProvider(j *judge, p *timeline.Prompt, before, r *timeline.Request) {
-	if before.Failed() && j.policy.AfterOutput == protocol.FailPrompt && wasShown(j, p, before) && !before.Usable() {
+	// A gateway's client goes on to the next step once it has run the calls. That is no second attempt by the gateway.
+	nextStep := j.Saw(timeline.Gateway) && j.ranFor(before)
+	failedInSight := before.Failed() && wasShown(j, p, before) && !before.Usable()
+	if failedInSight && j.policy.AfterOutput == protocol.FailPrompt && !nextStep {
 		j.flag(fallbackAgainstPolicy, r.Received,
 			"Request %d followed a failure after visible output, but the declared policy is to fail.", r.Number).during(afterOutput)
 	}

@@ -22,7 +22,10 @@ func decode(text string, f *File) error {
 		return fmt.Errorf("line %d: over the limit of %d values", line, mostValues)
 	}
 	var root yaml.Node
-	if err := yaml.Unmarshal([]byte(text), &root); err != nil {
+	err := yaml.Unmarshal([]byte(text), &root)
+	if syntax, ok := errors.AsType[*yaml.LoadError](err); ok && syntax.Mark.Line > 0 {
+		return fmt.Errorf("line %d: not valid YAML: %s", syntax.Mark.Line, userfile.SyntaxCause(syntax, text))
+	} else if err != nil {
 		return fmt.Errorf("not valid YAML: %w", err)
 	}
 	if len(root.Content) == 0 {

@@ -21,6 +21,7 @@ func TestAMistakeInTheFileIsNamed(t *testing.T) {
 	for _, mistake := range []struct{ old, new, want string }{
 		{sound, "# nothing\n", "the file is empty"},
 		{"name: toy", "name: [toy", "not valid YAML"},
+		{"  headers:", "\theaders:", "indent with spaces, not tabs"},
 		{"name: toy", "", "name is missing"},
 		{"command:", "comand:", `line 2: unknown key "comand"; the nearest is "command"`},
 		{"command: [", "command: toy #", "line 2: command must be a list"},

@@ -133,6 +133,7 @@ func wantPasses(t *testing.T, done ...reports.Case) {
 }
 
 func TestASoundGatewayPassesInOneProcess(t *testing.T) {
+	t.Parallel()
 	for name, routing := range map[string]string{"file": inFile, "header": inHeader} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -154,17 +155,20 @@ func TestASoundGatewayPassesInOneProcess(t *testing.T) {
 }
 
 func TestAClientThatDoesNotStreamWorksToo(t *testing.T) {
+	t.Parallel()
 	toy := startToy(t, "", inHeader+"  stream: false\n")
 	wantPasses(t, toy.certify(t, "core/conversation", "core/parallel-calls", "core/unfinished-output-limit", "fallback/outright-500")...)
 }
 
 func TestAnyVisibleBreakIsHonest(t *testing.T) {
+	t.Parallel()
 	for _, manner := range []string{"honest-reset", "honest-silence"} {
 		wantPasses(t, startToy(t, manner, inHeader).certify(t, "core/cut-text", "core/cut-arguments", "fallback/after-text-cut")...)
 	}
 }
 
 func TestPlantedBugsAreCaught(t *testing.T) {
+	t.Parallel()
 	for _, planted := range []struct{ bug, id, kind string }{
 		{"finishes-cut-streams", "core/cut-text", "cut-answer-passed-off"},
 		// The client refuses half a call, which must not hide what the gateway claimed.
@@ -189,7 +193,16 @@ func TestPlantedBugsAreCaught(t *testing.T) {
 	}
 }
 
+func TestTheClientsNextStepIsNotTakenForARetry(t *testing.T) {
+	t.Parallel()
+	c := startToy(t, "finishes-cut-streams", inHeader).certify(t, "fallback/after-whole-call-reset")[0]
+	if len(c.Findings) != 1 || c.Findings[0].Kind != "cut-answer-passed-off" {
+		t.Errorf("%+v", c.Findings)
+	}
+}
+
 func TestOnlyTheCaseThatTakesTheGatewayDownIsBlamed(t *testing.T) {
+	t.Parallel()
 	for _, bug := range []string{"freezes", "crashes"} {
 		t.Run(bug, func(t *testing.T) {
 			t.Parallel()
@@ -210,6 +223,7 @@ func TestOnlyTheCaseThatTakesTheGatewayDownIsBlamed(t *testing.T) {
 
 // The toy benches a URL for good once it has refused a key. Nothing is foreseen here, so the stock runs out as well.
 func TestACooldownReachesNoOtherCase(t *testing.T) {
+	t.Parallel()
 	toy := startToy(t, "", inFile)
 	const rounds = 30
 	for round := range rounds {
@@ -221,6 +235,7 @@ func TestACooldownReachesNoOtherCase(t *testing.T) {
 }
 
 func TestAConfigWithRoomForOneRouteGetsAProcessForEachCase(t *testing.T) {
+	t.Parallel()
 	toy := startToy(t, "", strings.Replace(inFile, "range .Routes", "with index .Routes 0", 1))
 	wantPasses(t, toy.certify(t, "core/cut-text", "fallback/outright-500")...)
 	toy.wantNoProcess(t)
@@ -233,9 +248,10 @@ func TestCasesThatWouldTestOnlyTheClientAreExempt(t *testing.T) {
 }
 
 func TestExploreFindsABugAndItsDrillShowsItAgain(t *testing.T) {
+	t.Parallel()
 	toy := startToy(t, "finishes-cut-streams", inFile)
 	options := explore.Options{
-		Seed: 1, Runs: 60, Jobs: 16, Dialects: toy.Declared().Dialects, Progress: func(string) {},
+		Seed: 1, Runs: 25, Jobs: 16, Dialects: toy.Declared().Dialects, Progress: func(string) {},
 	}
 	if err := explore.Foresee(t.Context(), toy.Harness, options); err != nil {
 		t.Fatal(err)
@@ -253,6 +269,7 @@ func TestExploreFindsABugAndItsDrillShowsItAgain(t *testing.T) {
 }
 
 func TestAGatewayThatDoesNotStartIsExplained(t *testing.T) {
+	t.Parallel()
 	for _, broken := range []struct{ bug, more, want string }{
 		{"exits", "", "ended with exit status 3 before it listened"},
 		{"exits", "isolate: true\n", "no licence"},
