@@ -93,8 +93,8 @@ interop-strands: examples/strands/node_modules
 interop-openai-agents: .tools/openai-agents/installed
 interop-langgraph: .tools/langgraph/installed
 
-# These spend so long on the processor that the usual limits would take them for hung.
-interop-mastra interop-openai-agents interop-langgraph: SLOW = --timeout-scale 3
+# These spend so long on the processor, to start and on each step, that the usual limits would take them for hung.
+interop-mastra interop-openai-agents interop-langgraph: SLOW = --timeout-scale 3 --jobs 8
 
 # These cannot share an environment: LangChain's conda package needs another version of the Agents SDK.
 PACKAGES_openai-agents := python=3.12 openai-agents=0.10.5
