@@ -85,6 +85,13 @@ func names() []string {
 // On reports whether the fault can happen on a dialect.
 func (f Fault) On(d wire.Dialect) bool { return len(f.Dialects) == 0 || slices.Contains(f.Dialects, d) }
 
+// Reaches reports whether the fault can happen to a request. Through Bedrock's InvokeModel a reply
+// has Anthropic's shapes, but only the framing and errors that Bedrock has.
+func (f Fault) Reaches(req *wire.Request) bool {
+	isShape := f.Class == "" && !f.StreamOnly
+	return f.On(req.Dialect) && (req.Cloud != wire.AWS || f.On(wire.Bedrock) || isShape)
+}
+
 // Waiting returns the fault with another wait. Forms that count whole seconds round it up.
 func (f Fault) Waiting(wait time.Duration) Fault {
 	f.Wait = wait
@@ -118,7 +125,7 @@ type placed struct {
 
 // Inject implements fakes.Fault.
 func (p placed) Inject(d *fakes.Delivery) {
-	if req := d.Request(); p.inject != nil && p.On(req.Dialect) && (req.Stream || !p.StreamOnly) {
+	if req := d.Request(); p.inject != nil && p.Reaches(req) && (req.Stream || !p.StreamOnly) {
 		p.inject(d, p)
 	}
 }

@@ -372,3 +372,40 @@ func TestAnOverflowErrorIsTrueOfItsRequest(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryFaultThatReachesACloudsPathLandsThere(t *testing.T) {
+	const messages = `"max_tokens":9,"messages":[{"role":"user","content":"go"}]}`
+	for path, body := range map[string]string{
+		"/model/m/invoke-with-response-stream":                         `{"anthropic_version":"v",` + messages,
+		"/v1/publishers/anthropic/models/m:streamRawPredict":           `{"anthropic_version":"v","stream":true,` + messages,
+		"/v1/publishers/google/models/m:streamGenerateContent?alt=sse": `{"contents":{"parts":{"text":"go"}}}`,
+		"/openai/deployments/m/chat/completions":                       `{"stream":true,` + messages,
+	} {
+		for _, fault := range chaos.Catalogue() {
+			if fault.Class == protocol.ClassStall || fault.Slow || fault.Name == "one_byte_writes" {
+				continue
+			}
+			ended := make(chan fakes.Exchange, 1)
+			server, err := fakes.Listen("127.0.0.1:0", fakes.Config{
+				OnEnd: func(e fakes.Exchange) { ended <- e },
+				Respond: func(*wire.Request) fakes.Response {
+					return fakes.Response{Reply: withEverything, Fault: fault.At(fault.Default)}
+				},
+			})
+			if err != nil {
+				t.Fatal(err)
+			}
+			req, _ := http.NewRequestWithContext(t.Context(), http.MethodPost, "http://"+server.Addr()+path, strings.NewReader(body))
+			if got, err := client.Do(req); err == nil {
+				_, _ = io.Copy(io.Discard, got.Body)
+				got.Body.Close()
+			}
+			e := <-ended
+			server.Close()
+			landed, ofSSE := e.Fault != nil, fault.Name == "crlf" || fault.Name == "comments"
+			if e.Rejection != nil || landed != fault.Reaches(e.Request) || landed && ofSSE && e.Request.Cloud == wire.AWS {
+				t.Errorf("%s on %s: %+v, %+v", fault.Name, path, e.Fault, e.Rejection)
+			}
+		}
+	}
+}

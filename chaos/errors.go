@@ -22,11 +22,11 @@ func providerError(f Fault, problem wire.Problem, edits ...edit) Fault {
 	})
 	f.Placeable = true
 	f.inject = func(d *fakes.Delivery, p placed) {
-		req := *d.Request()
-		req.Cloud = cmp.Or(f.Cloud, req.Cloud)
-		if !fakes.HasProblemOn(req.Cloud, req.Dialect, problem) || !d.Advance(p.position) {
+		if !d.Advance(p.position) {
 			return
 		}
+		req := *d.Request()
+		req.Cloud = cmp.Or(f.Cloud, req.Cloud)
 		if f.Wait == 0 {
 			// Waiting changes the wait of a fault that has one, and gives none to the others.
 			p.Wait = 0

@@ -35,9 +35,13 @@ func onFakes(t tester, config fakes.Config, dialects ...protocol.Dialect) (*rig,
 		}
 		t.Cleanup(func() { server.Close() })
 		servers = append(servers, server)
+		model := "m"
+		if dialect == protocol.Bedrock {
+			model = "us.anthropic.m" // Only Claude gets reasoning settings, and has its signatures checked.
+		}
 		r.config.Providers = append(r.config.Providers, protocol.Provider{
 			Name: name, Dialect: dialect, BaseURL: server.BaseURL(wire.Dialect(dialect)), APIKey: config.Keys[0],
-			Model: protocol.Model{ID: "m", Window: config.Window},
+			Model: protocol.Model{ID: model, Window: config.Window},
 		})
 	}
 	return r, servers
@@ -234,7 +238,8 @@ func TestOptionsReachTheWire(t *testing.T) {
 			NoStore: true, Summary: "detailed", SerialCalls: true,
 			Include: []string{"reasoning.encrypted_content"}, ServiceTier: "flex", PromptCacheKey: "k",
 		},
-		protocol.Gemini: {ServiceTier: "flex", IncludeThoughts: true},
+		protocol.Bedrock: {Summary: "summarized", ServiceTier: "flex"},
+		protocol.Gemini:  {ServiceTier: "flex", IncludeThoughts: true},
 	}
 	eachDialect(t, func(t *testing.T, dialect protocol.Dialect) {
 		step := serves(wireCall("", ""))
@@ -310,7 +315,7 @@ func TestPropertyEveryRebuiltHistoryIsValidOnEveryDialect(t *testing.T) {
 		r.prompt("next", protocol.Completed)
 		accepted(t, servers[0])
 	})
-	equal(t, "dialects with a rebuild", len(rebuilds), 4)
+	equal(t, "dialects with a rebuild", len(rebuilds), len(protocol.Dialects()))
 }
 
 // The fake counts the request that a break rebuilds, and its twin from a session with no break.

@@ -132,6 +132,8 @@ func (s scenario) inapplicable() string {
 	switch request := s.target.Request; {
 	case !s.Fault.On(request.Dialect):
 		return fmt.Sprintf("It does not occur on %s.", request.Dialect)
+	case !s.Fault.Reaches(request):
+		return "It does not occur through Bedrock's InvokeModel."
 	case !request.Stream && (s.Fault.StreamOnly || (s.At != fakes.AtHeaders && !cutsAnyReply)):
 		return "It needs a stream, and the program asks for none."
 	case s.At.NeedsCall() && len(s.target.Calls) == 0:

@@ -14,8 +14,11 @@ type Frames struct{}
 // ContentType implements dialect.Framer.
 func (Frames) ContentType() string { return "application/vnd.amazon.eventstream" }
 
-// Frame implements dialect.Framer.
+// Frame implements dialect.Framer. There is no frame for a comment.
 func (Frames) Frame(dst []byte, event dialect.Event) []byte {
+	if event.Kind == dialect.Comment {
+		return dst
+	}
 	kind := "event"
 	if event.Kind == dialect.Failure {
 		kind = "exception"
