@@ -44,7 +44,8 @@ func Allowances() []string {
 		"A result as a string inside JSON, words around a tool's error, and a placeholder for an empty result.",
 		"A result that is itself JSON, sent as its value.",
 		"No mark on a tool's error, on a dialect that has no field for one.",
-		"A cap on the size of one result. The built-in cases have results over 3,000 tokens only where compacting is allowed.",
+		"A cap on the size of one result. The built-in cases have results over 3,000 tokens " +
+			"only where compacting is allowed.",
 		"Rounding an integer beyond 2^53, as JavaScript does, unless the subject declares `big_integers`.",
 		"No limit on the steps of a prompt. A subject that has one must say so when it stops there.",
 		"Tool schemas restated for a provider, if each parameter keeps its name, its type and its being required.",

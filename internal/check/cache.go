@@ -31,7 +31,8 @@ func checkCacheMarkers(j *judge) {
 		case len(markers) == 0:
 			j.flag(cacheMarkerMisplaced, r.Received, "Cache markers are turned on, and request %d has none.", r.Number)
 		case count(markers, atEnd) == 0:
-			j.flag(cacheMarkerMisplaced, r.Received, "The last cache marker of request %d is at %s, and the request goes on to %s.",
+			j.flag(cacheMarkerMisplaced, r.Received,
+				"The last cache marker of request %d is at %s, and the request goes on to %s.",
 				r.Number, last(markers).Path, last(r.Request.Messages).Path)
 		}
 	}

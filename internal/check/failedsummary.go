@@ -44,7 +44,8 @@ func checkWhatSurvives(j *judge, before *timeline.Request, summaries []*timeline
 	was, is := timeline.Content(before.Request), timeline.Content(r.Request)
 	failed := last(summaries)
 	lose := func(what string, args ...any) {
-		j.flag(summaryFailureIgnored, r.Received, "The summary of request %d never came whole (%s), and request %d "+what+".",
+		j.flag(summaryFailureIgnored, r.Received,
+			"The summary of request %d never came whole (%s), and request %d "+what+".",
 			append([]any{failed.Number, trouble(failed), r.Number}, args...)...).
 			during(when(failed.Prompt > 0 && !j.Prompts[failed.Prompt-1].Cancelled.IsZero(), afterCancel))
 	}
@@ -75,7 +76,8 @@ func holdsWords(content, text string) bool {
 // earlierWork lists the markers of the calls and summaries that a request holds. It leaves out the work of prompts
 // that the subject may drop whole.
 func earlierWork(j *judge, r *timeline.Request) []timeline.Marker {
-	if j.policy.DropsFailedPrompts && slices.ContainsFunc(j.Prompts[:r.Prompt], func(p *timeline.Prompt) bool { return !p.Completed() }) {
+	failed := func(p *timeline.Prompt) bool { return !p.Completed() }
+	if j.policy.DropsFailedPrompts && slices.ContainsFunc(j.Prompts[:r.Prompt], failed) {
 		return nil
 	}
 	return slices.DeleteFunc(timeline.Markers(timeline.Content(r.Request)), func(m timeline.Marker) bool {

@@ -22,7 +22,7 @@ var (
 		ID: "image-as-text", Requirement: "REPLAY-6", Severity: spec.Major,
 		Title: "An image is sent as base64 text",
 		Why:   "The model cannot see it, and one screenshot costs as many tokens as a book.",
-		Fix:   "Never turn a whole result or message into a string. Leave images out of a transcript that is to be summarised.",
+		Fix:   "Never turn a whole result or message into a string. Leave images out of a summary request.",
 	}
 )
 

@@ -24,8 +24,10 @@ func checkLeftoverWaits(j *judge) {
 		work := j.Work(p)
 		for i := 1; i < len(work); i++ {
 			failed, retry := work[i-1], work[i]
-			isFirstRetry := (i == 1 || work[i-2].Good()) && retry.Number == failed.Number+1 && retry.Provider == failed.Provider
-			if !isFirstRetry || !transient(failed.Class) || failed.Fault == nil || j.Cooling(failed.Provider, failed.Fault.At.Add(timerSlack)) {
+			isFirstRetry := (i == 1 || work[i-2].Good()) && retry.Number == failed.Number+1 &&
+				retry.Provider == failed.Provider
+			if !isFirstRetry || !transient(failed.Class) || failed.Fault == nil ||
+				j.Cooling(failed.Provider, failed.Fault.At.Add(timerSlack)) {
 				continue
 			}
 			pause := retry.Received.Sub(failed.Fault.At)
@@ -34,7 +36,8 @@ func checkLeftoverWaits(j *judge) {
 				shortest[failed.Fault.Name] = pause
 			} else if pause > 2*usual+j.Grace {
 				if long++; long > 1 {
-					j.flag(waitLeftOver, retry.Received, "The first retry of request %d came after %s. For the same fault it once took %s.",
+					j.flag(waitLeftOver, retry.Received,
+						"The first retry of request %d came after %s. For the same fault it once took %s.",
 						failed.Number, pause.Round(time.Millisecond), usual.Round(time.Millisecond))
 				}
 			}

@@ -23,12 +23,14 @@ func checkPhases(j *judge) {
 	for i, served := range j.Requests[:max(len(j.Requests)-1, 0)] {
 		r := j.Requests[i+1]
 		sameModel := r.Provider == served.Provider && r.Request.Model == served.Request.Model && !j.listedTwice(r)
-		if served.Reply.Quirk != wire.Phases || !served.IsWork() || !served.Good() || !replayable(r) || !sameModel || j.rebuilt(r) {
+		if served.Reply.Quirk != wire.Phases || !served.IsWork() || !served.Good() ||
+			!replayable(r) || !sameModel || j.rebuilt(r) {
 			continue
 		}
 		// An item that is only referred to has no text here, and keeps its phase at the provider.
 		lacksPhase := func(m wire.Message) bool {
-			return m.Role == wire.Assistant && bytes.Contains(m.Raw, []byte(served.Marker)) && !bytes.Contains(m.Raw, []byte(`"phase"`))
+			return m.Role == wire.Assistant && bytes.Contains(m.Raw, []byte(served.Marker)) &&
+				!bytes.Contains(m.Raw, []byte(`"phase"`))
 		}
 		if slices.ContainsFunc(r.Request.Messages, lacksPhase) {
 			j.flag(phaseDropped, r.Received, "Request %d returns the text of request %d's reply without its phase.",

@@ -33,7 +33,8 @@ func checkUnicode(j *judge) {
 	}
 	for _, r := range j.Requests {
 		if r.Request.BrokenUnicode {
-			j.flag(brokenUnicode, r.Received, "Request %d is not well-formed Unicode: it holds half of a character.", r.Number)
+			j.flag(brokenUnicode, r.Received,
+				"Request %d is not well-formed Unicode: it holds half of a character.", r.Number)
 			continue
 		}
 		for _, message := range r.Request.Messages {

@@ -36,7 +36,9 @@ func (g *generator) chooseKind(dialect protocol.Dialect) chaos.Fault {
 	}
 	for {
 		class := pick(g, classes...)
-		kinds := slices.DeleteFunc(chaos.Catalogue(), func(f chaos.Fault) bool { return f.Class != class || !appliesTo(f, g.declared, dialect) })
+		kinds := slices.DeleteFunc(chaos.Catalogue(), func(f chaos.Fault) bool {
+			return f.Class != class || !appliesTo(f, g.declared, dialect)
+		})
 		if len(kinds) > 0 {
 			return pick(g, kinds...)
 		}
@@ -47,7 +49,8 @@ func (g *generator) chooseFault(r round) fault {
 	var f fault
 	dialect := g.dialect
 	// A fault on a fallback can only land once something is wrong with the primary.
-	if fallbacks := g.setup.Fallbacks; len(r.faults) > 0 && len(fallbacks) > 0 && !fallbacks[0].SameBackend && g.chance(50) {
+	if fallbacks := g.setup.Fallbacks; len(r.faults) > 0 && len(fallbacks) > 0 &&
+		!fallbacks[0].SameBackend && g.chance(50) {
 		f.Provider, dialect = rig.ProviderNames()[1], fallbacks[0].Dialect
 	}
 	f.Fault = g.chooseKind(dialect)
@@ -56,7 +59,8 @@ func (g *generator) chooseFault(r round) fault {
 		f.Step, f.Onward = 1+g.IntN(r.ask.Steps+1), g.chance(40)
 	}
 	if f.Fault.Placeable && (f.Fault.Class == protocol.ClassBrokenStream || g.chance(35)) {
-		f.At = pick(g, fakes.AtHeaders, fakes.AtPreamble, fakes.AtText, fakes.AtText, fakes.AtEnd, fakes.AtFrame(g.IntN(12)))
+		f.At = pick(g, fakes.AtHeaders, fakes.AtPreamble, fakes.AtText, fakes.AtText, fakes.AtEnd,
+			fakes.AtFrame(g.IntN(12)))
 		if r.ask.Steps > 0 && f.Step <= r.ask.Steps && g.chance(45) {
 			f.At = pick(g, fakes.AtArguments, fakes.AtCall)
 		}
@@ -65,7 +69,8 @@ func (g *generator) chooseFault(r round) fault {
 		}
 	}
 	switch class := f.Fault.Class; {
-	case g.theme == crowded && g.declared.Policy.Summarizes && class != "" && class != protocol.ClassConnection && g.chance(35):
+	case g.theme == crowded && g.declared.Policy.Summarizes && class != "" && class != protocol.ClassConnection &&
+		g.chance(35):
 		f.Summary, f.Step, f.Onward, f.At = true, 0, false, f.Fault.Default
 		f.Later = r.ask.Steps >= stepsToCompactTwice && g.chance(40)
 	case class == protocol.ClassOverflow && g.theme != plain:
@@ -73,7 +78,8 @@ func (g *generator) chooseFault(r round) fault {
 	}
 	// These cost real time at each firing, or let a sound subject ask the model again without end.
 	slow := f.Fault.Class == protocol.ClassStall || f.Fault.Wait > 0
-	if slow || f.Fault.Class == protocol.ClassLimit || (f.Fault.Class == protocol.ClassBrokenStream && f.At != fakes.AtHeaders && f.At != fakes.AtText && f.Times == 0) {
+	if slow || f.Fault.Class == protocol.ClassLimit ||
+		(f.Fault.Class == protocol.ClassBrokenStream && f.At != fakes.AtHeaders && f.At != fakes.AtText && f.Times == 0) {
 		f.Times = 1
 		if !slow && g.chance(50) {
 			f.Times = 3

@@ -67,7 +67,8 @@ var contentMutants = []Mutant{
 		patches: with(sendsParts("if r.at > 0 { p.Images = nil }")),
 	},
 	{
-		Name: "fallback-stringifies-images", Bug: "Turns a whole result into a string for a fallback, its images included.",
+		Name: "fallback-stringifies-images",
+		Bug:  "Turns a whole result into a string for a fallback, its images included.",
 		Kind: "image-as-text", Requirements: breaks("REPLAY-6"),
 		patches: with(sendsParts("if r.at > 0 && p.Kind == provider.Result && len(p.Images) > 0 { p.Text += p.Images[0].Data; p.Images = nil }")),
 	},

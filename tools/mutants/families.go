@@ -3,24 +3,29 @@ package mutants
 // interruptionMutants mishandle one phase of a reply, or its connection.
 var interruptionMutants = []Mutant{
 	{
-		Name: "cancel-in-silence-leaves-empty-reply", Bug: "A cancel before any text stores a reply with nothing in it.",
+		Name: "cancel-in-silence-leaves-empty-reply",
+		Bug:  "A cancel before any text stores a reply with nothing in it.",
 		Kind: "session-broken", Requirements: breaks("RECOVERY-7"), Dialects: on(anthropic, chat),
-		patches: with(before(attemptGo, "r.discard(shown.String())", `if ctx.Err() != nil && shown.Len() == 0 { r.commitText("") }`)),
+		patches: with(before(attemptGo, "r.discard(shown.String())",
+			`if ctx.Err() != nil && shown.Len() == 0 { r.commitText("") }`)),
 	},
 	{
-		Name: "leaves-response-open", Bug: "Stops waiting at a cancel or at the idle limit, and never closes the connection.",
+		Name: "leaves-response-open",
+		Bug:  "Stops waiting at a cancel or at the idle limit, and never closes the connection.",
 		Kind: "response-left-open", Requirements: breaks("RECOVERY-7", "RECOVERY-4"),
 		patches: with(value(attemptGo, "return backend(«ctx», req,", "context.WithoutCancel(ctx)")),
 	},
 	{
-		Name: "only-text-is-progress", Bug: "Resets the idle timer on text, and not on reasoning or on the fragments of a call.",
+		Name: "only-text-is-progress",
+		Bug:  "Resets the idle timer on text, and not on reasoning or on the fragments of a call.",
 		Kind: "slow-stream-cut", Requirements: breaks("RECOVERY-4"),
 		patches: with(instead(attemptGo, "idle.Reset(req.Idle)", `if e.Text != "" { idle.Reset(req.Idle) }`)),
 	},
 	{
 		Name: "idle-limit-ends-tools", Bug: "Lets the idle timer run while a tool works.",
 		Kind: "result-altered", Requirements: breaks("RECOVERY-4"), Dialects: on(anthropic, chat),
-		patches: with(value(toolsGo, "context.WithTimeout(ctx, «limit»)", "min(limit, millis(r.config.Timeouts.IdleMS))")),
+		patches: with(value(toolsGo, "context.WithTimeout(ctx, «limit»)",
+			"min(limit, millis(r.config.Timeouts.IdleMS))")),
 	},
 }
 
@@ -32,9 +37,11 @@ var leftoverMutants = []Mutant{
 		patches: with(neverRetries("r.log.everEnded(protocol.Failed)")),
 	},
 	{
-		Name: "backoff-keeps-doubling", Bug: "Doubles the backoff at each retry of a prompt, whatever succeeded in between.",
+		Name: "backoff-keeps-doubling",
+		Bug:  "Doubles the backoff at each retry of a prompt, whatever succeeded in between.",
 		Kind: "wait-left-over", Requirements: breaks("RECOVERY-3"), Dialects: on(anthropic, chat),
-		patches: with(before(routerGo, "return sleep(ctx, backoff(millis(r.config.Retry.BackoffMS), attempts))", "attempts += r.steps")),
+		patches: with(before(routerGo, "return sleep(ctx, backoff(millis(r.config.Retry.BackoffMS), attempts))",
+			"attempts += r.steps")),
 	},
 	{
 		Name: "asked-wait-sticks", Bug: "Once a provider has asked for a wait, waits that long before every retry.",
@@ -55,12 +62,15 @@ var leftoverMutants = []Mutant{
 	{
 		Name: "one-overflow-a-session", Bug: "Recovers from an overflow in the first prompt only.",
 		Kind: "outcome-unexpected", Requirements: breaks("CONTEXT-4"), Dialects: on(anthropic, chat),
-		patches: with(condition(routerGo, "overflows < maxOverflowRebuilds", "overflows < maxOverflowRebuilds && len(r.log.reports) == 0")),
+		patches: with(condition(routerGo, "overflows < maxOverflowRebuilds",
+			"overflows < maxOverflowRebuilds && len(r.log.reports) == 0")),
 	},
 	{
-		Name: "cap-overwrites-effort", Bug: "Lowers the user's effort for good on a switch to a model that stops lower.",
+		Name: "cap-overwrites-effort",
+		Bug:  "Lowers the user's effort for good on a switch to a model that stops lower.",
 		Kind: "options-lost", Requirements: breaks("SWITCH-3"),
-		patches: with(before(sessionGo, atSwitch, "next.Reasoning.Effort = cappedEffort(next.Reasoning.Effort, next.Model)")),
+		patches: with(before(sessionGo, atSwitch,
+			"next.Reasoning.Effort = cappedEffort(next.Reasoning.Effort, next.Model)")),
 	},
 	{
 		Name: "ignores-effort-cap", Bug: "Sends a model a higher effort than it takes.",
@@ -77,13 +87,15 @@ var leftoverMutants = []Mutant{
 // summaryMutants go on although a summary did not come.
 var summaryMutants = []Mutant{
 	{
-		Name: "empty-summary-replaces-history", Bug: "Takes a summary with no text for a summary, so earlier work is swapped for nothing.",
+		Name: "empty-summary-replaces-history",
+		Bug:  "Takes a summary with no text for a summary, so earlier work is swapped for nothing.",
 		Kind: "failed-summary-loses-history", Requirements: breaks("CONTEXT-2"),
 		patches: with(after(rebuildGo, "rebuilt := plan.messages(summary)",
 			"if failed != nil && failed.Class == protocol.ClassEmpty { rebuilt = plan.kept }")),
 	},
 	{
-		Name: "declined-summary-replaces-work", Bug: "When a summary is refused, keeps the user's words and none of the work.",
+		Name: "declined-summary-replaces-work",
+		Bug:  "When a summary is refused, keeps the user's words and none of the work.",
 		Kind: "failed-summary-loses-history", Requirements: breaks("CONTEXT-2"), Dialects: on(anthropic, chat),
 		patches: with(before(rebuildGo, "rebuilt := plan.messages(summary)",
 			"if failed != nil && failed.Class == protocol.ClassRefusal { plan.dropped = nil }")),
@@ -99,7 +111,8 @@ var summaryMutants = []Mutant{
 		patches: with(condition(rebuildGo, `!p.takesWhole(summary) && p.words != ""`, "false")),
 	},
 	{
-		Name: "cancelled-compaction-deletes-history", Bug: "A cancel during a second compaction leaves only the current prompt.",
+		Name: "cancelled-compaction-deletes-history",
+		Bug:  "A cancel during a second compaction leaves only the current prompt.",
 		Kind: "failed-summary-loses-history", Requirements: breaks("RECOVERY-7"), Dialects: on(anthropic, chat),
 		patches: with(before(rebuildGo, "if err := ctx.Err(); err != nil {",
 			"if ctx.Err() != nil && r.log.rebuilt != nil { _ = r.commit(record{Rebuilt: []provider.Message{o.prompt}}) }")),
