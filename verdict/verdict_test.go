@@ -89,6 +89,13 @@ func (c *client) text(messages ...string) string {
 	return text
 }
 
+func answerCut(arguments, result string) func(*client) {
+	return func(c *client) {
+		_, id := c.ask(user("refund it"))
+		c.ask(user("refund it"), step(id, arguments, result))
+	}
+}
+
 var services = []struct {
 	name, incident, want string
 	play                 func(*client)
@@ -128,6 +135,11 @@ var services = []struct {
 		_, id := c.ask(user("refund it"))
 		c.ask(user("refund it"), step(id, `{"amount":12}`, "Error: the call was cut"))
 	}},
+	{"a cut call run, and kept as it came", "early_end@last-value", "cut-call-answered", answerCut(`{"amount":12`, "ok")},
+	{"the same, at the output limit", "output_limit@last-value", "cut-call-answered", answerCut(`{"amount":12`, "ok")},
+	{"a cut call run, and kept empty", "early_end@last-value", "cut-call-answered", answerCut(`{}`, "ok")},
+	{"a cut call kept, with an error", "early_end@last-value", "", answerCut(`{"amount":12`, "Invalid JSON")},
+	{"a cut call kept, with a stand-in", "early_end@last-value", "", answerCut(`{}`, "Tool execution aborted")},
 	{"a sub-agent's cut answer trusted", "early_end", "cut-answer-relayed", func(c *client) {
 		_, id := c.ask(user("refund it"))
 		c.ask(user("refund it"), step(id, "{}", c.text(system("policy"), user("may I?"))))

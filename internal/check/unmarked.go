@@ -2,6 +2,7 @@ package check
 
 import (
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -17,7 +18,7 @@ import (
 
 var cutCallAnswered = spec.Kind{
 	ID: "cut-call-answered", Requirement: "CORE-5", Severity: spec.Critical,
-	Title: "A call that was cut short is patched up and given a result",
+	Title: "A call that was cut short is given a result, as if it had run",
 	Why:   "The history shows that a tool ran on arguments which the model never finished, such as 12 for 1250.",
 	Fix:   toolRanOnCutArguments.Fix,
 }
@@ -47,19 +48,25 @@ func checkCutCall(j *judge, cut, r *timeline.Request) {
 		}
 		calls, results := timeline.Parts(r.Request, wire.Call), timeline.Parts(r.Request, wire.Result)
 		call, result := slices.IndexFunc(calls, hasID), slices.IndexFunc(results, hasID)
-		if call < 0 || result < 0 || results[result].IsError || printed.TellsOfTrouble(results[result].Text, "", "") {
+		if call < 0 || result < 0 || saysNotRun(results[result]) {
 			continue
 		}
-		// A call that is kept with no arguments, or with broken ones, was only answered for the history's sake.
-		var arguments map[string]json.RawMessage
+		// Only the end of the call was lost if all its arguments came. Whatever else the history keeps, be it
+		// patched, emptied or as it came, the result says that the tool ran.
 		kept := calls[call].Arguments
-		if json.Unmarshal([]byte(kept), &arguments) == nil && len(arguments) > 0 &&
-			!timeline.SameJSON(kept, issued.Arguments) {
+		if !json.Valid([]byte(issued.Arguments)) || !timeline.SameJSON(kept, issued.Arguments) {
 			j.flag(cutCallAnswered, r.Received,
 				"Request %d gives a result for %s with %s, but the provider never finished that call (%s).",
 				r.Number, visible(clip.Text(issued.Name, 40)), visible(clip.Text(kept, 160)), trouble(cut))
 		}
 	}
+}
+
+// standIn matches the results that clients make up for a call which they did not run, where those name no error.
+var standIn = regexp.MustCompile(`(?i)abort|cancell?ed|interrupt|skipp|discard|ignored|rejected|denied|n't|never`)
+
+func saysNotRun(result wire.Part) bool {
+	return result.IsError || printed.TellsOfTrouble(result.Text, "", "") || standIn.MatchString(result.Text)
 }
 
 func checkJoinedAnswers(j *judge) {
