@@ -2,6 +2,8 @@ package chaos
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -27,6 +29,8 @@ type Incident struct {
 type use struct {
 	count int
 	first time.Time
+	// misfit says why it could not land on the latest response that it was due for.
+	misfit string
 }
 
 // NewIncident is Sequence with its own type.
@@ -46,8 +50,27 @@ func (s *Incident) Inject(d *fakes.Delivery) {
 		}
 		s.mu.Lock()
 		s.uses[i].count--
+		s.uses[i].misfit = arming.misfit(d.Request())
 		s.mu.Unlock()
 	}
+}
+
+func (a Arming) misfit(req *wire.Request) string {
+	switch {
+	case !a.Fault.On(req.Dialect):
+		return fmt.Sprintf(": it occurs only on %v, and the client spoke %s", a.Fault.Dialects, req.Dialect)
+	case a.Fault.StreamOnly && !req.Stream:
+		return ": it needs a stream, and the client asked for none"
+	}
+	path, _, _ := strings.Cut(req.URL, "?")
+	return fmt.Sprintf(": it has no place in the reply that was sent on the route %.200q", path)
+}
+
+// Struck reports whether any of the faults has.
+func (s *Incident) Struck() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.ContainsFunc(s.uses, func(u use) bool { return u.count > 0 })
 }
 
 func (s *Incident) take(i int) bool {
@@ -88,7 +111,7 @@ func (s *Incident) Problems() []string {
 	var problems []string
 	for i, arming := range s.armings {
 		if struck := s.uses[i].count; struck == 0 {
-			problems = append(problems, fmt.Sprintf("%s was armed and never struck", arming))
+			problems = append(problems, fmt.Sprintf("%s was armed and never struck%s", arming, s.uses[i].misfit))
 		} else if struck < arming.Times {
 			problems = append(problems, fmt.Sprintf("%s struck only %d of its %d times", arming, struck, arming.Times))
 		}

@@ -66,9 +66,22 @@ func (s *Script) Config() fakes.Config { return s.Begin().Config }
 type Run struct {
 	Config   fakes.Config
 	incident *chaos.Incident
+	rules    []ruleRun
 
 	mu        sync.Mutex
 	unmatched []string
+}
+
+// ruleRun is what a run knows of one rule.
+type ruleRun struct {
+	matched atomic.Int64
+	// faults is nil if the rule has none.
+	faults *chaos.Incident
+}
+
+// HasFaults reports whether the script has an incident, or a rule with a fault.
+func (s *Script) HasFaults() bool {
+	return len(s.stages) > 0 || slices.ContainsFunc(s.rules, func(r rule) bool { return len(r.faults) > 0 })
 }
 
 // mostUnmatched bounds what a server that runs for days remembers.
@@ -76,22 +89,23 @@ const mostUnmatched = 20
 
 // Begin starts a run with every count at zero.
 func (s *Script) Begin() *Run {
-	used, faults := make([]atomic.Int64, len(s.rules)), make([]fakes.Fault, len(s.rules))
+	rules, faults := make([]ruleRun, len(s.rules)), make([]fakes.Fault, len(s.rules))
 	for i, r := range s.rules {
 		if len(r.faults) > 0 {
-			faults[i] = chaos.Sequence(r.faults...)
+			rules[i].faults = chaos.NewIncident(r.faults...)
+			faults[i] = rules[i].faults
 		}
 	}
 	var stages []chaos.Arming
 	for _, stage := range s.stages {
 		stages = append(stages, stage.faults...)
 	}
-	run := &Run{Config: s.settings, incident: chaos.NewIncident(stages...)}
+	run := &Run{Config: s.settings, incident: chaos.NewIncident(stages...), rules: rules}
 	run.incident.Aimed = func(i int, d *fakes.Delivery) bool { return s.stages[i].matches(d.Request()) }
 	run.Config.Models = slices.Clone(run.Config.Models)
 	answer := func(req *wire.Request) fakes.Response {
 		for i := range s.rules {
-			if r := &s.rules[i]; r.matches(req) && (r.times == 0 || used[i].Add(1) <= int64(r.times)) {
+			if r := &s.rules[i]; r.matches(req) && (rules[i].matched.Add(1) <= int64(r.times) || r.times == 0) {
 				return fakes.Response{Reply: r.replyTo(req), Fault: faults[i], Header: r.header}
 			}
 		}
@@ -117,11 +131,34 @@ func (r *Run) noteUnmatched(req *wire.Request) {
 }
 
 // Problems says where the run has not gone as the script was written: a request that no rule
-// matched, or a fault of the incident that has not struck in full. A test proves little then.
+// matched, a fault of the incident that has not struck in full, or a rule's fault that should have
+// struck. A test proves little then.
 func (r *Run) Problems() []string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return slices.Concat(r.unmatched, r.incident.Problems())
+	return slices.Concat(r.unmatched, r.incident.Problems(), r.idleFaults())
+}
+
+// idleFaults names the rules whose faults never struck. One script may serve many tests, so a rule
+// that matched no request is excused if another rule's fault has struck.
+func (r *Run) idleFaults() []string {
+	var idle, unused []string
+	struck := false
+	for i := range r.rules {
+		switch rule := &r.rules[i]; {
+		case rule.faults == nil:
+		case rule.faults.Struck():
+			struck = true
+		case rule.matched.Load() > 0:
+			idle = append(idle, fmt.Sprintf("rule %d answered, but %s", i+1, strings.Join(rule.faults.Problems(), "; ")))
+		default:
+			unused = append(unused, fmt.Sprintf("rule %d answered no request, so its fault never struck", i+1))
+		}
+	}
+	if struck {
+		return idle
+	}
+	return append(idle, unused...)
 }
 
 func (r *rule) matches(req *wire.Request) bool {
