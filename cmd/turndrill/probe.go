@@ -86,6 +86,8 @@ func (p *prober) validate() error {
 		return errors.New("--on counts requests from 1")
 	case changed("only") && !slices.Contains(probe.Extras(), o.Only):
 		return nearest.Unknown("case for --only", o.Only, probe.Extras())
+	case changed("only") && (len(o.Armed.Faults) > 0 || o.Sweep || changed("on")):
+		return errors.New("--only runs one case, so it takes no --fault, --on or --sweep")
 	case o.Sweep && len(o.Armed.Faults) > 0 && !slices.ContainsFunc(o.Armed.Faults, placeable):
 		return errors.New("--sweep needs a fault that can strike at any frame, such as early_end or reset")
 	case changed("script") && (changed("answer") || changed("tool")):

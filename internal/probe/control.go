@@ -24,12 +24,12 @@ func (p *prober) runControl(ctx context.Context) error {
 	// shortfall is why the latest run can be no measure for a faulted one.
 	var shortfall string
 	run := func(round int, doubt func(*timeline.Timeline) string) trial.Result {
-		var m *model
 		result := p.harness.Run(ctx, trial.Spec{
 			Case: reports.Case{ID: "probe/control"}, Control: true, Observe: p.observeKeys,
 			Build: func(plan *trial.Plan) error {
 				plan.Model = func(stage rig.Stage) rig.Model {
-					if m = (&model{options: p.options, stage: stage}); h != nil {
+					m := &model{options: p.options, stage: stage}
+					if h != nil {
 						m.known = h.landmarks
 					}
 					return m
@@ -39,7 +39,7 @@ func (p *prober) runControl(ctx context.Context) error {
 			},
 		}, round)
 		if shortfall = "it could not run"; result.Case.Verdict != reports.Error {
-			shortfall, p.scriptHasFaults = doubt(result.Timeline), m.hasFaults
+			shortfall = doubt(result.Timeline)
 		}
 		return result
 	}

@@ -31,7 +31,6 @@ type model struct {
 	// run is nil without a script. unmatched counts the requests that it had no rule for.
 	run       *script.Run
 	unmatched int
-	hasFaults bool
 
 	// The rest is of the current job.
 	aim     *aim
@@ -89,7 +88,7 @@ func (m *model) Answer(request *wire.Request, record *timeline.Request) rig.Answ
 	}
 	response := m.respond(request, record)
 	answer := rig.Answer{Reply: response.Reply, Header: response.Header}
-	if m.hasFaults = m.hasFaults || response.Fault != nil; m.playsFaults {
+	if m.playsFaults {
 		answer.Fault = response.Fault
 	}
 	for _, part := range answer.Reply.Parts {
@@ -154,11 +153,11 @@ func (m *model) Amend(t *timeline.Timeline) {
 	if m.unmatched > 0 {
 		t.Program.OffScript = m.run.Problems()[0]
 	}
-	if m.playsFaults && m.hasFaults {
+	if m.playsFaults && m.options.Script.HasFaults() {
 		struck := slices.ContainsFunc(t.Requests, func(r *timeline.Request) bool { return r.Fault != nil })
 		t.Armed = append(t.Armed, timeline.Armed{Name: "the script's faults", Landed: struck})
 		if problems := m.run.Problems(); m.unmatched == 0 && len(problems) > 0 {
-			t.Armed = append(t.Armed, timeline.Armed{Name: "the script's incident, in which " + problems[0]})
+			t.Armed = append(t.Armed, timeline.Armed{Name: "the script, in which " + problems[0]})
 		}
 	}
 }

@@ -3,6 +3,7 @@ package probe
 import (
 	"cmp"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -56,7 +57,7 @@ func Digest() string {
 }
 
 // plan lists the cases that the options ask for. h is nil if the control did not work.
-func plan(options *Options, h *healthyRun, scriptHasFaults bool) ([]scenario, error) {
+func plan(options *Options, h *healthyRun) ([]scenario, error) {
 	chosen, named := options.Armed.Faults, len(options.Armed.Faults) > 0
 	if !named {
 		chosen = armings(builtin...)
@@ -73,13 +74,17 @@ func plan(options *Options, h *healthyRun, scriptHasFaults bool) ([]scenario, er
 		}
 	}
 	if options.Sweep && h != nil {
-		all = append(all, sweep(options, h)...)
+		swept := sweep(options, h)
+		if len(swept) == 0 {
+			return nil, errors.New("--sweep has no frame to break: its faults fit none of the program's replies")
+		}
+		all = append(all, swept...)
 	}
-	all = append(all, extras(options, h, scriptHasFaults)...)
+	all = append(all, extras(options, h)...)
 	if options.Only != "" {
 		all = slices.DeleteFunc(all, func(s scenario) bool { return s.extra != options.Only })
 		if len(all) == 0 && h != nil {
-			return nil, fmt.Errorf("this run has no case called %q", options.Only)
+			return nil, fmt.Errorf("--only %s needs %s", options.Only, extraNeeds[options.Only])
 		}
 	}
 	if len(all) > mostCases {
@@ -172,18 +177,23 @@ const (
 // Extras names the cases that Options.Only can choose.
 func Extras() []string { return []string{redelivered, totalOutage, scriptFaults} }
 
-func extras(options *Options, h *healthyRun, scriptHasFaults bool) []scenario {
+var extraNeeds = map[string]string{
+	redelivered:  "--redeliver",
+	totalOutage:  "a fallback, as in --env 'BACKUP_URL={{fallback-url}}'",
+	scriptFaults: "a --script that has faults",
+}
+
+// extras has the cases that a flag or the script asks for, whatever faults are chosen. The total outage is
+// built in, so chosen faults replace it.
+func extras(options *Options, h *healthyRun) []scenario {
 	var all []scenario
-	if len(options.Armed.Faults) > 0 || options.On != 0 {
-		return nil
-	}
 	if options.Redeliver {
 		all = append(all, scenario{extra: redelivered})
 	}
-	if options.hasFallback() && h != nil {
+	if options.hasFallback() && h != nil && len(options.Armed.Faults) == 0 && options.On == 0 {
 		all = append(all, scenario{extra: totalOutage, Arming: armings("overloaded:always")[0], step: h.answer})
 	}
-	if scriptHasFaults {
+	if options.Script != nil && options.Script.HasFaults() {
 		all = append(all, scenario{extra: scriptFaults})
 	}
 	return all

@@ -85,9 +85,8 @@ type prober struct {
 	driver  *execDriver
 	harness *trial.Harness
 	// These are known once the control has run. dialect is empty if no request reached an endpoint.
-	control         trial.Control
-	dialect         string
-	scriptHasFaults bool
+	control trial.Control
+	dialect string
 
 	mu sync.Mutex
 	// masker knows the keys that the program has sent from its own settings.
@@ -128,7 +127,7 @@ func Run(ctx context.Context, options Options) (*reports.Report, error) {
 	}
 	var scenarios []scenario
 	if p.dialect != "" {
-		scenarios, err = plan(&options, p.driver.healthy, p.scriptHasFaults)
+		scenarios, err = plan(&options, p.driver.healthy)
 	}
 	var cases []reports.Case
 	if err == nil && ctx.Err() == nil {

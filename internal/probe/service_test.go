@@ -189,6 +189,17 @@ func TestAScriptsOwnFaultsAreACaseAndNoPartOfTheControl(t *testing.T) {
 	expect(t, probe(t, options), scriptFaults, reports.Inconclusive, "never struck")
 }
 
+func TestAChosenFaultLeavesOutNothingElseThatWasAskedFor(t *testing.T) {
+	t.Parallel()
+	options := clerkOptions(t, "server_error", "pays-again")
+	options.Redeliver, options.On = true, 1
+	options.Script = scriptOf(t, strings.Replace(clerkScript, "rules:",
+		"rules:\n  - {when: {after_tool: mistyped}, fault: reset}", 1))
+	report := probe(t, options)
+	expect(t, report, redelivered, reports.Fail, "tool-ran-twice")
+	expect(t, report, scriptFaults, reports.Inconclusive, "")
+}
+
 func TestARetryDoesNotUseUpARule(t *testing.T) {
 	t.Parallel()
 	options := optionsFor(t, "server_error")
