@@ -96,8 +96,8 @@ func severityCounts(groups []causeGroup) string {
 // scope says whose result this is: the dialects that ran, and what the adapter adds to the library.
 func (r *Report) scope() string {
 	text := "dialects: " + cmp.Or(joined(dialectsRun(r.Cases)), "none")
-	// A probed program has no adapter.
-	if r.Subject.ProtocolVersion > 0 {
+	// A probed program has no adapter, and nor has a recording.
+	if r.Subject.ProtocolVersion > 0 && r.Command != "check" {
 		text += "; glue added by the adapter: " + cmp.Or(joined(r.Subject.supported(protocol.Glue)), "none")
 	}
 	return text

@@ -49,7 +49,7 @@ func (r *Report) notes() []string {
 	}
 	return append(copyOf(r.Notes), plural(len(blind), "kind")+
 		" of finding could not be judged, since this subject does not show the evidence. "+
-		"See not_judged in report.json.")
+		"The report.json that --out writes lists them under not_judged.")
 }
 
 func (t *terminal) grid(g grid) {

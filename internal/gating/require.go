@@ -82,7 +82,7 @@ func (d Demand) Enforce(r *reports.Report) {
 			e.cases = append(e.cases, c)
 		}
 	}
-	if e.declarations() {
+	if e.extensionsExist() && e.declarations() {
 		e.coverage()
 		e.grades()
 	}
@@ -97,6 +97,28 @@ type enforcement struct {
 
 func (e enforcement) problem(format string, args ...any) string {
 	return fmt.Sprintf("profile %q is required, but ", e.profile.Name) + fmt.Sprintf(format, args...)
+}
+
+// extensionsExist reports false if the report has all the profile's cases, and none needs a demanded extension.
+func (e enforcement) extensionsExist() bool {
+	// The first release's reports do not say what a case needs.
+	saysNeeds := slices.ContainsFunc(e.report.Cases, func(c reports.Case) bool { return len(c.Needs) > 0 })
+	if len(e.cases) == 0 || !saysNeeds || e.report.Filtered || e.report.Incomplete || isPart(e.report) {
+		return true
+	}
+	exist := true
+	for _, extension := range e.extensions {
+		if slices.ContainsFunc(e.cases, func(c reports.Case) bool { return slices.Contains(c.Needs, extension) }) {
+			continue
+		}
+		problem := e.problem("%s is no extension of %s", extension, e.profile.Name)
+		if _, isProfile := spec.FindProfile(string(extension)); isProfile {
+			problem += fmt.Sprintf("; for the profile of that name, give --require %s", extension)
+		}
+		AddProblems(e.report, problem)
+		exist = false
+	}
+	return exist
 }
 
 // declarations reports whether the subject declares all that is demanded.

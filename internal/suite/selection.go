@@ -2,6 +2,7 @@ package suite
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -108,10 +109,28 @@ func (s Selection) validate(specs []trial.Spec) error {
 			return fmt.Errorf("--run %.80q is not a valid glob: %w", pattern, err)
 		}
 		if !slices.ContainsFunc(specs, func(spec trial.Spec) bool { return matches(g, spec.Case.ID) }) {
-			return fmt.Errorf("--run %q matches no case; the nearest id is %q", pattern, nearest.Name(pattern, IDs(specs)))
+			return fmt.Errorf("--run %q matches no case; %s", pattern, suggest(pattern, IDs(specs)))
 		}
 	}
 	return nil
+}
+
+// suggest names the cases that hold the word, less their dialect, or else the nearest id.
+func suggest(word string, ids []string) string {
+	const most = 8
+	var holding []string
+	for _, id := range ids {
+		if name := path.Dir(id); strings.Contains(name, strings.ToLower(word)) && !slices.Contains(holding, name) {
+			holding = append(holding, name)
+		}
+	}
+	if len(holding) == 0 {
+		return fmt.Sprintf("the nearest id is %q", nearest.Name(word, ids))
+	}
+	if len(holding) > most {
+		holding = append(holding[:most], fmt.Sprintf("and %d more", len(holding)-most))
+	}
+	return "these contain it: " + strings.Join(holding, ", ")
 }
 
 // IDs lists the cases' ids.
