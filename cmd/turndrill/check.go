@@ -44,6 +44,9 @@ func checkCommand() command {
 	}
 }
 
+// serviceDrills is a folder of its own, since drills for adapters and for services cannot run together.
+const serviceDrills = "service"
+
 // checker is one run of the check command.
 type checker struct {
 	gate
@@ -114,7 +117,8 @@ func (c *checker) judge(file string, drills map[string]string) error {
 				"and waits were not judged.")
 		}
 		for _, d := range judged.Drills() {
-			drills[name+"-"+string(d.Dialect)+".txtar"] = c.masker.Text(d.Text)
+			base := name + "-" + string(d.Dialect) + ".txtar"
+			drills[base], drills[filepath.Join(serviceDrills, base)] = c.masker.Text(d.Text), c.masker.Text(d.ServiceText)
 		}
 	}
 	return nil
@@ -150,7 +154,7 @@ func (c *checker) writeDrills(drills map[string]string) error {
 		c.note("No provider failed in these recordings, so no drill was written.")
 		return nil
 	}
-	if err := os.MkdirAll(c.drills, 0o777); err != nil {
+	if err := os.MkdirAll(filepath.Join(c.drills, serviceDrills), 0o777); err != nil {
 		return err
 	}
 	for _, name := range slices.Sorted(maps.Keys(drills)) {
@@ -164,7 +168,11 @@ func (c *checker) writeDrills(drills map[string]string) error {
 		if err := os.WriteFile(path, []byte(drills[name]), 0o666); err != nil {
 			return err
 		}
-		c.note("Wrote the drill " + path + ".")
+		subject := "an adapter"
+		if filepath.Dir(name) == serviceDrills {
+			subject = "a service or a command"
+		}
+		c.note("Wrote the drill " + path + ", for " + subject + ".")
 	}
 	return nil
 }

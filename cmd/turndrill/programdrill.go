@@ -7,6 +7,9 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/spf13/pflag"
+
+	"github.com/turndrill/turndrill/chaos/script"
 	"github.com/turndrill/turndrill/internal/buildinfo"
 	"github.com/turndrill/turndrill/internal/drill"
 	"github.com/turndrill/turndrill/internal/probe"
@@ -21,6 +24,13 @@ type programDriller struct {
 	runner *caseRunner
 	// changed reports whether a flag of the command was set.
 	changed func(flag string) bool
+	script  string
+}
+
+func (p *programDriller) define(all *pflag.FlagSet) {
+	p.programFlags.define(all)
+	p.set.StringVar(&p.script, "script", "", "have the model follow the script in `FILE`, not that of the model line")
+	all.AddFlag(p.set.Lookup("script"))
 }
 
 // takes reports whether the drills are for such a program. An error means that they and the flags disagree.
@@ -31,7 +41,8 @@ func (p *programDriller) takes(chosen []chosenDrill) (bool, error) {
 		return false, fmt.Errorf("%s is for a program with no adapter and %s needs one, so run them apart",
 			chosen[own].Source, chosen[adapted].Source)
 	case own < 0 && len(p.given()) > 0:
-		return false, fmt.Errorf("%s is for a program with no adapter, whose drills have a model line", p.given()[0])
+		return false, fmt.Errorf("%s is for a program with no adapter, whose drills have a model line; "+
+			"check --to-drill writes those into the folder %s", p.given()[0], serviceDrills)
 	}
 	return adapted < 0, nil
 }
@@ -40,6 +51,11 @@ func (p *programDriller) takes(chosen []chosenDrill) (bool, error) {
 func (p *programDriller) optionsFor(d chosenDrill) (options probe.Options, err error) {
 	options = p.options
 	options.Script, options.KeepEnv = d.Program.Script, p.runner.keepEnv
+	if p.changed("script") {
+		if options.Script, err = script.Load(p.script); err != nil {
+			return options, fmt.Errorf("--script: %w", err)
+		}
+	}
 	options.Armed.Squeeze = d.SqueezeUnder(d.armed)
 	options.Rerun = func(...string) []string { return nil }
 	if options.Request, err = p.readRequest(d.Program.Request, d.Program.Body); err != nil {
@@ -91,6 +107,7 @@ func (p *programDriller) run(ctx context.Context, chosen []chosenDrill, command 
 		if err != nil {
 			return 0, err
 		}
+		d.requireRun(part.Cases)
 		report = joinReports(report, part)
 		if elsewhere || ctx.Err() != nil || (p.runner.failFast && slices.ContainsFunc(part.Cases, p.runner.trips)) {
 			break
@@ -100,6 +117,16 @@ func (p *programDriller) run(ctx context.Context, chosen []chosenDrill, command 
 	report.Incomplete = len(report.Cases) < len(chosen)
 	report.Suite = reports.Suite{Version: buildinfo.Version(), Digest: drill.Digest(drills)}
 	return p.runner.finish(report, true)
+}
+
+// requireRun keeps a drill that does not fit the program from passing the gate, since it was asked for by name.
+func (d chosenDrill) requireRun(cases []reports.Case) {
+	for i, c := range cases {
+		if c.Verdict == reports.Unsupported {
+			cases[i].Verdict, cases[i].Exempt = reports.Inconclusive, false
+			cases[i].Message = fmt.Sprintf("%s could not run, and the program speaks %s: %s.", d.Source, c.Dialect, c.Message)
+		}
+	}
 }
 
 func joinReports(all, part *reports.Report) *reports.Report {

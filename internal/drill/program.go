@@ -136,7 +136,7 @@ func (p *parser) armAfter(arm rig.Arm, tool string) (step, error) {
 }
 
 // forPrograms matches the lines that need nothing which only an adapter can show or be told.
-var forPrograms = regexp.MustCompile(`^(requirement|model|request|squeeze|arm|then|heal)\b|^prompt( same)?$|` +
+var forPrograms = regexp.MustCompile(`^(requirement|dialect|model|request|squeeze|arm|then|heal)\b|^prompt( same)?$|` +
 	`^expect (no general check fails|the prompt (completes|fails|does not complete|ends within|takes at least)|` +
 	`the (primary|fallback) (answers\.?$|gets|is not contacted)|` +
 	`the (error|answer) (contains|does not contain)|the tool |` +

@@ -51,6 +51,9 @@ func testRecorded(t *testing.T, binary string) {
 			if len(drills) != 1 || strings.Contains(drills[0].Text, "private") {
 				t.Fatalf("got the drills %q", drills)
 			}
+			if mustParse(t, drills[0].ServiceText).Program == nil {
+				t.Errorf("not for a service:\n%s", drills[0].ServiceText)
+			}
 			d := mustParse(t, drills[0].Text)
 			for want, command := range map[reports.Verdict][]string{reports.Pass: {binary},
 				reports.Fail: {binary, c.mutant}} {

@@ -6,10 +6,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/turndrill/turndrill/fakes/wire"
 	"github.com/turndrill/turndrill/internal/check"
 	"github.com/turndrill/turndrill/internal/inert"
 	"github.com/turndrill/turndrill/internal/timeline"
@@ -29,7 +31,8 @@ const (
 // Drill is the text of a drill that plays a recording's failures on one dialect.
 type Drill struct {
 	Dialect protocol.Dialect
-	Text    string
+	// Text is for a runtime with an adapter, and ServiceText for a program with its own prompt and tools.
+	Text, ServiceText string
 }
 
 // round is one prompt of a drill: errors that any runtime retries, and then perhaps one failure after
@@ -38,6 +41,8 @@ type round struct {
 	// faults have no count yet. All are aimed at one step of a task.
 	faults      []fault
 	step, steps int
+	// place aims them in a program's own conversation.
+	place string
 }
 
 type fault struct {
@@ -50,21 +55,29 @@ type fault struct {
 func (r Review) Drills() []Drill {
 	var drills []Drill
 	for _, dialect := range r.Timeline.Subject.Dialects {
-		var prompts []string
+		var prompts, jobs []string
 		retries := usualRetries
 		for _, round := range rounds(r.Timeline, dialect) {
-			if text := round.String(); !slices.Contains(prompts, text) && len(prompts) < mostRounds {
+			text := round.spell(fmt.Sprint("step=", round.step), fmt.Sprint("prompt steps=", round.steps))
+			if !slices.Contains(prompts, text) && len(prompts) < mostRounds {
 				prompts, retries = append(prompts, text), max(retries, len(round.faults))
+			}
+			if job := round.spell(round.place, "prompt"); !slices.Contains(jobs, job) && len(jobs) < mostRounds {
+				jobs = append(jobs, job)
 			}
 		}
 		if len(prompts) == 0 {
 			continue
 		}
 		text := fmt.Sprintf("# The failures recorded in %s\ndialect %s\n", inert.Line(r.Case.Source), dialect)
+		service := text + "# Name your script of the healthy conversation on the next line, or give it with --script.\nmodel\n"
 		if retries > usualRetries {
 			text += fmt.Sprintf("set attempts=%d\n", retries+1)
 		}
-		drills = append(drills, Drill{dialect, text + "\n" + strings.Join(prompts, "heal\n\n")})
+		drills = append(drills, Drill{
+			Dialect: dialect, Text: text + "\n" + strings.Join(prompts, "heal\n\n"),
+			ServiceText: service + "\n" + strings.Join(jobs, "heal\n\n"),
+		})
 	}
 	return drills
 }
@@ -77,10 +90,13 @@ func rounds(t *timeline.Timeline, dialect protocol.Dialect) []round {
 	}
 	// done counts each task's tool steps, and open indexes the round that its next failure may join.
 	done, open := map[task]int{}, map[task]int{}
+	// answered counts each prompt's whole replies, those to its sub-agents too.
+	answered := map[int]int{}
 	for _, r := range t.Requests {
 		of := task{r.Prompt, r.Thread}
 		if r.Class == "" {
 			done[of] = min(done[of]+1, mostSteps)
+			answered[r.Prompt]++
 			delete(open, of)
 		}
 		// A request that was invalid is the client's failure, which a drill cannot play.
@@ -90,6 +106,7 @@ func rounds(t *timeline.Timeline, dialect protocol.Dialect) []round {
 		at, joins := open[of]
 		if !joins {
 			at, all = len(all), append(all, round{step: done[of] + 1, steps: done[of]})
+			all[at].place = placeOf(r, answered[r.Prompt]+1)
 		}
 		f, retried := faultOf(r), isRetried(r)
 		if !retried || len(all[at].faults) < mostInARow {
@@ -105,6 +122,24 @@ func rounds(t *timeline.Timeline, dialect protocol.Dialect) []round {
 	return all
 }
 
+var plainName = regexp.MustCompile(`^[\w.:-]+$`)
+
+// placeOf names a request by the tool whose result it brings, which holds even if the recording began in the
+// middle of a job. Any other goes by its number in the job.
+func placeOf(r *timeline.Request, number int) string {
+	if messages := r.Request.Messages; len(messages) > 0 {
+		for _, result := range messages[len(messages)-1].Parts {
+			for _, call := range slices.Backward(timeline.Parts(r.Request, wire.Call)) {
+				answers := result.ID == call.ID && (call.ID != "" || result.Name == call.Name)
+				if result.Kind == wire.Result && answers && plainName.MatchString(call.Name) {
+					return "after=" + call.Name
+				}
+			}
+		}
+	}
+	return fmt.Sprint("step=", number)
+}
+
 func isRetried(r *timeline.Request) bool {
 	transient := []protocol.ErrorClass{
 		protocol.ClassConnection, protocol.ClassServer, protocol.ClassOverloaded, protocol.ClassRateLimit,
@@ -112,7 +147,7 @@ func isRetried(r *timeline.Request) bool {
 	return !r.InStream() && slices.Contains(transient, r.Class)
 }
 
-func (r round) String() string {
+func (r round) spell(place, prompt string) string {
 	var text strings.Builder
 	for i, command := 0, "arm"; i < len(r.faults); command = "then" {
 		f, times := r.faults[i], 0
@@ -124,9 +159,9 @@ func (r round) String() string {
 		} else if times > 1 {
 			f.name += fmt.Sprint(":", times)
 		}
-		fmt.Fprintf(&text, "%s %s step=%d%s\n", command, f.name, r.step, f.options)
+		fmt.Fprintf(&text, "%s %s %s%s\n", command, f.name, place, f.options)
 	}
-	fmt.Fprintf(&text, "prompt steps=%d\nexpect no general check fails\n", r.steps)
+	fmt.Fprintf(&text, "%s\nexpect no general check fails\n", prompt)
 	return text.String()
 }
 

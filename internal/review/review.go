@@ -84,6 +84,10 @@ func decode(entries []recording.Entry) decoded {
 		if err != nil || e.Request.Listing {
 			continue
 		}
+		address, _ := url.Parse(entry.URL) // The decoder has read it.
+		if !isForProvider(entry, e, address) {
+			continue
+		}
 		if key := e.Request.Key; !slices.Contains(d.keys, key) {
 			d.keys = append(d.keys, key)
 		}
@@ -99,7 +103,6 @@ func decode(entries []recording.Entry) decoded {
 			d.untimed, clock = true, place(&e, clock)
 		}
 		attribute(&e, entry.Injected)
-		address, _ := url.Parse(entry.URL) // The decoder has read it.
 		d.exchanges = append(d.exchanges, traffic.Exchange{Exchange: e, Endpoint: cmp.Or(entry.Provider, address.Host)})
 	}
 	return d
