@@ -147,7 +147,7 @@ func (j *judge) warned(p *timeline.Prompt, code string) bool {
 func stepTokens(r *timeline.Request) int {
 	tokens := 0
 	for _, call := range r.Calls {
-		tokens += fakes.EstimateTokens(call.Result.Content)
+		tokens += fakes.EstimateTokens(call.Result.Content) + len(call.Result.Images)*imageTokens
 	}
 	return tokens
 }

@@ -39,6 +39,7 @@ func followHistory(j *judge) {
 			// A runtime may keep a different view of the history for each model.
 			forced = forced || len(j.rebuilds) > 0
 		}
+		forced = forced || (before != nil && j.smallerProviderWasDown(before, r))
 		if l.follow(r, pressure, forced) {
 			pressure, forced = 0, false
 		}
@@ -55,6 +56,14 @@ func followHistory(j *judge) {
 		forced = forced || overflowed || compactionsIn(r) > 0
 		before = r
 	}
+}
+
+// smallerProviderWasDown reports whether, between two requests, the subject may have compacted for a smaller window
+// whose provider then refused the connection. No request shows that.
+func (j *judge) smallerProviderWasDown(before, r *timeline.Request) bool {
+	return before.Failed() && slices.ContainsFunc(j.Providers, func(p timeline.Provider) bool {
+		return p.Model.Window > 0 && p.Model.Window < r.Window && j.Down(p.Name, before.Received, r.Received)
+	})
 }
 
 func (l *ledger) loosen() {
