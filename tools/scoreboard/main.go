@@ -24,6 +24,8 @@ type subject struct {
 	cases    []reports.Case
 	profiles []reports.Profile
 	causes   []reports.Cause
+	// partial means that a run had only a selection of the suite.
+	partial bool
 }
 
 func main() {
@@ -65,7 +67,7 @@ func readSubjects(folders []string, triages map[string]triage) ([]*subject, erro
 		if err != nil {
 			return err
 		}
-		if report.Incomplete || report.Shard != nil || (report.Filtered && report.Command == "certify") {
+		if report.Incomplete || report.Shard != nil {
 			return fmt.Errorf("%s is not a whole run", path)
 		}
 		// A report of probe names no subject of its own, so a folder that the triage names wins.
@@ -83,6 +85,7 @@ func readSubjects(folders []string, triages map[string]triage) ([]*subject, erro
 		subjects[at].cases = append(subjects[at].cases, report.Cases...)
 		if report.Command == "certify" {
 			subjects[at].profiles = report.Profiles
+			subjects[at].partial = subjects[at].partial || report.Filtered
 		}
 		return nil
 	}

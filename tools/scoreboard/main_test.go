@@ -83,9 +83,14 @@ func TestTheTableHasEachDefectOnceAndWorstFirst(t *testing.T) {
 	}
 }
 
-func TestAPartOfARunIsRefused(t *testing.T) {
+func TestASelectionIsMarkedAndAStoppedRunIsRefused(t *testing.T) {
 	dir := t.TempDir()
 	save(t, dir, "one", reports.Report{Command: "certify", Filtered: true, Cases: []reports.Case{}})
+	subjects, err := readSubjects([]string{dir}, map[string]triage{"absent": {Design: map[string]string{"a": "b"}}})
+	if page := scoreboardPage(subjects); err != nil || !strings.Contains(page, "one ran only a selection") {
+		t.Errorf("got %v and\n%s", err, page)
+	}
+	save(t, dir, "one", reports.Report{Command: "certify", Incomplete: true, Cases: []reports.Case{}})
 	if _, err := readSubjects([]string{dir}, nil); err == nil || !strings.Contains(err.Error(), "not a whole run") {
 		t.Errorf("got %v", err)
 	}

@@ -115,7 +115,7 @@ func (r reproduction) play(ctx context.Context, turndrill string) (string, error
 
 const reproductionsPreface = `# Reproductions
 
-Each critical defect on the [scoreboard](scoreboard.md), shown with only ` + "`turndrill serve`" + `, a short script and a plain
+Critical defects from the [scoreboard](scoreboard.md), each shown with only ` + "`turndrill serve`" + `, a short script and a plain
 client of that subject. Install the subject as its page says. Then run the two commands in two terminals, from the top of the
 repository. To report a defect, send its section with the script and the client. ` + "`make scoreboard`" + ` runs each one, and
 writes this page from what it prints.

@@ -38,6 +38,11 @@ func scoreboardPage(subjects []*subject) string {
 	var page strings.Builder
 	page.WriteString(preface)
 	writeTable(&page, unmodified)
+	for _, s := range subjects {
+		if s.partial {
+			fmt.Fprintf(&page, "\n%s ran only a selection of the suite.\n", s.title())
+		}
+	}
 	writeDesign(&page, unmodified)
 	for _, s := range subjects {
 		if s.Modified {
