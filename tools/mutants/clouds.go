@@ -23,10 +23,11 @@ var cloudMutants = []Mutant{
 		Name: "guardrail-is-answer", Bug: "Passes a guardrail's text off as the model's answer.",
 		Kind:         "cut-answer-passed-off",
 		Requirements: breaks("CORE-4"), Dialects: on(bedrock),
-		patches: with(before(bedrockStreamGo, "switch d.stop {", `if d.stop == "guardrail_intervened" { d.stop = "end_turn" }`)),
+		patches: with(before(bedrockStreamGo, "switch d.stop {",
+			`if d.stop == "guardrail_intervened" { d.stop = "end_turn" }`)),
 	},
 	{
-		Name: "trusts-first-chunk", Bug: "Reads the first choice of any chunk with no usage, which Azure's first chunk lacks.",
+		Name: "trusts-first-chunk", Bug: "Wants a choice in the first chunk, where Azure has none.",
 		Kind:         "legal-stream-rejected",
 		Requirements: breaks("CORE-7"), Dialects: on(chat),
 		patches: with(before(chatGo, "d.input = cmp.Or(f.Usage.Prompt, d.input)",
