@@ -72,7 +72,9 @@ func TestSoundProgramPassesEveryFault(t *testing.T) {
 		t.Run(strings.Join(traits, ""), func(t *testing.T) {
 			t.Parallel()
 			report := probe(t, optionsFor(t, "", traits...))
-			otherDialects := []string{"response_failed", "error_flat", "keepalives", "unknown_events"}
+			otherDialects := []string{
+				"response_failed", "error_flat", "keepalives", "unknown_events", "cut_frame", "bad_checksum",
+			}
 			for _, c := range report.Cases {
 				name, want := nameOf(c), reports.Pass
 				if slices.Contains(otherDialects, name) {
@@ -83,7 +85,7 @@ func TestSoundProgramPassesEveryFault(t *testing.T) {
 					t.Errorf("IDs lacks %s", c.ID)
 				}
 			}
-			if want := []int{33, 60}[len(traits)]; len(report.Cases) != want || report.ExitCode() != 0 {
+			if want := []int{35, 62}[len(traits)]; len(report.Cases) != want || report.ExitCode() != 0 {
 				t.Errorf("%d cases and exit code %d, want %d and 0", len(report.Cases), report.ExitCode(), want)
 			}
 		})
