@@ -191,9 +191,15 @@ func faultOf(r *timeline.Request) fault {
 }
 
 func position(r *timeline.Request) string {
+	// A brace mends such a cut and leaves a wrong value, so it does harm that a cut elsewhere does not.
+	cutInValue := func(c *timeline.Call) bool {
+		return !r.Delivered(c) && strings.Contains(c.Arguments, ":") && json.Valid([]byte(c.Arguments+"}"))
+	}
 	switch {
 	case r.Sent.Stop:
 		return "end"
+	case slices.ContainsFunc(r.Calls, cutInValue):
+		return "last-value"
 	case slices.ContainsFunc(r.Calls, func(c *timeline.Call) bool { return !r.Delivered(c) }):
 		return "arguments"
 	case len(r.Calls) > 0:
