@@ -38,6 +38,8 @@ lint:
 
 # ESLint and tsc. Needs Node 22 or later. tsc reads the types of the examples' libraries, so it installs missing ones.
 LIBRARIES := $(patsubst %/package-lock.json,%/node_modules,$(wildcard examples/*/package-lock.json))
+# The coding agents are large, and no source imports them.
+LIBRARIES := $(filter-out examples/coding-agents/%,$(LIBRARIES))
 lint-js: node_modules $(filter-out $(wildcard $(LIBRARIES)),$(LIBRARIES))
 	node_modules/.bin/eslint --max-warnings 0 .
 	node_modules/.bin/tsc
@@ -163,6 +165,23 @@ $(GATEWAYS:%=interop-%): interop-%: build
 	micromamba create --yes --quiet --prefix $(abspath .tools/litellm) --channel conda-forge python=3.12 litellm=1.82.6 \
 		apscheduler backoff boto3 cryptography email-validator fastapi orjson polars pyjwt pynacl python-multipart rich \
 		uvicorn uvloop websockets
+
+# Real coding agents, held to their baselines, with no network but loopback. Needs Linux, and Node 22 or later.
+AGENTS := gemini-cli codex opencode
+.PHONY: agents
+agents: $(AGENTS:%=interop-%)
+
+$(AGENTS:%=interop-%): export PATH := $(abspath examples/coding-agents/node_modules/.bin):$(PATH)
+interop-opencode: ONLY = --dialect anthropic --jobs 16
+
+$(AGENTS:%=interop-%): interop-%: build examples/coding-agents/node_modules/installed
+	tools/loopback-only bin/turndrill certify --preset $* --timeout-scale 3 $(ONLY) \
+		--baseline examples/coding-agents/$*.txt --out out/interop/$*/certify $(FLAGS)
+
+# opencode's install script links the binary for this machine.
+examples/coding-agents/node_modules/installed: examples/coding-agents/node_modules
+	tools/loopback-only node $</opencode-ai/postinstall.mjs
+	touch $@
 
 # Records every runtime's baseline, and writes the scoreboard from all the reports in out/interop. Needs micromamba.
 scoreboard: FLAGS = --update-baseline
