@@ -5,13 +5,13 @@ dialects:
   openai-responses: {models: [gpt-5.5, gpt-5.4]}
 
 capabilities: [retry, idle_timeout, switch, approval, resume]
-policy: {fixed_backoff_ms: 200, wraps_results: true}
+# Its two counts of retries multiply, and each covers faults that the other does not. No case sets more than 3 attempts.
+policy: {fixed_backoff_ms: 200, inner_attempts: 3, wraps_results: true}
 
 env:
   CODEX_HOME: "{{home}}/.codex"
 files:
   # Codex ignores OPENAI_BASE_URL, so it needs a provider of its own.
-  # Its two counts of retries multiply. Only the outer one is used, which covers broken streams too.
   .codex/config.toml: |
     model = "{{model}}"
     model_provider = "turndrill"
@@ -27,6 +27,6 @@ files:
     base_url = "{{url}}/v1"
     env_key = "OPENAI_API_KEY"
     wire_api = "responses"
-    request_max_retries = 0
+    request_max_retries = {{retries}}
     stream_max_retries = {{retries}}
     stream_idle_timeout_ms = {{idle-ms}}

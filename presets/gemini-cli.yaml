@@ -2,7 +2,8 @@
 agent: gemini-cli
 command: [gemini, --acp]
 dialects:
-  gemini: {models: [gemini-3-flash-preview, gemini-3.1-pro-preview]}
+  # Gemini 3 signs every call. The fake model does not, so on those models the agent would add a signature of its own.
+  gemini: {models: [gemini-2.5-flash, gemini-2.5-pro]}
 
 capabilities: [retry, switch, approval, resume]
 # No setting shortens the backoff. It starts at 5 s, less up to 30% of jitter.

@@ -18,7 +18,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"turndrill": main, "flawed": serveFlawed})
+	testscript.Main(m, map[string]func(){"turndrill": main, "flawed": serveFlawed, "acp-agent": serveACPAgent})
 }
 
 func TestScripts(t *testing.T) {

@@ -77,6 +77,8 @@ func Start(ctx context.Context, options Options) (*Driver, error) {
 		d.Close()
 		return nil, err
 	}
+	// An interrupted run must not wait for each session to be left politely.
+	context.AfterFunc(ctx, d.killAll)
 	return d, nil
 }
 
@@ -180,15 +182,21 @@ func (d *Driver) scaled(limit time.Duration) time.Duration {
 	return time.Duration(float64(limit) * d.options.Scale)
 }
 
-// Close ends every process, and removes the scratch folders.
-func (d *Driver) Close() {
+func (d *Driver) killAll() {
 	d.mu.Lock()
 	processes := d.processes
-	d.processes, d.closed = nil, true
+	d.closed = true
 	d.mu.Unlock()
+	var killing sync.WaitGroup
 	for _, p := range processes {
-		p.kill()
+		killing.Go(p.kill)
 	}
+	killing.Wait()
+}
+
+// Close ends every process, and removes the scratch folders.
+func (d *Driver) Close() {
+	d.killAll()
 	if d.switchboard != nil {
 		_ = d.switchboard.server.Close()
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"time"
 
 	sdk "github.com/coder/acp-go-sdk"
 
@@ -12,6 +13,10 @@ import (
 	"github.com/turndrill/turndrill/internal/timeline"
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
+
+// userPause comes after a prompt that did not complete. An agent may report an error before it has wound that turn up,
+// and no user is quick enough to type into the gap.
+const userPause = 300 * time.Millisecond
 
 // turn is one prompt. The session's lock guards it.
 type turn struct {
@@ -25,6 +30,8 @@ type turn struct {
 	wanted context.Context
 	cancel func()
 	ended  chan struct{}
+	// stoppedShort may be read once ended is closed.
+	stoppedShort bool
 }
 
 func (t *turn) running() bool {
@@ -38,6 +45,10 @@ func (t *turn) running() bool {
 
 // Prompt sends a prompt, and waits for its end.
 func (s *session) Prompt(ctx context.Context, prompt protocol.Prompt, answered func(protocol.Outcome)) error {
+	// Only this method sets the turn, so it can read it without the lock.
+	if s.turn != nil && s.turn.stoppedShort {
+		endsWithin(ctx.Done(), s.driver.scaled(userPause))
+	}
 	t := &turn{told: map[sdk.ToolCallId]string{}, asked: map[servedCall]bool{}, ended: make(chan struct{})}
 	t.wanted, t.cancel = context.WithCancel(s.ctx)
 	s.whileOpen(func() { s.turn = t })
@@ -53,6 +64,7 @@ func (s *session) Prompt(ctx context.Context, prompt protocol.Prompt, answered f
 		if refused, ok := errors.AsType[*driver.Refused](err); ok {
 			outcome, err = protocol.Outcome{Status: protocol.Failed, Error: &protocol.Error{Message: refused.Message}}, nil
 		}
+		t.stoppedShort = outcome.Status != protocol.Completed
 		if err == nil && ctx.Err() == nil {
 			s.whileOpen(func() {
 				outcome.Text = lastReply(t.shown.String())

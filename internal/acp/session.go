@@ -11,6 +11,7 @@ import (
 
 	sdk "github.com/coder/acp-go-sdk"
 
+	"github.com/turndrill/turndrill/fakes"
 	"github.com/turndrill/turndrill/internal/driver"
 	"github.com/turndrill/turndrill/internal/timeline"
 	"github.com/turndrill/turndrill/runtime/protocol"
@@ -158,8 +159,16 @@ func (s *session) OpenBeside(ctx context.Context, opening driver.Opening) (drive
 	return s.driver.openSession(ctx, s.process, opening, false)
 }
 
-// Stderr is the end of what the process has logged since the session opened.
-func (s *session) Stderr() string { return strings.TrimSpace(s.process.log.Since(s.logMark)) }
+// Stderr is the end of what the process has logged since the session opened. All cases have the same key, so in a shared
+// log it is left only for those whose provider quoted it.
+func (s *session) Stderr() string {
+	log := strings.TrimSpace(s.process.log.Since(s.logMark))
+	quotesKey := func(e fakes.Exchange) bool { return e.Fault != nil && strings.Contains(e.Fault.Message, dummyKey) }
+	if s.Shared() && !slices.ContainsFunc(s.opening.Fakes[0].Journal(), quotesKey) {
+		return strings.ReplaceAll(log, dummyKey, "[the key]")
+	}
+	return log
+}
 
 // Shared reports whether other cases have used the process.
 func (s *session) Shared() bool { return s.process.isShared() }

@@ -142,6 +142,8 @@ func (s scene) models(args phrase.Args) string {
 		case r.Provider != s.Providers[0].Name:
 		case r.Request.Listing:
 			seen = append(seen, "a listing")
+		case !r.IsWork() && !r.IsSummary():
+			// A side request, such as one for a title, may go to any model.
 		case r.Request.Model == s.Providers[0].Model.ID:
 			seen = append(seen, "A")
 		default:

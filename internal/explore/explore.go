@@ -71,7 +71,7 @@ func newExplorer(harness *trial.Harness, options Options) *explorer {
 }
 
 func (e *explorer) generated(run int) schedule {
-	return e.fitted(generate(e.Seed, run, e.harness.Declared(), e.Dialects))
+	return e.admitted(run)
 }
 
 // Run searches until it is done or ctx ends, and then returns what it has.

@@ -8,6 +8,18 @@ type Limited interface {
 	Unsupported(*rig.Plan) string
 }
 
+// IsLimited reports whether the driver is Limited.
+func (h *Harness) IsLimited() bool {
+	_, limited := h.subject.(Limited)
+	return limited
+}
+
+// Admits reports whether the driver can set a case up. One that cannot be built is admitted, to give its error.
+func (h *Harness) Admits(spec Spec) bool {
+	plan, err := spec.Plan()
+	return err != nil || h.beyondDriver(plan) == ""
+}
+
 func (h *Harness) beyondDriver(plan *Plan) string {
 	if limited, ok := h.subject.(Limited); ok {
 		return limited.Unsupported(plan.Plan)
