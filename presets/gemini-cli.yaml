@@ -2,7 +2,6 @@
 agent: gemini-cli
 command: [gemini, --acp]
 dialects:
-  # Gemini 3 signs every call. The fake model does not, so on those models the agent would add a signature of its own.
   gemini: {models: [gemini-2.5-flash, gemini-2.5-pro]}
 
 capabilities: [retry, switch, approval, resume]

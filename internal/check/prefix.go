@@ -24,12 +24,15 @@ var (
 	// Anthropic's marker is a field of a block, and Bedrock's is a block of its own.
 	cacheMarker = regexp.MustCompile(`,\s*"cache_control":\s*\{[^{}]*\}|"cache_control":\s*\{[^{}]*\}\s*,\s*|` +
 		`,\s*\{\s*"cachePoint":\s*\{[^{}]*\}\s*\}`)
+	// Google asks for this stand-in on an unsigned call of the current turn, so it comes and goes.
+	standInSignature = regexp.MustCompile(`,\s*"thoughtSignature":\s*"skip_thought_signature_validator"`)
 	// A cache marker needs a block to sit on, so a lone text changes form as the marker moves.
 	loneTextBlock = regexp.MustCompile(`\[\s*\{\s*(?:"type":\s*"text",\s*)?"text":\s*("(?:[^"\\]|\\.)*")(?:,\s*"type":\s*"text")?\s*\}\s*\]`)
 )
 
 func sameBytes(a, b []byte) bool {
 	plain := func(raw []byte) []byte {
+		raw = standInSignature.ReplaceAll(raw, nil)
 		return loneTextBlock.ReplaceAll(cacheMarker.ReplaceAll(raw, nil), []byte("$1"))
 	}
 	return bytes.Equal(a, b) || bytes.Equal(plain(a), plain(b))
