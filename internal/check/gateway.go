@@ -35,7 +35,8 @@ func checkClaimOfWhole(j *judge, relay timeline.Relay) {
 	switch final := last(behind); {
 	case final == nil || final.Class == protocol.ClassEmpty || slices.ContainsFunc(behind, finished):
 	case final.Failed() && !final.Sent.Output:
-		j.flag(errorPassedOff, relay.Ended, "Request %d failed (%s), but the gateway gave its client a reply that ends with %s.",
+		j.flag(errorPassedOff, relay.Ended,
+			"Request %d failed (%s), but the gateway gave its client a reply that ends with %s.",
 			final.Number, trouble(final), relay.Ending)
 	case final.StoppedShort() && final.Sent.Text == "" && len(final.Calls) == 0:
 		j.flag(emptyAnswerPassedOff, relay.Ended,

@@ -184,7 +184,8 @@ func (l *ledger) blameLoss(wrong mismatch, history []item, r *timeline.Request, 
 	case found != nil && !e.anyText && slices.ContainsFunc(history, e.matches):
 		return l.flag(historyOutOfOrder, at, "The history in request %d is out of order: %s comes before %s.",
 			r.Number, *found, e).during(resumed)
-	case !e.prompt.Completed() && e.prompt.Number < r.Prompt && resumed == plainly:
+	// A gateway keeps no history, so what it loses has nothing to do with how a prompt ended.
+	case !e.prompt.Completed() && e.prompt.Number < r.Prompt && resumed == plainly && !l.Saw(timeline.Gateway):
 		return l.flag(failedPromptDropped, at, "Request %d has lost %s, which was committed before prompt %d stopped short. "+
 			"If that is meant, declare drops_failed_prompts.", r.Number, e, e.prompt.Number)
 	case found == nil || belongs || found.Kind != e.Kind || found.role != e.role:

@@ -88,7 +88,7 @@ func New(file *File, options Options) (*Driver, error) {
 // Declaration implements driver.Driver.
 func (d *Driver) Declaration() protocol.Declaration { return d.declared }
 
-// Traits implements driver.Driver. The history is the client's, so a follow-up would tell nothing about the gateway.
+// Traits implements driver.Driver. The history is the client's, so a follow-up would test nothing.
 func (d *Driver) Traits() driver.Traits {
 	return driver.Traits{Gateway: true, OnePrompt: true, Limits: driver.Limits{Silence: silence + d.file.Policy.cooldown()}}
 }

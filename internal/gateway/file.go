@@ -1,4 +1,4 @@
-// Package gateway drives an LLM gateway as it is. A file says how to start the gateway and how to point it at the fakes.
+// Package gateway drives an LLM gateway as it is. A file says how to start it, and how to point it at the fakes.
 // A plain client then talks to it, with no retry or repair of its own, so that every finding is the gateway's.
 package gateway
 
@@ -108,13 +108,15 @@ func (f *File) validate() error {
 	case len(f.Command) == 0 || f.Command[0] == "":
 		return errors.New(`command is missing; list its words, as in [my-gateway, --port, "{{.Port}}"]`)
 	case len(f.Dialects) == 0:
-		return fmt.Errorf("dialects is missing; give those of %v in which the gateway can ask a provider", protocol.Dialects())
+		return fmt.Errorf("dialects is missing; give those of %v in which the gateway can ask a provider",
+			protocol.Dialects())
 	case f.StartTimeout < time.Millisecond:
 		return errors.New("start_timeout must be a time with its unit, such as 30s")
 	case f.MaxSessions < 1:
 		return errors.New("max_sessions must be at least 1")
 	case f.Policy.CooldownMS < 0 || int64(f.Policy.CooldownMS) > longestCooldown.Milliseconds():
-		return fmt.Errorf("cooldown_ms must be from 0 to %d; set a longer cooldown lower for the test", longestCooldown.Milliseconds())
+		return fmt.Errorf("cooldown_ms must be from 0 to %d; set a longer cooldown lower for the test",
+			longestCooldown.Milliseconds())
 	case f.Ready != "" && !strings.HasPrefix(f.Ready, "/"):
 		return errors.New("ready must be a path, such as /health")
 	}

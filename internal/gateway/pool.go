@@ -143,7 +143,8 @@ func (p *pool) missedRoutes() (routes []driver.Route) {
 	return routes
 }
 
-// restart replaces the process with one that knows the stock and a new lane for each route. The caller holds restocking.
+// restart replaces the process with one that knows the stock and a new lane for each route.
+// The caller holds restocking.
 func (p *pool) restart(ctx context.Context, routes []driver.Route) error {
 	var fresh []*lane
 	for _, route := range routes {

@@ -74,8 +74,8 @@ func (f *File) describe(name string, shape driver.Route, places []place) Route {
 	return route
 }
 
-// lane is a route with its fakes. It serves one case, once. Its names, URLs and keys are never used again, so whatever a
-// gateway remembers about them, such as a cooldown, reaches no other case.
+// lane is a route with its fakes. It serves one case, once. Its names, URLs and keys are never used again, so whatever
+// a gateway remembers about them, such as a cooldown, reaches no other case.
 type lane struct {
 	Route
 	// wanted is what it was made for, and shape is the same for all lanes that can serve the same cases.

@@ -19,7 +19,8 @@ import (
 // dying is how long a process that has dropped a connection is given to be seen dead.
 const dying = 300 * time.Millisecond
 
-// session is the plain client: it asks once for each step, runs the calls of a finished reply, and sends back what it got.
+// session is the plain client: it asks once for each step, runs the calls of a finished reply, and sends back what
+// it got.
 type session struct {
 	driver.Opening
 	driver  *Driver
@@ -75,7 +76,9 @@ func (s *session) awaitCooldown(ctx context.Context) {
 		return
 	}
 	t := s.Timeline()
-	failed := slices.ContainsFunc(t.Requests, func(r *timeline.Request) bool { return r.Failed() && r.Prompt == len(t.Prompts)-1 })
+	failed := slices.ContainsFunc(t.Requests, func(r *timeline.Request) bool {
+		return r.Failed() && r.Prompt == len(t.Prompts)-1
+	})
 	refused := slices.ContainsFunc(t.Outages, func(o timeline.Outage) bool { return !o.Until.IsZero() })
 	if failed || refused {
 		select {

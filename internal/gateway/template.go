@@ -63,7 +63,8 @@ var unknownField = regexp.MustCompile(`executing .* can't evaluate field (\w+) i
 
 // explain lists the fields that there are, in the error for one that there is not.
 func explain(err error) error {
-	for _, holder := range []reflect.Type{reflect.TypeFor[Launch](), reflect.TypeFor[Route](), reflect.TypeFor[Provider]()} {
+	holders := []reflect.Type{reflect.TypeFor[Launch](), reflect.TypeFor[Route](), reflect.TypeFor[Provider]()}
+	for _, holder := range holders {
 		if found := unknownField.FindStringSubmatch(err.Error()); found != nil && found[2] == holder.Name() {
 			var fields []string
 			for field := range holder.Fields() {
@@ -95,7 +96,8 @@ var headerName = regexp.MustCompile("^[\\w!#$%&'*+.^`|~-]+$")
 
 func (f *File) addressOf(route Route) (address, error) {
 	values := filler{data: route}
-	a := address{path: values.fill("path", f.Request.Path), model: values.fill("model", f.Request.Model), header: http.Header{}}
+	a := address{header: http.Header{}}
+	a.path, a.model = values.fill("path", f.Request.Path), values.fill("model", f.Request.Model)
 	for _, name := range slices.Sorted(maps.Keys(f.Request.Headers)) {
 		if !headerName.MatchString(name) {
 			return a, fmt.Errorf("request: %q cannot be the name of a header", name)
