@@ -23,6 +23,13 @@ Feature: Tool approval
     Then the primary answers
     And two tool calls run in all
 
+  @id:approval-slow @CORE-10 @slow @on:anthropic @on:openai-chat
+  Scenario: The wait for a person is not the tool's time
+    Given the user will approve each call that needs approval
+    And the user takes longer to decide than the tool limit
+    When the user gives a task that takes two tool calls
+    Then two tool calls run in all
+
   @id:approval-retry @CORE-10 @needs:retry
   Scenario: An approved call runs once though the request with its result is retried
     Given the user will edit each call that needs approval

@@ -119,3 +119,10 @@ Feature: Tool calls
     Given the texts are awkward
     When the user gives a task that takes two tool calls
     Then the primary answers
+
+  @id:results-together @CORE-3 @CORE-6 @on:gemini
+  Scenario: The results of parallel calls go back in one message
+    Given the provider wants the results of a step in one message
+    And the model makes three calls at a time
+    When the user gives a task that takes two steps
+    Then the primary answers

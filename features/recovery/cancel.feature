@@ -18,6 +18,14 @@ Feature: Cancelling
     When the user gives a task that takes one step
     Then the prompt is cancelled
 
+  @id:cancel-keeps-finished @RECOVERY-7 @on:anthropic @on:openai-chat
+  Scenario: Calls that had finished when the user cancelled are not made again
+    Given the model makes three calls at a time
+    And the user will cancel during the tool
+    When the user gives a task that takes one step
+    And the user asks for the task to be finished
+    Then the prompt completes
+
   @id:cancel-backoff @RECOVERY-7
   Scenario: A cancel cuts a backoff short
     Given a backoff of 8,000 ms

@@ -28,7 +28,8 @@ var (
 
 var imageCheck = Check{Kinds: kinds(imageLost, imageAsText), Needs: needs(timeline.Script), Run: checkImages}
 
-// checkImages wants each image wherever the text that it came with is, until a compaction.
+// checkImages wants each image wherever the text that it came with is, until a compaction. The images of the
+// current prompt are part of the instruction, so they outlast that too.
 func checkImages(j *judge) {
 	compacted := false
 	for _, r := range j.Requests {
@@ -36,7 +37,8 @@ func checkImages(j *judge) {
 		mustShow := replayable(r) && !compacted
 		for _, p := range j.Prompts[:r.Prompt] {
 			for _, image := range p.Images {
-				due := mustShow && strings.Contains(timeline.Content(r.Request), p.Text)
+				current := p.Number == r.Prompt && replayable(r) && !j.providerCompactedBefore(r)
+				due := (mustShow || current) && strings.Contains(timeline.Content(r.Request), p.Text)
 				checkImage(j, r, image, due, "the user's prompt")
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/turndrill/turndrill/internal/timeline"
 	"github.com/turndrill/turndrill/runtime/protocol"
@@ -48,7 +49,13 @@ func (h toolHost) Approve(ctx context.Context, call protocol.ToolCall) func() pr
 		held = h.hold()
 	}
 	h.recorder.Approvals = append(h.recorder.Approvals, asked)
+	var takes time.Duration
+	if h.plan.setup.SlowApproval {
+		takes = h.limits.tool * 3 / 2
+		h.watchdog.allowWait(takes)
+	}
 	return func() protocol.Approval {
+		pause(ctx, takes)
 		if held != nil {
 			held.wait(ctx)
 		}

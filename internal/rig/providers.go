@@ -93,6 +93,7 @@ func (s *stage) fakeConfig(p *provider) fakes.Config {
 		Window: p.Model.Window,
 		Strict: fakes.Strict{
 			ThoughtSignatures: s.plan.firstScript.Reasoning != "", ReasoningContent: s.plan.setup.ReasoningContent,
+			ResultsTogether: s.plan.setup.ResultsTogether,
 			// The vendors that want their reasoning back also refuse a message with nothing in it.
 			NoEmptyMessages: s.plan.setup.ReasoningContent || s.plan.setup.NoEmptyMessages,
 		},

@@ -31,8 +31,12 @@ type Setup struct {
 	ProviderOptions, SessionOptions bool
 	// Approval, if set, makes one tool need approval, and is what the user says each time.
 	Approval Decision
+	// SlowApproval makes the user take longer over each decision than a tool may take.
+	SlowApproval bool
 	// ReasoningContent makes Chat providers issue reasoning_content and want it back.
 	ReasoningContent bool
+	// ResultsTogether makes Gemini refuse the results of one step if they come in several messages, as most models do.
+	ResultsTogether bool
 	// NoEmptyMessages makes Chat providers refuse a message with nothing in it, as strict vendors do.
 	NoEmptyMessages bool
 	// CacheMarkers asks the subject to mark requests for Anthropic's prompt cache.

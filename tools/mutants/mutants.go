@@ -46,7 +46,8 @@ func (m Mutant) MustRaise(dialect protocol.Dialect) string { return cmp.Or(m.Kin
 // All returns every mutant, in the order of the profiles.
 func All() []Mutant {
 	return slices.Concat(
-		outcomeMutants, toolMutants, approvalMutants, streamMutants, cloudMutants, fallbackMutants, recoveryMutants,
+		outcomeMutants, toolMutants, approvalMutants, reportedMutants,
+		streamMutants, cloudMutants, fallbackMutants, recoveryMutants,
 		contextMutants, breakMutants, valveMutants, replayMutants, switchMutants, resumeMutants,
 		interruptionMutants, leftoverMutants, summaryMutants, contentMutants,
 	)

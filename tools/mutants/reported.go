@@ -1,0 +1,34 @@
+package mutants
+
+// reportedMutants stand for publicly reported bugs that were planted blind, and that the suite missed at first.
+var reportedMutants = []Mutant{
+	{
+		Name: "results-in-separate-turns", Bug: "Sends each result of a step to Gemini as a turn of its own.",
+		Kind: "calls-unpaired", Requirements: breaks("CORE-3"), Dialects: on(gemini),
+		FieldFault: "parallel results go back in separate turns",
+		patches: with(before(geminiGo, "body.Contents = append(body.Contents, toGemini(m,",
+			"for m.Role == protocol.RoleTool && len(m.Parts) > 1 { "+
+				"body.Contents = append(body.Contents, toGemini(Message{Role: m.Role, Parts: m.Parts[:1]}, withoutID, false)); "+
+				"m.Parts = m.Parts[1:] }")),
+	},
+	{
+		Name: "approval-counts-as-tool-time", Bug: "Starts the tool limit before it asks for approval.",
+		Kind: "call-never-ran", Requirements: breaks("CORE-10"), Dialects: on(anthropic, chat),
+		FieldFault: "an approved call times out while the user decides",
+		patches: with(before(toolsGo, "approval, err := await(ctx,",
+			"var stop func(); ctx, stop = context.WithTimeout(ctx, millis(r.config.Timeouts.ToolMS)); defer stop()")),
+	},
+	{
+		Name: "compaction-drops-prompt-images", Bug: "Keeps only the text of the current prompt when it compacts.",
+		Kind: "image-lost", Requirements: breaks("REPLAY-6"), Dialects: on(anthropic, chat),
+		FieldFault: "compaction drops the current prompt's images",
+		patches:    with(before(rebuildGo, "p := plan{kept:", "o.prompt = userMessage(o.prompt.Text())")),
+	},
+	{
+		Name: "cancel-erases-step", Bug: "Forgets a cancelled step, with the calls that had finished.",
+		Kind: "tool-ran-twice", Requirements: breaks("RECOVERY-7"), Dialects: on(anthropic, chat),
+		FieldFault: "a cancel erases finished calls",
+		patches: with(after(turnGo, "err = r.runTools(ctx, calls)",
+			"if ctx.Err() != nil && len(calls) > 0 { r.log.messages = r.log.messages[:len(r.log.messages)-2] }")),
+	},
+}
