@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/turndrill/turndrill/internal/timeline"
 	"github.com/turndrill/turndrill/internal/trial"
 	"github.com/turndrill/turndrill/reports"
 )
@@ -113,8 +114,10 @@ const mostLaggedPlays = 3
 func playWithoutLag(ctx context.Context, harness *trial.Harness, spec trial.Spec, round int) trial.Result {
 	for play := 1; ; play++ {
 		result := harness.Run(ctx, spec, round)
-		timeouts := result.Timeline.Session.Timeouts
-		lagged := len(result.Findings) > 0 && timeouts.IdleMS > 0 && trial.LagCouldTripALimit(result.Timeline)
+		t := result.Timeline
+		// The wire does not show how late a busy subject read a slow reply.
+		slowReply := slices.ContainsFunc(t.Requests, func(r *timeline.Request) bool { return r.Fault != nil && r.Fault.Slow })
+		lagged := len(result.Findings) > 0 && t.Session.Timeouts.IdleMS > 0 && (slowReply || trial.LagCouldTripALimit(t))
 		if !lagged || result.Crash != 0 || result.Lost || play == mostLaggedPlays || ctx.Err() != nil {
 			return result
 		}
