@@ -175,7 +175,8 @@ AGENTS := gemini-cli codex opencode
 agents: $(AGENTS:%=interop-%)
 
 $(AGENTS:%=interop-%): export PATH := $(abspath examples/coding-agents/node_modules/.bin):$(PATH)
-interop-opencode: ONLY = --dialect anthropic --jobs 16
+# opencode is slow to start, and a case of the resume profile starts it twice.
+interop-opencode: ONLY = --dialect anthropic --jobs 24 --profile core --profile recovery --profile replay --profile switch
 
 $(AGENTS:%=interop-%): interop-%: build examples/coding-agents/node_modules/installed
 	tools/loopback-only bin/turndrill certify --preset $* --timeout-scale 3 $(ONLY) \

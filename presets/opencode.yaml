@@ -20,6 +20,9 @@ env:
   OPENCODE_DISABLE_DEFAULT_PLUGINS: "1"
   OPENCODE_DISABLE_LSP_DOWNLOAD: "1"
   OPENCODE_PURE: "1"
+  # Each session would otherwise index and watch its work folder.
+  OPENCODE_DISABLE_FFF: "1"
+  OPENCODE_EXPERIMENTAL_DISABLE_FILEWATCHER: "1"
   OPENCODE_CONFIG: ""
   OPENCODE_CONFIG_DIR: ""
   # It tries to install its plugin package as it starts.

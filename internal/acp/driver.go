@@ -46,8 +46,9 @@ type Driver struct {
 	// scratch holds every home and work folder.
 	scratch     string
 	switchboard *switchboard
-	// starting admits a few starts of a process or a session at a time. They are heavy, and would starve the prompts.
-	starting chan struct{}
+	// Starts are heavy, and many at once would starve the prompts. Sessions in shared processes queue apart from those that
+	// need a process, which take far longer.
+	sharedStarts, ownStarts chan struct{}
 
 	mu sync.Mutex
 	// shared has the process for each fingerprint of the settings.
@@ -59,9 +60,10 @@ type Driver struct {
 // Start starts the agent and has it answer one prompt, to learn what it is and that it finds the fakes.
 func Start(ctx context.Context, options Options) (*Driver, error) {
 	options.Command = preset.Anchor(options.Command)
+	atOnce := max(runtime.NumCPU(), 2)
 	d := &Driver{
 		options: options, shared: map[string]func() (*process, error){},
-		starting: make(chan struct{}, max(runtime.NumCPU(), 2)),
+		sharedStarts: make(chan struct{}, atOnce), ownStarts: make(chan struct{}, atOnce),
 	}
 	var err error
 	if d.env, err = proc.NewEnvironment(options.KeepEnv); err != nil {
@@ -106,9 +108,13 @@ func (d *Driver) Lend(context.Context, int) ([]*fakes.Server, func(), error) {
 
 // Open opens a session, or loads one that was killed.
 func (d *Driver) Open(ctx context.Context, opening driver.Opening) (driver.Session, error) {
+	alone, starts := opening.Exclusive || opening.ClosesPorts || d.options.Isolate, d.sharedStarts
+	if alone {
+		starts = d.ownStarts
+	}
 	select {
-	case d.starting <- struct{}{}:
-		defer func() { <-d.starting }()
+	case starts <- struct{}{}:
+		defer func() { <-starts }()
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
@@ -117,7 +123,7 @@ func (d *Driver) Open(ctx context.Context, opening driver.Opening) (driver.Sessi
 		Model: d.options.Preset.Dialects[primary.Dialect].Prefix + primary.Model.ID,
 		Retry: opening.Params.Retry, Timeouts: opening.Params.Timeouts,
 	}
-	if !opening.Exclusive && !opening.ClosesPorts && !d.options.Isolate {
+	if !alone {
 		p, err := d.share(ctx, settings)
 		if err != nil {
 			return nil, err
