@@ -12,7 +12,9 @@ import (
 const (
 	// smallestWindow leaves room for an agent's own system text and tools, and for the output that it asks for.
 	smallestWindow = 32_000
-	aboutContext   = "the case is about the context window, and an agent's own window and compaction cannot be set"
+	// shortestBackoffMS leaves time to cancel within the wait.
+	shortestBackoffMS = 1000
+	aboutContext      = "the case is about the context window, and an agent's own window and compaction cannot be set"
 )
 
 // Unsupported says why the agent cannot be given a case that its capabilities allow. It is empty if it can.
@@ -39,6 +41,10 @@ func (d *Driver) Unsupported(plan *rig.Plan) string {
 		return "the sessions of one agent share their provider's port"
 	}
 	for _, step := range plan.Steps() {
+		if cue, ok := step.(rig.Cue); ok && cue.Interrupt.During == rig.DuringBackoff && setup.BackoffMS != usual.BackoffMS &&
+			p.Policy.FixedBackoffMS > 0 && p.Policy.FixedBackoffMS < shortestBackoffMS {
+			return "the preset fixes the backoff, and it is too short to interrupt"
+		}
 		if reason := unsupportedStep(step); reason != "" {
 			return reason
 		}

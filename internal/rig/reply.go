@@ -82,7 +82,12 @@ func answerText(request *timeline.Request, chunks, leastChars int) string {
 	}
 	length := utf8.RuneCountInString(text)
 	size := max(chunkChars, leastChars, (length+chunks-1)/chunks)
-	return text + strings.Repeat("~", size*chunks-length)
+	// The padding counts up, since an agent may take text that repeats for a model that is stuck in a loop.
+	var padding []byte
+	for n := 0; len(padding) < size*chunks-length; n++ {
+		padding = fmt.Appendf(padding, "~%d", n)
+	}
+	return text + string(padding[:size*chunks-length])
 }
 
 // callID is empty where the fake should issue its dialect's usual id.
