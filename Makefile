@@ -157,7 +157,8 @@ interop-litellm: .tools/litellm/bin/litellm
 interop-litellm: export PATH := $(abspath .tools/litellm/bin):$(PATH)
 
 # Each Gemini stream that is cut inside a frame freezes LiteLLM, which costs two starts. One such case is enough here.
-CASES_litellm := --run '*/anthropic' --run '*/openai-*' --run core/cut-text/gemini --run core/unfinished-malformed/gemini
+CASES_litellm := --run '*/*/anthropic' --run '*/*/openai-*' \
+	--run core/cut-text/gemini --run core/unfinished-malformed/gemini
 
 $(GATEWAYS:%=interop-%): interop-%: build
 	tools/loopback-only bin/turndrill certify --gateway examples/$*/gateway.yaml $(CASES_$*) \
