@@ -210,3 +210,12 @@ litellm:
 
 portkey:
   page: examples/portkey/README.md
+
+gemini-cli:
+  page: examples/coding-agents/README.md
+
+codex:
+  page: examples/coding-agents/README.md
+
+opencode:
+  page: examples/coding-agents/README.md
