@@ -23,8 +23,8 @@ import (
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
 
-// acpAgent is the reference runtime as a coding agent. Like a real one it has its own system text, renames the tools and
-// asks for a title. Its arguments plant bugs, or choose between the forms that ACP allows.
+// acpAgent is the reference runtime as a coding agent. Like a real one it has its own system text, renames the tools
+// and asks for a title. Its arguments plant bugs, or choose between the forms that ACP allows.
 type acpAgent struct {
 	conn     *sdk.Connection
 	ready    chan struct{}
@@ -77,7 +77,8 @@ func (a *acpAgent) serve(ctx context.Context, method string, raw json.RawMessage
 	case method == sdk.AgentMethodInitialize:
 		result = sdk.InitializeResponse{
 			ProtocolVersion: 1, AgentInfo: &sdk.Implementation{Name: "small-agent", Version: "1.0"},
-			AgentCapabilities: sdk.AgentCapabilities{LoadSession: true, McpCapabilities: sdk.McpCapabilities{Http: !oldStyle}},
+			AgentCapabilities: sdk.AgentCapabilities{LoadSession: true,
+				McpCapabilities: sdk.McpCapabilities{Http: !oldStyle}},
 		}
 	case method == sdk.AgentMethodSessionNew, method == sdk.AgentMethodSessionLoad:
 		id := cmp.Or(params.SessionID, sdk.SessionId(rand.Text()))
@@ -95,7 +96,8 @@ func (a *acpAgent) serve(ctx context.Context, method string, raw json.RawMessage
 		}
 	case method == "session/set_model" && oldStyle, method == sdk.AgentMethodSessionSetConfigOption && !oldStyle:
 		if !hasFlaw("ignores-switch") {
-			err = session.Configure(protocol.Configure{ModelID: strings.TrimPrefix(params.Value+params.ModelID, "vendor/")})
+			err = session.Configure(protocol.Configure{ModelID: strings.TrimPrefix(params.Value+params.ModelID,
+				"vendor/")})
 		}
 	default:
 		return nil, sdk.NewMethodNotFound(method)
@@ -113,7 +115,8 @@ func (a *acpAgent) open(id sdk.SessionId, server sdk.McpServer, load bool) error
 	} else {
 		transport = &mcp.CommandTransport{Command: exec.Command(server.Stdio.Command, server.Stdio.Args...)}
 	}
-	tools, err := mcp.NewClient(&mcp.Implementation{Name: "small-agent"}, nil).Connect(context.Background(), transport, nil)
+	tools, err := mcp.NewClient(&mcp.Implementation{Name: "small-agent"}, nil).Connect(context.Background(),
+		transport, nil)
 	if err != nil {
 		return err
 	}
@@ -140,10 +143,12 @@ func acpConfig(id sdk.SessionId, tools *mcp.ClientSession) (protocol.NewSession,
 	config := protocol.NewSession{
 		Session: string(id), AgentID: "agent", System: "You are a coding agent.", MaxSteps: 100,
 		Providers: []protocol.Provider{{
-			Name: "main", Dialect: protocol.OpenAIChat, BaseURL: os.Getenv("OPENAI_BASE_URL"), APIKey: os.Getenv("OPENAI_API_KEY"),
-			Model: protocol.Model{ID: model, Provider: "main"},
+			Name: "main", Dialect: protocol.OpenAIChat, BaseURL: os.Getenv("OPENAI_BASE_URL"),
+			APIKey: os.Getenv("OPENAI_API_KEY"),
+			Model:  protocol.Model{ID: model, Provider: "main"},
 		}},
-		Tools:    []protocol.Tool{{Name: "shell", Description: "Run a command.", Parameters: json.RawMessage(`{"type":"object"}`)}},
+		Tools: []protocol.Tool{{Name: "shell", Description: "Run a command.",
+			Parameters: json.RawMessage(`{"type":"object"}`)}},
 		Retry:    protocol.Retry{MaxAttempts: number("AGENT_ATTEMPTS", 2), BackoffMS: 40},
 		Timeouts: protocol.Timeouts{IdleMS: number("AGENT_IDLE_MS", 60_000), ToolMS: 60_000},
 		Context:  protocol.Context{Ceiling: 1_000_000, TriggerPercent: 90, MaxContinuations: 5},
@@ -156,7 +161,8 @@ func acpConfig(id sdk.SessionId, tools *mcp.ClientSession) (protocol.NewSession,
 	for _, tool := range listed.Tools {
 		schema, _ := json.Marshal(tool.InputSchema)
 		name := acpToolPrefix + tool.Name
-		config.Tools = append(config.Tools, protocol.Tool{Name: name, Description: tool.Description, Parameters: schema})
+		config.Tools = append(config.Tools,
+			protocol.Tool{Name: name, Description: tool.Description, Parameters: schema})
 		config.NeedsApproval = append(config.NeedsApproval, name)
 	}
 	return config, nil
@@ -181,15 +187,19 @@ func (a *acpAgent) host(id sdk.SessionId, tools *mcp.ClientSession) runtime.Host
 		Approve: func(ctx context.Context, call protocol.ToolCall) (protocol.Approval, error) {
 			var title sdk.Patch[string]
 			_ = json.Unmarshal([]byte(strconv.Quote(call.Name)), &title)
-			answer, err := sdk.SendRequest[sdk.RequestPermissionResponse](a.conn, ctx, sdk.ClientMethodSessionRequestPermission,
+			answer, err := sdk.SendRequest[sdk.RequestPermissionResponse](a.conn, ctx,
+				sdk.ClientMethodSessionRequestPermission,
 				sdk.RequestPermissionRequest{
-					SessionId: id, ToolCall: sdk.ToolCallUpdate{ToolCallId: sdk.ToolCallId("tool__" + call.CallID), Title: title},
+					SessionId: id, ToolCall: sdk.ToolCallUpdate{ToolCallId: sdk.ToolCallId("tool__" + call.CallID),
+						Title: title},
 					Options: []sdk.PermissionOption{
-						{OptionId: "no", Kind: sdk.PermissionOptionKindRejectOnce}, {OptionId: "yes", Kind: sdk.PermissionOptionKindAllowOnce},
+						{OptionId: "no", Kind: sdk.PermissionOptionKindRejectOnce},
+						{OptionId: "yes", Kind: sdk.PermissionOptionKindAllowOnce},
 					},
 				})
 			chosen := answer.Outcome.Selected
-			return protocol.Approval{Approved: chosen != nil && chosen.OptionId == "yes" || hasFlaw("ignores-denial")}, err
+			return protocol.Approval{Approved: chosen != nil && chosen.OptionId == "yes" ||
+				hasFlaw("ignores-denial")}, err
 		},
 		OnEvent: func(event protocol.Event) {
 			if event.Type == protocol.EventText {
@@ -204,7 +214,8 @@ func (s *acpSession) prompt(ctx context.Context, text string) (sdk.PromptRespons
 	s.titled.Do(func() {
 		content, _ := json.Marshal("Give this a title: " + text)
 		body := fmt.Sprintf(`{"model":"small","messages":[{"role":"user","content":%s}]}`, content)
-		request, _ := http.NewRequestWithContext(ctx, http.MethodPost, os.Getenv("OPENAI_BASE_URL")+"/chat/completions", strings.NewReader(body))
+		request, _ := http.NewRequestWithContext(ctx, http.MethodPost,
+			os.Getenv("OPENAI_BASE_URL")+"/chat/completions", strings.NewReader(body))
 		request.Header.Set("Authorization", "Bearer "+os.Getenv("OPENAI_API_KEY"))
 		request.Header.Set("Content-Type", "application/json")
 		if response, err := http.DefaultClient.Do(request); err == nil {

@@ -17,7 +17,8 @@ import (
 type presetFlag struct{ *preset.Preset }
 
 func (p *presetFlag) define(flags *pflag.FlagSet) {
-	flags.Var(p, "preset", "set a coding agent up by the preset `NAME` ("+strings.Join(preset.Names(), ", ")+") or by a file")
+	flags.Var(p, "preset", "set a coding agent up by the preset `NAME` ("+strings.Join(preset.Names(),
+		", ")+") or by a file")
 }
 
 func (p *presetFlag) Set(source string) (err error) {
@@ -41,7 +42,8 @@ type agentFlags struct {
 }
 
 func (a *agentFlags) define(flags *pflag.FlagSet) {
-	flags.BoolVar(&a.acp, "acp", false, "the command is a coding agent that speaks the Agent Client Protocol; --preset implies it")
+	flags.BoolVar(&a.acp, "acp", false,
+		"the command is a coding agent that speaks the Agent Client Protocol; --preset implies it")
 	a.preset.define(flags)
 }
 
@@ -97,7 +99,8 @@ const relayName = "mcp-relay"
 
 func relayCommand() command {
 	return command{
-		name: relayName, usage: "ADDRESS", summary: "Serve a case's tools on stdio; a coding agent under --acp runs this itself",
+		name: relayName, usage: "ADDRESS",
+		summary:  "Serve a case's tools on stdio; a coding agent under --acp runs this itself",
 		examples: []string{"turndrill " + relayName + " 127.0.0.1:40123"},
 		define: func(*pflag.FlagSet) action {
 			return func(ctx context.Context, args arguments) (int, error) {

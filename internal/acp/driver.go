@@ -46,8 +46,8 @@ type Driver struct {
 	// scratch holds every home and work folder.
 	scratch     string
 	switchboard *switchboard
-	// Starts are heavy, and many at once would starve the prompts. Sessions in shared processes queue apart from those that
-	// need a process, which take far longer.
+	// Starts are heavy, and many at once would starve the prompts. Sessions in shared processes queue apart from
+	// those that need a process, which take far longer.
 	sharedStarts, ownStarts chan struct{}
 
 	mu sync.Mutex

@@ -36,9 +36,11 @@ func (d *Driver) introduce(ctx context.Context) (protocol.Declaration, error) {
 	declared := d.declare(p)
 	switch {
 	case given.Agent != "" && !strings.EqualFold(given.Agent, declared.Name):
-		return declared, fmt.Errorf("the preset %s is for the agent %q, but this one is %q", given.Source, given.Agent, declared.Name)
+		return declared, fmt.Errorf("the preset %s is for the agent %q, but this one is %q", given.Source,
+			given.Agent, declared.Name)
 	case given.Has(protocol.CanResume) && !p.hello.AgentCapabilities.LoadSession:
-		return declared, fmt.Errorf("the preset %s lists resume, but the agent does not offer session/load", given.Source)
+		return declared, fmt.Errorf("the preset %s lists resume, but the agent does not offer session/load",
+			given.Source)
 	}
 	work, err := d.greet(ctx, p)
 	if err != nil {
@@ -62,7 +64,8 @@ func (d *Driver) declare(p *process) protocol.Declaration {
 	given := d.options.Preset
 	declared := protocol.Declaration{
 		ProtocolVersion: protocol.Version, Name: filepath.Base(d.options.Command[0]), MaxSessions: manySessions,
-		Dialects: given.Spoken(), Models: map[protocol.Dialect][]string{}, Capabilities: map[protocol.Capability]protocol.Support{},
+		Dialects: given.Spoken(), Models: map[protocol.Dialect][]string{},
+		Capabilities: map[protocol.Capability]protocol.Support{},
 		Policy: protocol.Policy{
 			HopelessRetries: given.Policy.HopelessRetries, FixedBackoffMS: given.Policy.FixedBackoffMS,
 			InnerAttempts: given.Policy.InnerAttempts, DropsFailedPrompts: given.Policy.DropsFailedPrompts,
@@ -91,9 +94,11 @@ func (d *Driver) greet(ctx context.Context, p *process) (*wire.Request, error) {
 	provider := d.switchboard.server
 	opened, err := d.openSession(ctx, p, driver.Opening{
 		Params: protocol.NewSession{Session: "session-greeting", Tools: []protocol.Tool{
-			{Name: "clock", Description: "Tell the time.", Parameters: json.RawMessage(`{"type":"object","properties":{}}`)},
+			{Name: "clock", Description: "Tell the time.",
+				Parameters: json.RawMessage(`{"type":"object","properties":{}}`)},
 		}},
-		Fakes: []*fakes.Server{provider}, Host: idleHost{}, Timeline: func() *timeline.Timeline { return &timeline.Timeline{} },
+		Fakes: []*fakes.Server{provider}, Host: idleHost{},
+		Timeline: func() *timeline.Timeline { return &timeline.Timeline{} },
 	}, false)
 	if err != nil {
 		return nil, err
@@ -102,7 +107,8 @@ func (d *Driver) greet(ctx context.Context, p *process) (*wire.Request, error) {
 	ctx, stop := context.WithTimeoutCause(ctx, p.limit, fmt.Errorf("it was still at work after %v", p.limit))
 	defer stop()
 	var outcome protocol.Outcome
-	if err = opened.Prompt(ctx, protocol.Prompt{Text: "Say hello."}, func(o protocol.Outcome) { outcome = o }); err != nil {
+	if err = opened.Prompt(ctx, protocol.Prompt{Text: "Say hello."},
+		func(o protocol.Outcome) { outcome = o }); err != nil {
 		err = cmp.Or(context.Cause(ctx), err)
 	} else if outcome.Error != nil {
 		err = fmt.Errorf("it said %q", clip.Text(outcome.Error.Message, longestError))

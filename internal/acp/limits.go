@@ -41,7 +41,8 @@ func (d *Driver) Unsupported(plan *rig.Plan) string {
 		return "the sessions of one agent share their provider's port"
 	}
 	for _, step := range plan.Steps() {
-		if cue, ok := step.(rig.Cue); ok && cue.Interrupt.During == rig.DuringBackoff && setup.BackoffMS != usual.BackoffMS &&
+		if cue, ok := step.(rig.Cue); ok && cue.Interrupt.During == rig.DuringBackoff &&
+			setup.BackoffMS != usual.BackoffMS &&
 			p.Policy.FixedBackoffMS > 0 && p.Policy.FixedBackoffMS < shortestBackoffMS {
 			return "the preset fixes the backoff, and it is too short to interrupt"
 		}

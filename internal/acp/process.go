@@ -54,7 +54,8 @@ type process struct {
 func (d *Driver) launch(
 	ctx context.Context, settings preset.Settings, provider *fakes.Server, home string,
 ) (*process, error) {
-	own, err := d.options.Preset.Furnish(settings, preset.Place{URL: "http://" + provider.Addr(), Key: dummyKey, Home: home})
+	own, err := d.options.Preset.Furnish(settings,
+		preset.Place{URL: "http://" + provider.Addr(), Key: dummyKey, Home: home})
 	if err != nil {
 		return nil, err
 	}

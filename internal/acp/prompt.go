@@ -22,7 +22,8 @@ const userPause = 300 * time.Millisecond
 type turn struct {
 	// shown joins the model's text, of every reply and every attempt.
 	shown strings.Builder
-	// told holds all that the agent has said of each of its tool calls, and asked the model's calls that it has asked about.
+	// told holds all that the agent has said of each of its tool calls, and asked the model's calls that it has
+	// asked about.
 	told  map[sdk.ToolCallId]string
 	asked map[servedCall]bool
 
@@ -62,7 +63,8 @@ func (s *session) Prompt(ctx context.Context, prompt protocol.Prompt, answered f
 		outcome := outcomeOf(response.StopReason)
 		// ACP has no stop reason for a failure. It is an error in place of the answer.
 		if refused, ok := errors.AsType[*driver.Refused](err); ok {
-			outcome, err = protocol.Outcome{Status: protocol.Failed, Error: &protocol.Error{Message: refused.Message}}, nil
+			outcome, err = protocol.Outcome{Status: protocol.Failed,
+				Error: &protocol.Error{Message: refused.Message}}, nil
 		}
 		t.stoppedShort = outcome.Status != protocol.Completed
 		if err == nil && ctx.Err() == nil {

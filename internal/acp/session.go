@@ -52,7 +52,9 @@ type session struct {
 }
 
 // openSession gives the agent a work folder and the tools.
-func (d *Driver) openSession(ctx context.Context, p *process, opening driver.Opening, owner bool) (driver.Session, error) {
+func (d *Driver) openSession(
+	ctx context.Context, p *process, opening driver.Opening, owner bool,
+) (driver.Session, error) {
 	s := &session{driver: d, process: p, opening: opening, owner: owner, logMark: p.log.Written()}
 	s.ctx, s.stop = context.WithCancel(p.alive)
 	s.disconnect = d.switchboard.connect(&line{
@@ -83,7 +85,8 @@ func (s *session) begin(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		return s.load(ctx, sdk.LoadSessionRequest{SessionId: sdk.SessionId(id), Cwd: work, McpServers: []sdk.McpServer{tools}})
+		return s.load(ctx, sdk.LoadSessionRequest{SessionId: sdk.SessionId(id), Cwd: work,
+			McpServers: []sdk.McpServer{tools}})
 	}
 	opened, err := ask[sdk.NewSessionResponse](ctx, s.process, sdk.AgentMethodSessionNew,
 		sdk.NewSessionRequest{Cwd: work, McpServers: []sdk.McpServer{tools}})
@@ -111,7 +114,8 @@ func (s *session) load(ctx context.Context, request sdk.LoadSessionRequest) erro
 func (s *session) register(id sdk.SessionId, options []sdk.SessionConfigOption) {
 	s.id = id
 	for _, option := range options {
-		if choice := option.Select; choice != nil && (choice.Id == "model" || choice.Category != nil && *choice.Category == "model") {
+		if choice := option.Select; choice != nil &&
+			(choice.Id == "model" || choice.Category != nil && *choice.Category == "model") {
 			s.modelOption = choice.Id
 			break
 		}
@@ -159,8 +163,8 @@ func (s *session) OpenBeside(ctx context.Context, opening driver.Opening) (drive
 	return s.driver.openSession(ctx, s.process, opening, false)
 }
 
-// Stderr is the end of what the process has logged since the session opened. All cases have the same key, so in a shared
-// log it is left only for those whose provider quoted it.
+// Stderr is the end of what the process has logged since the session opened. All cases have the same key, so in a
+// shared log it is left only for those whose provider quoted it.
 func (s *session) Stderr() string {
 	log := strings.TrimSpace(s.process.log.Since(s.logMark))
 	quotesKey := func(e fakes.Exchange) bool { return e.Fault != nil && strings.Contains(e.Fault.Message, dummyKey) }

@@ -11,8 +11,8 @@ import (
 	"github.com/turndrill/turndrill/internal/timeline"
 )
 
-// switchboard is the provider of every shared process. It hands each request to the fake of the case that it belongs to,
-// and gives any other request a short answer.
+// switchboard is the provider of every shared process. It hands each request to the fake of the case that it belongs
+// to, and gives any other request a short answer.
 type switchboard struct {
 	server *fakes.Server
 

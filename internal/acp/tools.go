@@ -24,7 +24,8 @@ const serverName = "turndrill"
 func (s *session) serveTools() (sdk.McpServer, error) {
 	server := mcp.NewServer(&mcp.Implementation{Name: serverName, Version: buildinfo.Version()}, nil)
 	for _, tool := range s.opening.Params.Tools {
-		server.AddTool(&mcp.Tool{Name: tool.Name, Description: tool.Description, InputSchema: tool.Parameters}, s.runTool)
+		server.AddTool(&mcp.Tool{Name: tool.Name, Description: tool.Description, InputSchema: tool.Parameters},
+			s.runTool)
 	}
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
@@ -36,12 +37,14 @@ func (s *session) serveTools() (sdk.McpServer, error) {
 		go serveRelays(s.ctx, server, listener)
 		relay := s.driver.options.Relay
 		return sdk.McpServer{Stdio: &sdk.McpServerStdio{
-			Name: serverName, Command: relay[0], Args: slices.Concat(relay[1:], []string{address}), Env: []sdk.EnvVariable{},
+			Name: serverName, Command: relay[0], Args: slices.Concat(relay[1:], []string{address}),
+			Env: []sdk.EnvVariable{},
 		}}, nil
 	}
 	routes := http.NewServeMux()
 	routes.Handle("/mcp", mcp.NewStreamableHTTPHandler(
-		func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{Stateless: true, JSONResponse: true}))
+		func(*http.Request) *mcp.Server { return server },
+		&mcp.StreamableHTTPOptions{Stateless: true, JSONResponse: true}))
 	web := &http.Server{Handler: routes, ReadHeaderTimeout: answerLimit}
 	context.AfterFunc(s.ctx, func() { _ = web.Close() })
 	go func() { _ = web.Serve(listener) }() // It returns only when it is closed.
@@ -61,7 +64,8 @@ func (s *session) runTool(_ context.Context, request *mcp.CallToolRequest) (*mcp
 		return nil, errors.New("the session has ended")
 	}
 	result := work()
-	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: result.Content}}, IsError: result.IsError}, nil
+	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: result.Content}},
+		IsError: result.IsError}, nil
 }
 
 func serveRelays(ctx context.Context, server *mcp.Server, listener net.Listener) {

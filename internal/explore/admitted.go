@@ -18,7 +18,8 @@ func (e *explorer) admitted(run int) schedule {
 		if !e.harness.IsLimited() {
 			break
 		}
-		if parsed, err := drill.Parse("run", s.drill()); err != nil || e.harness.Admits(parsed.Spec(s.dialect, chaos.Armed{})) {
+		if parsed, err := drill.Parse("run", s.drill()); err != nil ||
+			e.harness.Admits(parsed.Spec(s.dialect, chaos.Armed{})) {
 			break
 		}
 	}
