@@ -84,7 +84,12 @@ func TestTheDocsCommandsWork(t *testing.T) {
 			}
 			needsMore := func(word string) bool {
 				return strings.ContainsAny(word, "$") || strings.HasSuffix(word, ".txtar") ||
-					slices.Contains([]string{"serve", "check", "probe", "report", "adapter", "--sweep", "--all", "--features", "--baseline", "--require", "CASE", "FILE"}, word)
+					slices.Contains([]string{
+						"serve", "check", "probe", "report", "adapter", "mcp-relay", ">", "CASE", "FILE",
+						"--sweep", "--all", "--features", "--baseline", "--require",
+						// Other people's agents and gateways may be installed here, and must not be started.
+						"--acp", "--preset", "--gateway",
+					}, word)
 			}
 			if slices.ContainsFunc(words, needsMore) || testing.Short() {
 				return

@@ -145,6 +145,7 @@ var capabilities = map[protocol.Capability]string{
 	protocol.CanImages:         "sends the images of prompts and tool results to the provider",
 	protocol.CanMarkCache:      "sets prompt cache markers when the session asks for them",
 	protocol.CanCapEffort:      "never asks a model for more reasoning effort than that model takes",
+	protocol.CanBigIntegers:    "keeps every digit of an integer beyond 2^53 in the arguments of a call",
 }
 
 func (c Catalogue) capabilityTopics() (topics []topic) {

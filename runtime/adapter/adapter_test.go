@@ -85,7 +85,7 @@ func TestZeroOptionsDeclareEverything(t *testing.T) {
 	if err := errors.Join(err, json.Unmarshal([]byte(out.String()), &response)); err != nil {
 		t.Fatal(err)
 	}
-	if d := response.Result; d.Name == "" || len(d.Dialects) != 4 || len(d.Capabilities) != len(protocol.Capabilities()) || d.MaxSessions != 256 {
+	if d := response.Result; d.Name == "" || len(d.Dialects) != len(protocol.Dialects()) || len(d.Capabilities) != len(protocol.Capabilities()) || d.MaxSessions != 256 {
 		t.Fatalf("got %+v", d)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/turndrill/turndrill/internal/check"
 	"github.com/turndrill/turndrill/internal/spec"
 	"github.com/turndrill/turndrill/reports"
+	"github.com/turndrill/turndrill/runtime/protocol"
 )
 
 func TestEveryPatchApplies(t *testing.T) {
@@ -178,7 +179,7 @@ func TestMutantsFailOnlyTheirCases(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if want := 4 * len(scenarios); len(run.Cases) != want || (run.ExitCode == 0) != (name == "") {
+		if want := len(protocol.Dialects()) * len(scenarios); len(run.Cases) != want || (run.ExitCode == 0) != (name == "") {
 			t.Errorf("%q: %d of %d cases ran, and certify exited %d", name, len(run.Cases), want, run.ExitCode)
 		}
 		for _, c := range run.Cases {
