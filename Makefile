@@ -95,6 +95,9 @@ interop-strands: examples/strands/node_modules
 interop-openai-agents: .tools/openai-agents/installed
 interop-langgraph: .tools/langgraph/installed
 
+# Each resume case starts LangChain twice, so `make interop` tries them on one dialect. `make scoreboard` runs them all.
+interop: CASES_langchain = --run '{core,fallback,recovery,context,replay,switch}' --run 'resume/*/anthropic'
+
 # These spend so long on the processor, to start and on each step, that the usual limits would take them for hung.
 interop-mastra interop-openai-agents interop-langgraph: SLOW = --timeout-scale 3 --jobs 8
 
@@ -107,7 +110,8 @@ PACKAGES_langgraph     := python=3.12 langchain=1.2.13 langgraph=1.1.3 langchain
 	touch $@
 
 $(SCORED:%=interop-%): interop-%: build
-	bin/turndrill certify --baseline examples/$*/baseline.txt --out out/interop/$*/certify $(SLOW) $(FLAGS) -- $(SUBJECT_$*)
+	bin/turndrill certify --baseline examples/$*/baseline.txt --out out/interop/$*/certify \
+		$(CASES_$*) $(SLOW) $(FLAGS) -- $(SUBJECT_$*)
 	$(if $(wildcard examples/$*/found/*.txtar),bin/turndrill drill examples/$*/found/*.txtar \
 		--baseline examples/$*/found/baseline.txt --out out/interop/$*/drills $(FLAGS) -- $(SUBJECT_$*))
 

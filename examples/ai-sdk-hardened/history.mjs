@@ -68,10 +68,12 @@ export class History {
   }
 }
 
-/** Asks Anthropic to cache the request up to its end. @param {ai.ModelMessage[]} messages */
+/** Asks Anthropic and Bedrock to cache the request up to its end. @param {ai.ModelMessage[]} messages */
 export function markForCache(messages) {
   const last = messages.length - 1;
-  messages[last] = { ...messages[last], providerOptions: { anthropic: { cacheControl: { type: "ephemeral" } } } };
+  const anthropic = { cacheControl: { type: "ephemeral" } };
+  const bedrock = { cachePoint: { type: "default" } };
+  messages[last] = { ...messages[last], providerOptions: { anthropic, bedrock } };
 }
 
 /**

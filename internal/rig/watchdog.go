@@ -21,6 +21,9 @@ type watchdog struct {
 	lastChance   time.Time
 	requestsLeft int
 	halted       bool
+	// lastPause is the time between the latest two requests of the prompt.
+	lastRequest time.Time
+	lastPause   time.Duration
 }
 
 func newWatchdog(limits limits) *watchdog {
@@ -30,6 +33,7 @@ func newWatchdog(limits limits) *watchdog {
 // begin starts on a prompt whose task has so many replies.
 func (w *watchdog) begin(replies int) {
 	w.fixed, w.halted, w.lastChance = false, false, time.Now().Add(w.limits.prompt)
+	w.lastRequest = time.Now()
 	w.requestsLeft = cmp.Or(w.limits.requests, spareRequests+requestsPerStep*replies)
 	w.sawProgress()
 }
@@ -46,6 +50,7 @@ func (w *watchdog) sawProgress() {
 
 func (w *watchdog) sawRequest() {
 	w.requestsLeft--
+	w.lastPause, w.lastRequest = time.Since(w.lastRequest), time.Now()
 	w.sawProgress()
 }
 
