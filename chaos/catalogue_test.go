@@ -134,7 +134,7 @@ func judge(fault chaos.Fault, d wire.Dialect, stream bool, at fakes.Position, s 
 	lands := fault.On(d) && (stream || !fault.StreamOnly)
 	completes := !lands || fault.Class == "" || fault.Class == protocol.ClassEmpty || fault.Class == protocol.ClassLimit || fault.Class == protocol.ClassRefusal
 	breaks := lands && (fault.Name == "reset" || fault.Name == "refused_connection" || fault.Class == protocol.ClassStall || fault.Name == "early_end" && at == fakes.AtHeaders)
-	completes = completes && !(lands && fault.Name == "azure_prompt_filter")
+	completes = completes && (!lands || fault.Name != "azure_prompt_filter")
 	isError := !completes && fault.Class != protocol.ClassBrokenStream && !breaks
 	switch {
 	case lands != (s.Fault != nil):

@@ -141,7 +141,8 @@ var consequences = sync.OnceValue(func() map[string][]string {
 	leads(kinds(legalStreamRejected, failedWithoutCause, callNeverRan), kinds(replyThrownAway))
 	leads(kinds(replyThrownAway), waste, kinds(textNotShown, healthyProviderSkipped))
 	leads(kinds(foreignModelTaken, switchDuringPrompt, switchRefused), kinds(wrongModel, optionsLost, stateMisreports))
-	leads(kinds(wrongModel), kinds(stateMisreports, optionsLost, wrongProviderNamed))
+	leads(kinds(wrongModel), kinds(stateMisreports, optionsLost, wrongProviderNamed, triggerWrong))
+	leads(kinds(imageAsText), kinds(historyAltered))
 
 	// These kinds leave the course of a prompt as it was, so they explain no unmet expectation.
 	aside := kinds(

@@ -108,7 +108,7 @@ func TestLintNamesTheLineAndTheCause(t *testing.T) {
 		"prompt again":                                           "no earlier task",
 		"prompt\nprompt again steps=2":                           "give one of",
 		"cancel":                                                 "a moment must follow",
-		"kill lunch":                                           `unknown moment "lunch"`,
+		"kill lunch":                                             `unknown moment "lunch"`,
 		"cancel stream\nwedge":                                   "line 1 has prepared one",
 		"switch":                                                 "must follow",
 		"switch C":                                               `unknown model "C"`,

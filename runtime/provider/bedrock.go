@@ -115,7 +115,7 @@ func (b *bedrockBody) addCachePoints() {
 	}
 	for i, m := range slices.Backward(b.Messages) {
 		if m.Role == protocol.RoleUser && left > 0 {
-			b.Messages[i].Content = append(m.Content, point)
+			b.Messages[i].Content = append(b.Messages[i].Content, point)
 			left--
 		}
 	}
