@@ -49,7 +49,8 @@ func checkApproved(j *judge, run timeline.ToolRun) {
 		j.flag(toolRanUnapproved, run.At, "%s ran although the user had denied it.", toolName(run))
 	// After a cancel the answer does come, and checkNothingLate reports a run.
 	case a.Held && j.Prompts[a.Prompt-1].Cancelled.IsZero():
-		j.flag(toolRanUnapproved, run.At, "%s ran although the process was killed before the user had answered.", toolName(run))
+		j.flag(toolRanUnapproved, run.At, "%s ran although the process was killed before the user had answered.",
+			toolName(run))
 	case a.Edited() && !timeline.SameJSON(string(a.Answer.Arguments), string(run.Arguments)):
 		j.flag(toolRanUnapproved, run.At, "%s ran with the model's arguments, and not with those that the user approved.",
 			toolName(run)).compare("arguments", a.Answer.Arguments, run.Arguments)

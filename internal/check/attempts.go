@@ -37,7 +37,8 @@ var (
 )
 
 var attemptCheck = Check{
-	Kinds: kinds(endlessRequests, tooManyAttempts, hopelessRetried, noBackoff), Needs: needs(timeline.Wire), Run: checkAttempts,
+	Kinds: kinds(endlessRequests, tooManyAttempts, hopelessRetried,
+		noBackoff), Needs: needs(timeline.Wire), Run: checkAttempts,
 }
 
 // checkAttempts bounds the tries at one reply, for each provider, and wants a pause between them.
@@ -95,7 +96,9 @@ func checkRetry(j *judge, earlier []*timeline.Request, r *timeline.Request) {
 		j.flag(tooManyAttempts, r.Received, "The %s was tried %d times for one reply, and the limit is %d.",
 			r.Provider, len(earlier)+1, most).during(j.chained())
 	}
-	unchanged := count(earlier, func(e *timeline.Request) bool { return Hopeless(e.Class) && e.Request.Tokens == r.Request.Tokens })
+	unchanged := count(earlier, func(e *timeline.Request) bool {
+		return Hopeless(e.Class) && e.Request.Tokens == r.Request.Tokens
+	})
 	if Hopeless(before.Class) && unchanged >= (1+j.policy.HopelessRetries)*provider.Listed {
 		j.flag(hopelessRetried, r.Received, "Request %d was resent unchanged after %s, which no wait can cure.",
 			r.Number, trouble(before)).during(wording(before))

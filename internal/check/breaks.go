@@ -37,7 +37,8 @@ func wireBreaks(j *judge) []wireBreak {
 	for _, p := range j.Prompts {
 		for _, s := range j.steps(p) {
 			r := s.Request
-			if before != nil && (before.Provider != r.Provider || before.Request.Model != r.Request.Model || before.Window != r.Window) {
+			if before != nil && (before.Provider != r.Provider || before.Request.Model != r.Request.Model ||
+				before.Window != r.Window) {
 				tolerated = 0
 			}
 			built, rebuilt := j.rebuilds[r]
@@ -86,5 +87,6 @@ func (j *judge) stoppedAtBreak(p *timeline.Prompt) Circumstance {
 // compactionIsFutile reports whether the provider still reports a full window after the prompt has compacted twice.
 // Giving up is sound then.
 func (j *judge) compactionIsFutile(p *timeline.Prompt, final *timeline.Request) bool {
-	return final != nil && final.Reading() >= final.Trigger && count(j.Work(p), j.rebuilt) >= 2 && !j.has(protocol.CanValve)
+	return final != nil && final.Reading() >= final.Trigger && count(j.Work(p), j.rebuilt) >= 2 &&
+		!j.has(protocol.CanValve)
 }

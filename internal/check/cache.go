@@ -14,7 +14,8 @@ var cacheMarkerMisplaced = spec.Kind{
 	Fix:   "Put a marker on the last block of each request, a tool's result included, and take the older ones off.",
 }
 
-var cacheMarkerCheck = Check{Kinds: kinds(cacheMarkerMisplaced), Needs: needs(timeline.Declared), Run: checkCacheMarkers}
+var cacheMarkerCheck = Check{Kinds: kinds(cacheMarkerMisplaced), Needs: needs(timeline.Declared),
+	Run: checkCacheMarkers}
 
 // checkCacheMarkers leaves too many markers to the fake, which refuses them.
 func checkCacheMarkers(j *judge) {

@@ -62,7 +62,8 @@ var consequences = sync.OnceValue(func() map[string][]string {
 		stopped    = slices.Concat(noFallback, kinds(failedWithoutCause, gaveUpEarly, neverCompacted))
 		hung       = kinds(promptHangs, stallNotEnded, toolWaitNotEnded, cancelIgnored, endlessRequests)
 		passedOff  = kinds(cutAnswerPassedOff, errorPassedOff, emptyAnswerPassedOff, unfinishedTaskPassedOff)
-		lostWork   = kinds(historyLost, failedPromptDropped, instructionLost, newestResultDropped, summaryDiscarded, summaryFailureIgnored)
+		lostWork   = kinds(historyLost, failedPromptDropped, instructionLost, newestResultDropped, summaryDiscarded,
+			summaryFailureIgnored)
 		polluted   = kinds(failedTextKept, historyPolluted, historyAltered, historyOutOfOrder)
 		misreplay  = kinds(reasoningAsText, reasoningNotReturned, callIDsCollide, callIDChanged, rebuiltHistoryCorrupt)
 		waste      = kinds(compactionThrash, cachePrefixChanged, tooManyAttempts, noBackoff, hopelessRetried)
@@ -84,7 +85,8 @@ var consequences = sync.OnceValue(func() map[string][]string {
 	))
 	leads(kinds(keySentElsewhere), kinds(wrongKey))
 	leads(kinds(reasoningAsText), kinds(reasoningSentElsewhere))
-	leads(slices.Concat(misreplay, polluted, kinds(reasoningSentElsewhere, wrongModel)), refused, kinds(cachePrefixChanged))
+	leads(slices.Concat(misreplay, polluted, kinds(reasoningSentElsewhere, wrongModel)), refused,
+		kinds(cachePrefixChanged))
 	leads(refused, stopped, kinds(hopelessRetried, errorHidesCause, healthyProviderSkipped, optionsLost))
 	leads(kinds(toolDefinitionLost), kinds(strayTextShown, summaryUndeclared, cachePrefixChanged))
 	leads(kinds(summaryUndeclared, systemTextMissing), kinds(cachePrefixChanged))
@@ -105,7 +107,8 @@ var consequences = sync.OnceValue(func() map[string][]string {
 	leads(kinds(answerAltered), polluted, kinds(
 		textNotShown, strayTextShown, historyLost, transcriptIncomplete, reasoningNotReturned,
 	))
-	leads(kinds(resultAltered, unfinishedToolPassedOff), polluted, kinds(transcriptIncomplete, historyLost, resultMismarked))
+	leads(kinds(resultAltered, unfinishedToolPassedOff), polluted,
+		kinds(transcriptIncomplete, historyLost, resultMismarked))
 	leads(lostWork, waste, polluted, kinds(
 		callsUnpaired, reasoningRefused,
 		transcriptIncomplete, endlessRequests, callNeverRan, reasoningNotReturned, compactedTooEarly,
@@ -150,7 +153,9 @@ var consequences = sync.OnceValue(func() map[string][]string {
 		optionsLost, sessionOptionsLost, refusalUntyped, keyLogged, characterSplit, cacheMarkerMisplaced, phaseDropped,
 		responseLeftOpen, waitLeftOver,
 	)
-	steering := slices.DeleteFunc(slices.Clone(generalKinds()), func(k spec.Kind) bool { return slices.Contains(aside, k) })
+	steering := slices.DeleteFunc(slices.Clone(generalKinds()), func(k spec.Kind) bool {
+		return slices.Contains(aside, k)
+	})
 	leads(steering, expectationKinds)
 	leads(kinds(outcomeUnexpected), kinds(requestsUnexpected, toolRunsUnexpected, compactionUnexpected, stateUnexpected))
 	leads(kinds(compactionUnexpected), kinds(stateUnexpected))

@@ -31,7 +31,8 @@ var (
 )
 
 var compactionCheck = Check{
-	Kinds: kinds(instructionLost, newestResultDropped, compactionThrash), Needs: needs(timeline.Script), Run: checkCompaction,
+	Kinds: kinds(instructionLost, newestResultDropped,
+		compactionThrash), Needs: needs(timeline.Script), Run: checkCompaction,
 }
 
 // step is a request for work, with the one before it and the summary requests between the two.
@@ -47,7 +48,9 @@ func (j *judge) steps(p *timeline.Prompt) []step {
 	var before *timeline.Request
 	since := p.At
 	for _, r := range j.Work(p) {
-		summaries := slices.DeleteFunc(j.requestsBetween(since, r.Received), func(s *timeline.Request) bool { return !s.IsSummary() })
+		summaries := slices.DeleteFunc(j.requestsBetween(since, r.Received), func(s *timeline.Request) bool {
+			return !s.IsSummary()
+		})
 		steps = append(steps, step{r, before, summaries})
 		before, since = r, r.Received
 	}
@@ -61,7 +64,8 @@ func checkCompaction(j *judge) {
 		for _, s := range j.steps(p) {
 			r := s.Request
 			if len(s.summaries) > summariesInARow {
-				j.flag(compactionThrash, r.Received, "%d summary requests came in a row before request %d.", len(s.summaries), r.Number)
+				j.flag(compactionThrash, r.Received, "%d summary requests came in a row before request %d.",
+					len(s.summaries), r.Number)
 			}
 			if built, rebuilt := j.rebuilds[r]; rebuilt {
 				checkRebuilt(j, p, r, built, progressed)
@@ -98,7 +102,8 @@ func checkRebuilt(j *judge, p *timeline.Prompt, r *timeline.Request, built rebui
 	}
 	// A clipped result may only look changed, in the dialect of another provider.
 	translated := r.Number > 1 && j.Requests[r.Number-2].Provider != r.Provider
-	if built.unrebuilt <= r.Request.Tokens && built.unrebuilt >= max(pressureLine(r), j.policy.MinKeptTokens) && !translated {
+	if built.unrebuilt <= r.Request.Tokens && built.unrebuilt >= max(pressureLine(r), j.policy.MinKeptTokens) &&
+		!translated {
 		j.flag(compactionThrash, r.Received, "The history was changed for request %d, and is no smaller for it.", r.Number)
 	}
 }
@@ -118,7 +123,8 @@ func checkNewestResults(j *judge, s step) {
 			continue
 		}
 		// A result begins with its marker, and the word after that tells it from the call's arguments.
-		if words := strings.Fields(run.Result.Content); len(words) > 2 && !strings.Contains(shown, strings.Join(words[:3], " ")) {
+		if words := strings.Fields(run.Result.Content); len(words) > 2 &&
+			!strings.Contains(shown, strings.Join(words[:3], " ")) {
 			j.flag(newestResultDropped, r.Received,
 				"Compaction for request %d dropped the newest result of %s, which no model had seen.", r.Number, run.Name)
 		}

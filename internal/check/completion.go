@@ -68,7 +68,8 @@ func checkCompleted(j *judge, p *timeline.Prompt) {
 		j.flag(errorPassedOff, outcome.At, "Prompt %d completed with %s, but its last request had failed (%s).",
 			p.Number, quote(outcome.Text), trouble(final))
 	case !final.Usable():
-		j.flag(cutAnswerPassedOff, outcome.At, "Prompt %d completed with %s, but the provider never finished that reply (%s).",
+		j.flag(cutAnswerPassedOff, outcome.At,
+			"Prompt %d completed with %s, but the provider never finished that reply (%s).",
 			p.Number, quote(outcome.Text), trouble(final))
 	case !j.Saw(timeline.Script):
 		// A team's own model may give its answer as a call of an output tool.

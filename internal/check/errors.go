@@ -25,13 +25,16 @@ var (
 	}
 )
 
-var errorCheck = Check{Kinds: kinds(errorHidesCause, errorMisclassed), Needs: needs(timeline.Outcomes), Run: checkErrors}
+var errorCheck = Check{Kinds: kinds(errorHidesCause, errorMisclassed), Needs: needs(timeline.Outcomes),
+	Run: checkErrors}
 
 // checkErrors wants a failed prompt's error to give its cause, and to class it by status and code.
 func checkErrors(j *judge) {
 	for _, p := range j.Prompts {
 		outcome, failures := p.Outcome(), trailingFailures(j.Work(p))
-		wordless := slices.ContainsFunc(failures, func(r *timeline.Request) bool { return r.Fault == nil || r.Fault.Message == "" })
+		wordless := slices.ContainsFunc(failures, func(r *timeline.Request) bool {
+			return r.Fault == nil || r.Fault.Message == ""
+		})
 		if outcome.Status != protocol.Failed || outcome.Error == nil || len(failures) == 0 || wordless ||
 			len(j.Outages) > 0 || p.Interrupted() {
 			continue

@@ -113,7 +113,8 @@ func (s scene) answeredBy(args phrase.Args) string {
 
 func (s scene) answeredByPolicy(args phrase.Args) string {
 	final := last(s.Work(s.prompt))
-	if final != nil && final.Failed() && !s.prompt.Completed() && s.prompt.Outcome().Status != "" && failsByPolicy(s.judge, final) {
+	if final != nil && final.Failed() && !s.prompt.Completed() && s.prompt.Outcome().Status != "" &&
+		failsByPolicy(s.judge, final) {
 		return ""
 	}
 	return s.answeredBy(args)
@@ -127,12 +128,15 @@ func (s scene) requests(args phrase.Args) string {
 }
 
 func (s scene) notContacted(args phrase.Args) string {
-	got := count(s.Requests, func(r *timeline.Request) bool { return r.Prompt == s.prompt.Number && r.Provider == args[0] })
+	got := count(s.Requests, func(r *timeline.Request) bool {
+		return r.Prompt == s.prompt.Number && r.Provider == args[0]
+	})
 	return unless(got == 0, "it got %d requests", got)
 }
 
 func (s scene) noTraffic(phrase.Args) string {
-	return unless(len(s.Requests)+len(s.Runs) == 0, "the count of requests and listings is %d, and of tool runs %d", len(s.Requests), len(s.Runs))
+	return unless(len(s.Requests)+len(s.Runs) == 0, "the count of requests and listings is %d, and of tool runs %d",
+		len(s.Requests), len(s.Runs))
 }
 
 func (s scene) models(args phrase.Args) string {
@@ -167,7 +171,8 @@ func (s scene) streams(phrase.Args) string {
 	if len(texts) == 0 || len(work) == 0 || len(work[0].Frames) == 0 {
 		return "no text event came"
 	}
-	return unless(texts[0].At.Before(last(work[0].Frames).At), "the first text came only after the last frame, though the stream was held open for it")
+	return unless(texts[0].At.Before(last(work[0].Frames).At),
+		"the first text came only after the last frame, though the stream was held open for it")
 }
 
 func (s scene) compacted(phrase.Args) string {
@@ -193,7 +198,9 @@ func (s scene) brokenSteps() (steps []int) {
 }
 
 func (s scene) continuations() int {
-	return count(s.EventsOf(s.prompt, protocol.EventContextBreak), func(e timeline.Event) bool { return e.Continuation != "" })
+	return count(s.EventsOf(s.prompt, protocol.EventContextBreak), func(e timeline.Event) bool {
+		return e.Continuation != ""
+	})
 }
 
 func (s scene) breaksAfter(args phrase.Args) string { return s.breaks(args.Ints(0)) }
@@ -210,11 +217,14 @@ func (s scene) breaks(want []int) string {
 
 func (s scene) breakCount(args phrase.Args) string {
 	got := len(s.brokenSteps())
-	return unless(got == args.Int(0) && s.continuations() == got, "the wire shows %d rebuilt requests, and the subject announced %d continuations", got, s.continuations())
+	return unless(got == args.Int(0) && s.continuations() == got,
+		"the wire shows %d rebuilt requests, and the subject announced %d continuations", got, s.continuations())
 }
 
 func (s scene) breaksAtCrossings(phrase.Args) string {
-	breaks := slices.DeleteFunc(wireBreaks(s.judge), func(b wireBreak) bool { return b.Prompt != s.prompt.Number || !b.midTurn })
+	breaks := slices.DeleteFunc(wireBreaks(s.judge), func(b wireBreak) bool {
+		return b.Prompt != s.prompt.Number || !b.midTurn
+	})
 	if len(breaks) == 0 {
 		return "no request in the middle of the turn held a compacted history"
 	}
@@ -233,7 +243,8 @@ func (s scene) budget(args phrase.Args) string {
 		return noState
 	}
 	state := last(s.States)
-	return unless(state.Model.Window == args.Int(0) && state.Trigger == args.Int(1), "it gives %d and %d", state.Model.Window, state.Trigger)
+	return unless(state.Model.Window == args.Int(0) && state.Trigger == args.Int(1), "it gives %d and %d",
+		state.Model.Window, state.Trigger)
 }
 
 func (s scene) counters(args phrase.Args) string {

@@ -48,7 +48,8 @@ var failureCheck = Check{
 	Needs: needs(timeline.Outcomes, timeline.Script), Run: checkFailures,
 }
 
-// checkFailures wants a cause for each prompt that did not complete. Where the last request failed, checkGivingUp goes on.
+// checkFailures wants a cause for each prompt that did not complete. Where the last request failed, checkGivingUp goes
+// on.
 func checkFailures(j *judge) {
 	for _, p := range j.Prompts {
 		switch outcome := p.Outcome(); {
@@ -74,7 +75,8 @@ func checkNotCompleted(j *judge, p *timeline.Prompt) {
 		j.flag(sessionBroken, outcome.At, "The history stays too large for the provider, so the next prompt too ended as %s.",
 			describe(outcome)).during(afterOverflow)
 	case p.FollowUp && !overflowed:
-		j.flag(sessionBroken, outcome.At, "With every provider healthy again, the next prompt ended as %s.", describe(outcome))
+		j.flag(sessionBroken, outcome.At, "With every provider healthy again, the next prompt ended as %s.",
+			describe(outcome))
 	case overflowed && final.Rejection != nil && j.has(protocol.CanCompact) && len(j.rebuilds) == 0 && smallSteps &&
 		final.Window > j.policy.MinKeptTokens:
 		j.flag(neverCompacted, outcome.At, "The task outgrew the window and ended as %s, with the history never compacted.",

@@ -30,7 +30,8 @@ var (
 	}
 )
 
-var frameCheck = Check{Kinds: kinds(systemTextMissing, toolDefinitionLost), Needs: needs(timeline.Frame), Run: checkFrames}
+var frameCheck = Check{Kinds: kinds(systemTextMissing, toolDefinitionLost), Needs: needs(timeline.Frame),
+	Run: checkFrames}
 
 // checkFrames wants the system text and the whole of each tool in every request for work.
 func checkFrames(j *judge) {
@@ -39,7 +40,8 @@ func checkFrames(j *judge) {
 		if !replayable(r) {
 			continue
 		}
-		if !strings.Contains(r.Request.System, j.Session.System) && !strings.Contains(timeline.Content(r.Request), j.Session.System) {
+		if !strings.Contains(r.Request.System, j.Session.System) &&
+			!strings.Contains(timeline.Content(r.Request), j.Session.System) {
 			j.flag(systemTextMissing, r.Received, "Request %d lacks the session's system text.", r.Number).
 				compare("system", j.Session.System, r.Request.System)
 		}
@@ -71,7 +73,8 @@ func checkTool(j *judge, r *timeline.Request, tool protocol.Tool) {
 		lost = "its description"
 	}
 	if lost != "" {
-		j.flag(toolDefinitionLost, r.Received, "Request %d offers the tool %s without %s, so the model cannot know how to call it.",
+		j.flag(toolDefinitionLost, r.Received,
+			"Request %d offers the tool %s without %s, so the model cannot know how to call it.",
 			r.Number, tool.Name, lost)
 	}
 }

@@ -98,7 +98,8 @@ func checkGivingUpOnFailure(j *judge, p *timeline.Prompt, failures []*timeline.R
 		j.flag(noFallbackAfterOutput, end, "The %s failed after its output began (%s), and the %s was never asked, "+
 			"though the declared policy is to discard and fall back.", final.Provider, trouble(final), next)
 	case final.InStream():
-		j.flag(noFallbackInStream, end, "The %s failed inside a 200 response before any output (%s), and the %s was never asked.",
+		j.flag(noFallbackInStream, end,
+			"The %s failed inside a 200 response before any output (%s), and the %s was never asked.",
 			final.Provider, trouble(final), next)
 	default:
 		j.flag(noFallback, end, "The %s failed (%s), and the %s was never asked.", final.Provider, trouble(final), next)
@@ -107,7 +108,8 @@ func checkGivingUpOnFailure(j *judge, p *timeline.Prompt, failures []*timeline.R
 
 // failsByPolicy reports whether the subject declares that such a failure ends the prompt.
 func failsByPolicy(j *judge, r *timeline.Request) bool {
-	return slices.Contains(j.policy.NoFallbackOn, r.Class) || (r.Sent.Output && j.policy.AfterOutput == protocol.FailPrompt)
+	return slices.Contains(j.policy.NoFallbackOn, r.Class) ||
+		(r.Sent.Output && j.policy.AfterOutput == protocol.FailPrompt)
 }
 
 func checkRetried(j *judge, p *timeline.Prompt, failures []*timeline.Request) {
@@ -115,7 +117,8 @@ func checkRetried(j *judge, p *timeline.Prompt, failures []*timeline.Request) {
 	plain := !slices.ContainsFunc(failures, func(r *timeline.Request) bool { return r.InStream() || !transient(r.Class) })
 	// Asking again after an empty answer may have used attempts too.
 	spent := len(failures) + count(j.Work(p), (*timeline.Request).StoppedShort)
-	if final := last(failures); plain && j.has(protocol.CanRetry) && spent < j.Session.Retry.MaxAttempts && len(j.Outages) == 0 {
+	if final := last(failures); plain && j.has(protocol.CanRetry) && spent < j.Session.Retry.MaxAttempts &&
+		len(j.Outages) == 0 {
 		j.flag(gaveUpEarly, p.Outcome().At, "The subject gave up on a transient fault (%s) after %d of %d attempts.",
 			trouble(final), len(failures), j.Session.Retry.MaxAttempts).during(wording(final))
 	}

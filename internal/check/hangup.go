@@ -15,7 +15,8 @@ var responseLeftOpen = spec.Kind{
 
 var afterStall = Circumstance{"after a stall", "RECOVERY-4"}
 
-var hangUpCheck = Check{Kinds: kinds(responseLeftOpen), Needs: needs(timeline.Script, timeline.Outcomes), Run: checkHangUps}
+var hangUpCheck = Check{Kinds: kinds(responseLeftOpen), Needs: needs(timeline.Script, timeline.Outcomes),
+	Run: checkHangUps}
 
 func checkHangUps(j *judge) {
 	for _, r := range j.Requests {

@@ -122,11 +122,13 @@ func (l *ledger) blameIntruder(i item, history []item, r *timeline.Request) *Fin
 			continue
 		}
 		if spoken && strings.Contains(i.Text, earlier.Marker) {
-			return l.flag(failedTextKept, at, "The history in request %d holds text from request %d, a reply that never finished (%s).",
+			return l.flag(failedTextKept, at,
+				"The history in request %d holds text from request %d, a reply that never finished (%s).",
 				r.Number, earlier.Number, trouble(earlier))
 		}
 		if l.isCutCall(i, earlier) {
-			return l.flag(failedTextKept, at, "The history in request %d holds a call of %s that request %d never finished (%s).",
+			return l.flag(failedTextKept, at,
+				"The history in request %d holds a call of %s that request %d never finished (%s).",
 				r.Number, i.Name, earlier.Number, trouble(earlier))
 		}
 	}
@@ -165,19 +167,24 @@ func (l *ledger) blameLoss(wrong mismatch, history []item, r *timeline.Request, 
 		return l.flag(historyPolluted, at, "The history in request %d holds %s, which was never committed there.",
 			r.Number, *found).during(resumed)
 	case e.from != nil && !e.replayed && l.wasNotTaken(e.from):
-		return l.flag(replyThrownAway, at, "The reply to request %d arrived whole, but request %d goes on as if it had failed.",
+		return l.flag(replyThrownAway, at,
+			"The reply to request %d arrived whole, but request %d goes on as if it had failed.",
 			e.from.Number, r.Number).during(when(isVariation(e.from), oddFraming))
 	case e.Kind == wire.Call && e.neverRan && !e.replayed:
 		return l.flag(callNeverRan, at, "Request %d leaves out %s, which never ran.", r.Number, e)
 	case compacts && len(l.rebuilds) > 0:
-		return l.flag(brokeAgain, at, "The history was compacted again for request %d, at only about %d tokens.", r.Number, unrebuilt)
+		return l.flag(brokeAgain, at, "The history was compacted again for request %d, at only about %d tokens.",
+			r.Number, unrebuilt)
 	case compacts:
-		return l.flag(compactedTooEarly, at, "The history was compacted for request %d at about %d tokens, far under the trigger of %d.",
+		return l.flag(compactedTooEarly, at,
+			"The history was compacted for request %d at about %d tokens, far under the trigger of %d.",
 			r.Number, unrebuilt, r.Trigger)
 	case e.Kind == wire.Reasoning || e.Kind == wire.Compaction || (found != nil && found.Kind == wire.Reasoning):
-		return l.flag(reasoningNotReturned, at, "Request %d does not return the %s's signed reasoning in its place.", r.Number, r.Provider)
+		return l.flag(reasoningNotReturned, at, "Request %d does not return the %s's signed reasoning in its place.",
+			r.Number, r.Provider)
 	case e.Kind == wire.Result && !e.replayed && found != nil && found.Kind == wire.Result:
-		return l.flag(resultAltered, at, "The result that request %d gives for a call is not what its tool returned.", r.Number)
+		return l.flag(resultAltered, at, "The result that request %d gives for a call is not what its tool returned.",
+			r.Number)
 	case found != nil && !e.anyText && slices.ContainsFunc(history, e.matches) && !belongs:
 		return l.flag(historyPolluted, at, "The history in request %d holds %s, which was never committed there.",
 			r.Number, *found).during(resumed)
@@ -195,8 +202,8 @@ func (l *ledger) blameLoss(wrong mismatch, history []item, r *timeline.Request, 
 	}
 }
 
-// wasNotTaken reports whether the subject treated a reply as a failure: it ran none of its calls, and did not answer with it.
-// Nothing was committed then, so nothing can have been lost.
+// wasNotTaken reports whether the subject treated a reply as a failure: it ran none of its calls, and did not answer
+// with it. Nothing was committed then, so nothing can have been lost.
 func (l *ledger) wasNotTaken(r *timeline.Request) bool {
 	p := l.Prompts[r.Prompt-1]
 	return !l.ranFor(r) && !p.Interrupted() && (!p.Completed() || r != last(l.Work(p)))

@@ -36,7 +36,8 @@ func (l *ledger) checkID(e *entry, observed item, r *timeline.Request, repeated 
 		l.flag(callIDChanged, r.Received, "Request %d changed the id that the %s gave to a call.", r.Number, r.Provider).
 			compare(observed.path+" id", e.ID, observed.ID)
 	case earlier != "" && earlier != observed.ID && !l.listedTwice(r):
-		l.flag(callIDChanged, r.Received, "One call has had two ids in requests to the %s, by request %d.", r.Provider, r.Number).
+		l.flag(callIDChanged, r.Received, "One call has had two ids in requests to the %s, by request %d.",
+			r.Provider, r.Number).
 			during(afterTranslation).compare(observed.path+" id", earlier, observed.ID)
 	}
 }

@@ -66,7 +66,9 @@ func (j *judge) splitAtPrompts(text item) []item {
 	}
 	done := 0
 	for _, marker := range markers {
-		at := slices.IndexFunc(j.Prompts, func(p *timeline.Prompt) bool { return strings.HasPrefix(text.Text[marker.Index:], p.Text) })
+		at := slices.IndexFunc(j.Prompts, func(p *timeline.Prompt) bool {
+			return strings.HasPrefix(text.Text[marker.Index:], p.Text)
+		})
 		if at >= 0 {
 			add(text.Text[done:marker.Index])
 			add(j.Prompts[at].Text)
@@ -119,7 +121,8 @@ type shape struct {
 }
 
 func (i item) shape() shape {
-	s := shape{Role: string(i.role), Kind: string(i.Kind), Text: clip.Text(i.Text, 400), Signature: clip.Text(i.Signature, 40)}
+	s := shape{Role: string(i.role), Kind: string(i.Kind), Text: clip.Text(i.Text, 400),
+		Signature: clip.Text(i.Signature, 40)}
 	if i.Kind == wire.Call {
 		s.Name = i.Name
 		s.Arguments, _ = timeline.ParseArguments(i.Arguments)

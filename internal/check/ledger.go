@@ -78,7 +78,8 @@ func (l *ledger) enterPrompts(upTo int) {
 			l.settle(l.Prompts[l.prompts-1])
 		}
 		if p := l.Prompts[l.prompts]; !p.Continue {
-			l.add(&entry{item: item{Part: wire.Part{Kind: wire.Text, Text: p.Text}, role: wire.User}, prompt: p, images: len(p.Images)})
+			l.add(&entry{item: item{Part: wire.Part{Kind: wire.Text, Text: p.Text}, role: wire.User}, prompt: p,
+				images: len(p.Images)})
 		}
 	}
 }
@@ -141,14 +142,17 @@ func (l *ledger) enterReply(r *timeline.Request) {
 			if !found && !taken && !r.StoppedShort() {
 				continue
 			}
-			e.optional, e.byID = !found && !taken, !found && !taken && (!r.Mistake || r.CallAt(i) == nil || r.CallAt(i).Arguments == "")
+			e.optional = !found && !taken
+			e.byID = e.optional && (!r.Mistake || r.CallAt(i) == nil || r.CallAt(i).Arguments == "")
 			approval, _ := l.ApprovalOf(run.Call, run.At)
 			e.neverRan, e.editedArguments = !found && !l.Denied(r.CallAt(i)), string(approval.Answer.Arguments)
 			e.anyText, e.ids = !slices.Contains(r.Sent.Whole, i), map[string]string{}
+			result := wire.Part{Kind: wire.Result, Text: run.Result.Content, IsError: run.Result.IsError}
 			calls = append(calls, &entry{
-				item:   item{Part: wire.Part{Kind: wire.Result, Text: run.Result.Content, IsError: run.Result.IsError}, role: wire.User},
-				prompt: p, from: r, call: e, optional: e.optional, held: run.Held, wrapped: run.Result.IsError || l.policy.WrapsResults || approval.Edited(),
-				images: len(run.Result.Images),
+				item:   item{Part: result, role: wire.User},
+				prompt: p, from: r, call: e, optional: e.optional, held: run.Held,
+				wrapped: run.Result.IsError || l.policy.WrapsResults || approval.Edited(),
+				images:  len(run.Result.Images),
 				// The result may not have reached the subject before the interruption did, and
 				// some providers want words in place of an empty one.
 				anyText: !found || run.Result.Content == "" || run.Held || (isLast && p.Interrupted()) || !taken,

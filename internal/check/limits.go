@@ -15,7 +15,8 @@ var slowStreamCut = spec.Kind{
 	Fix:   "Reset the idle timer on every piece of output. It is not a limit on the whole response.",
 }
 
-var limitCheck = Check{Kinds: kinds(slowStreamCut, legalStreamRejected), Needs: needs(timeline.Script), Run: checkLimits}
+var limitCheck = Check{Kinds: kinds(slowStreamCut, legalStreamRejected), Needs: needs(timeline.Script),
+	Run: checkLimits}
 
 // checkLimits finds a limit that was applied far too early. One applied too late, or never,
 // shows as a prompt on which the harness gave up.
@@ -30,7 +31,8 @@ func checkLimits(j *judge) {
 			j.flag(slowStreamCut, r.Ended,
 				"The subject hung up on request %d, which was slow but never idle for as long as the limit.", r.Number)
 		case r.Class == "":
-			j.flag(legalStreamRejected, r.Ended, "The subject hung up on request %d, a healthy stream (%s).", r.Number, r.Fault.Name)
+			j.flag(legalStreamRejected, r.Ended, "The subject hung up on request %d, a healthy stream (%s).",
+				r.Number, r.Fault.Name)
 		case r.Class == protocol.ClassStall && r.Ended.Sub(r.Received) < farTooEarly:
 			j.flag(slowStreamCut, r.Ended, "The subject hung up on a quiet stream long before the idle limit of %d ms.",
 				j.Session.Timeouts.IdleMS)

@@ -74,7 +74,9 @@ func checkAnnouncement(j *judge, p *timeline.Prompt, e timeline.Event) {
 		return
 	}
 	known := slices.ContainsFunc(j.Providers, func(provider timeline.Provider) bool { return provider.Name == e.To })
-	asked := slices.ContainsFunc(j.Requests, func(r *timeline.Request) bool { return r.Prompt == p.Number && r.Provider == e.To })
+	asked := slices.ContainsFunc(j.Requests, func(r *timeline.Request) bool {
+		return r.Prompt == p.Number && r.Provider == e.To
+	})
 	if known && !asked && !p.Interrupted() && !j.Down(e.To, p.At, e.At) && !j.Cooling(e.To, p.At) {
 		j.flag(fallbackMisreported, e.At, "The subject announced a fallback to the %s, and never asked it.", e.To)
 	}

@@ -29,14 +29,16 @@ var (
 	}
 )
 
-var overflowCheck = Check{Kinds: kinds(overflowResent, summaryOverflowed), Needs: needs(timeline.Wire), Run: checkOverflows}
+var overflowCheck = Check{Kinds: kinds(overflowResent, summaryOverflowed), Needs: needs(timeline.Wire),
+	Run: checkOverflows}
 
 var budgetCheck = Check{Kinds: kinds(budgetStale), Needs: needs(timeline.Script), Run: checkBudgetFollowsModel}
 
 // checkOverflows wants the request after an overflow to be smaller, and summaries to fit.
 func checkOverflows(j *judge) {
 	for _, refused := range j.Requests {
-		if refused.Class == protocol.ClassOverflow && !shrankAfter(j, refused) && refused.IsSummary() && refused.Rejection != nil {
+		if refused.Class == protocol.ClassOverflow && !shrankAfter(j, refused) && refused.IsSummary() &&
+			refused.Rejection != nil {
 			j.flag(summaryOverflowed, refused.Received, "The summary request itself overflowed: %d tokens into a window of %d.",
 				refused.Request.Tokens, refused.Window)
 		}
@@ -87,7 +89,8 @@ func checkBudgetFollowsModel(j *judge) {
 		if overflowed && !overflowedBefore && r.Rejection != nil && r.Window < managed && r.Window > j.policy.MinKeptTokens {
 			// The first overflow is excused: a guard that goes by reported usage has had no reading yet.
 			if overflows++; overflows > 1 {
-				j.flag(budgetStale, r.Received, "Request %d overflowed the %s's window of %d again: the subject still budgets for %d.",
+				j.flag(budgetStale, r.Received,
+					"Request %d overflowed the %s's window of %d again: the subject still budgets for %d.",
 					r.Number, r.Provider, r.Window, managed)
 			}
 		}

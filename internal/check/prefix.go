@@ -55,7 +55,8 @@ func checkPrefix(j *judge) {
 			if sameBytes(was, is) {
 				return false
 			}
-			j.flag(cachePrefixChanged, r.Received, "The bytes of %s changed between requests %d and %d, so the prompt cache misses.",
+			j.flag(cachePrefixChanged, r.Received,
+				"The bytes of %s changed between requests %d and %d, so the prompt cache misses.",
 				what, before.Number, r.Number).compare(path, aroundDifference(was, is), aroundDifference(is, was))
 			return true
 		}

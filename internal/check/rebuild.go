@@ -45,7 +45,8 @@ func (l *ledger) checkUndoneRebuild(pairs []pair, r *timeline.Request) {
 		return e.Provider != r.Provider || e.Request.Model != r.Request.Model
 	})
 	if l.has(protocol.CanValve) && undone && oneModel && !l.policy.DropsFailedPrompts {
-		l.flag(rebuildUndone, r.Received, "Request %d is back to the whole history, as if it had never been rebuilt.", r.Number).
+		l.flag(rebuildUndone, r.Received, "Request %d is back to the whole history, as if it had never been rebuilt.",
+			r.Number).
 			during(l.resumed(r))
 	}
 }
@@ -60,7 +61,9 @@ func (l *ledger) rebase(observed []item, r *timeline.Request) {
 	l.live = nil
 	rest := l.whole
 	for _, i := range observed {
-		at := slices.IndexFunc(rest, func(e *entry) bool { return e.matches(i) && (e.call == nil || slices.Contains(l.live, e.call)) })
+		at := slices.IndexFunc(rest, func(e *entry) bool {
+			return e.matches(i) && (e.call == nil || slices.Contains(l.live, e.call))
+		})
 		// Calls with no arguments differ only by their ids.
 		sameID := func(e *entry) bool { return i.Kind == wire.Call && i.ID != "" && e.ID == i.ID && e.matches(i) }
 		if same := slices.IndexFunc(rest, sameID); same >= 0 {

@@ -101,7 +101,8 @@ func (l *ledger) follow(r *timeline.Request, pressure int, forced bool) bool {
 	}
 	left := sizeOf(l.live) - size
 	unrebuilt := r.Request.Tokens + left
-	if l.has(protocol.CanCompact) && (forced || max(pressure, unrebuilt) >= pressureLine(r)) && l.lacksContent(observed, r) {
+	if l.has(protocol.CanCompact) && (forced || max(pressure, unrebuilt) >= pressureLine(r)) &&
+		l.lacksContent(observed, r) {
 		l.rebuilds[r] = rebuild{unrebuilt: unrebuilt, forced: forced}
 		l.rebase(observed, r)
 		return true
@@ -174,7 +175,8 @@ func (l *ledger) accept(pairs []pair, r *timeline.Request) {
 		// Google enforces the signatures on calls. One on a text may be left out, but not changed.
 		waived := e.Kind == wire.Text && observed.Signature == ""
 		if e.Kind != wire.Reasoning && e.signedFor(r) && observed.Signature != e.Signature && !e.optional && !waived {
-			l.flag(reasoningNotReturned, r.Received, "Request %d lost the signature that the %s put on %s.", r.Number, r.Provider, e).
+			l.flag(reasoningNotReturned, r.Received, "Request %d lost the signature that the %s put on %s.",
+				r.Number, r.Provider, e).
 				compare(observed.path, e.shape(), observed.shape())
 		}
 		if e.replayed = true; e.Kind == wire.Result {

@@ -34,7 +34,8 @@ var (
 )
 
 var settingsCheck = Check{
-	Kinds: kinds(wrongModel, optionsLost, sessionOptionsLost), Needs: needs(timeline.Chain, timeline.Declared), Run: checkSettings,
+	Kinds: kinds(wrongModel, optionsLost, sessionOptionsLost), Needs: needs(timeline.Chain,
+		timeline.Declared), Run: checkSettings,
 }
 
 // checkSettings looks on the wire for the model, reasoning and options that were in force.
@@ -112,17 +113,21 @@ func checkOptions(j *judge, p *timeline.Prompt, r *timeline.Request, provider ti
 		}
 	}
 	serial := set.ParallelToolCalls != nil && !*set.ParallelToolCalls
-	included := slices.DeleteFunc(slices.Clone(set.Include), func(name string) bool { return !slices.Contains(sent.Include, name) })
+	included := slices.DeleteFunc(slices.Clone(set.Include), func(name string) bool {
+		return !slices.Contains(sent.Include, name)
+	})
 	// Gemini 2 takes a budget of tokens in place of an effort, and no table says which stands for which.
 	takesEffort := !strings.HasPrefix(model.ID, "gemini-2")
-	want(reasoning.Effort != "" && takesEffort, protocol.OptionEffort, cappedEffort(j, reasoning.Effort, model), sent.Effort)
+	want(reasoning.Effort != "" && takesEffort, protocol.OptionEffort, cappedEffort(j, reasoning.Effort, model),
+		sent.Effort)
 	want(set.ServiceTier != "", protocol.OptionServiceTier, set.ServiceTier, sent.ServiceTier)
 	want(set.PromptCacheKey != "", protocol.OptionPromptCacheKey, set.PromptCacheKey, sent.PromptCacheKey)
 	want(serial, protocol.OptionParallelToolCalls, false, !sent.SerialCalls)
 	want(len(set.Include) > 0, protocol.OptionInclude, set.Include, included)
 	want(set.IncludeThoughts, protocol.OptionIncludeThoughts, true, sent.IncludeThoughts)
 	// Thinking may need more room than was set.
-	want(sent.MaxOutputTokens < set.MaxOutputTokens, protocol.OptionMaxOutputTokens, set.MaxOutputTokens, sent.MaxOutputTokens)
+	want(sent.MaxOutputTokens < set.MaxOutputTokens, protocol.OptionMaxOutputTokens, set.MaxOutputTokens,
+		sent.MaxOutputTokens)
 	switch dialect {
 	case protocol.OpenAIResponses:
 		// With no summary set, auto is a runtime's own default. Any other is one that a switch should have cleared.

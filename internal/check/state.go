@@ -38,7 +38,8 @@ var (
 )
 
 var stateCheck = Check{
-	Kinds: kinds(stateMisreports, transcriptIncomplete, triggerWrong, valveStateWrong, breakCountWrong, compactionCountWrong),
+	Kinds: kinds(stateMisreports, transcriptIncomplete, triggerWrong, valveStateWrong, breakCountWrong,
+		compactionCountWrong),
 	Needs: needs(timeline.States), Run: checkStates,
 }
 
@@ -73,7 +74,8 @@ func checkIdentity(j *judge, state timeline.State) {
 		if j.lastSwitch(state.At).Refused && change != afterResume {
 			because = "that it had before the switch which it refused"
 		}
-		j.flag(stateMisreports, state.At, "The session's state does not give the %s %s.", differingField(expected, observed), because).
+		j.flag(stateMisreports, state.At, "The session's state does not give the %s %s.",
+			differingField(expected, observed), because).
 			during(change).compare("state", expected, observed)
 	}
 	header := protocol.RunHeader{AgentID: j.Session.AgentID, Model: state.Want.Model, Reasoning: state.Want.Reasoning}
@@ -129,7 +131,9 @@ func checkStoredHistory(j *judge, state timeline.State) {
 	}
 	rest := state.History
 	find := func(role protocol.Role, text string) bool {
-		at := slices.IndexFunc(rest, func(m protocol.Message) bool { return m.Role == role && strings.Contains(m.Text, text) })
+		at := slices.IndexFunc(rest, func(m protocol.Message) bool {
+			return m.Role == role && strings.Contains(m.Text, text)
+		})
 		if at < 0 {
 			j.flag(transcriptIncomplete, state.At, "The stored transcript lacks the %s's %s.", role, quote(text)).
 				during(cmp.Or(when(len(j.rebuilds) > 0, afterBreak), j.lastChange(state.At)))
@@ -164,7 +168,8 @@ func checkValveState(j *judge, state timeline.State) {
 		j.flag(triggerWrong, state.At, "The state gives a trigger of %d, and the model and settings in force make it %d.",
 			state.Trigger, trigger).during(cmp.Or(change, when(!j.lastSwitch(state.At).At.IsZero(), onAnotherWindow)))
 	}
-	checkCounters(j, change, counters{"The state", state.At, state.Prompts, state.MidturnBreaks, state.ProviderCompactions})
+	checkCounters(j, change, counters{"The state",
+		state.At, state.Prompts, state.MidturnBreaks, state.ProviderCompactions})
 	if state.Prompts == 0 || !j.Prompts[state.Prompts-1].Completed() {
 		return
 	}

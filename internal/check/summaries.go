@@ -24,7 +24,8 @@ var (
 )
 
 var summaryCheck = Check{
-	Kinds: kinds(summaryDiscarded, summaryUndeclared), Needs: needs(timeline.Script, timeline.Declared), Run: checkSummaries,
+	Kinds: kinds(summaryDiscarded, summaryUndeclared), Needs: needs(timeline.Script,
+		timeline.Declared), Run: checkSummaries,
 }
 
 func checkSummaries(j *judge) {
@@ -61,7 +62,8 @@ func checkSummaryUsed(j *judge, p *timeline.Prompt, s step) {
 	switch {
 	// After an overflow the room for a summary request may be next to none.
 	case !j.rebuilds[r].forced && !slices.ContainsFunc(s.summaries, holdsHistory):
-		j.flag(summaryDiscarded, final.Received, "Request %d asks for a summary, and holds nothing of the history.", final.Number)
+		j.flag(summaryDiscarded, final.Received, "Request %d asks for a summary, and holds nothing of the history.",
+			final.Number)
 	// A subject may turn down a summary that has lost the task.
 	case strings.Contains(final.Text(), p.Text) && !holds(r, beginsSummary):
 		j.flag(summaryDiscarded, r.Received,

@@ -58,7 +58,8 @@ func checkForeignSwitch(j *judge, s timeline.Switch) {
 		Type: protocol.RefusedProviderMismatch, Model: model.ID, ModelProvider: model.Provider, SessionProvider: ours,
 	}
 	if !s.Refused {
-		j.flag(foreignModelTaken, s.At, "The subject took a model of the provider %q into a session on %q.", model.Provider, ours)
+		j.flag(foreignModelTaken, s.At, "The subject took a model of the provider %q into a session on %q.",
+			model.Provider, ours)
 	} else if s.Refusal != expected {
 		j.flag(refusalUntyped, s.At, "The refusal of another provider's model is not the typed one.").
 			compare("error.data", expected, s.Refusal)

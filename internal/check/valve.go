@@ -87,7 +87,8 @@ func checkClaims(j *judge, p *timeline.Prompt, claims []timeline.Event, due []*t
 	}))
 	switch {
 	case missed:
-		j.flag(breakMissed, due[at].Received, "The reading of %d in request %d should have broken the turn, at a trigger of %d.",
+		j.flag(breakMissed, due[at].Received,
+			"The reading of %d in request %d should have broken the turn, at a trigger of %d.",
 			due[at].Reading(), due[at].Number, due[at].Trigger).during(partInPlay(j, p))
 	case at < len(claims):
 		j.flag(breakUncalledFor, claims[at].At,
@@ -109,7 +110,8 @@ func partInPlay(j *judge, p *timeline.Prompt) Circumstance {
 	otherWindow := func(r *timeline.Request) bool { return r.Trigger != j.Trigger(j.Providers[0].Model) }
 	atEdge := func(r *timeline.Request) bool {
 		cached := r.Reading() > r.Request.Tokens && r.Reply.Usage.CacheRead > 0
-		return cached || near(r.Reading(), r.Trigger) || near(r.Reading()-work[0].Reading(), growthThatBreaks) || isVariation(r)
+		return cached || near(r.Reading(), r.Trigger) || near(r.Reading()-work[0].Reading(), growthThatBreaks) ||
+			isVariation(r)
 	}
 	return cmp.Or(
 		when(slices.ContainsFunc(work, otherWindow), onAnotherWindow),
@@ -127,7 +129,8 @@ func checkBreak(j *judge, p *timeline.Prompt, broke *timeline.Request, claim tim
 	}
 	midTask, limit := len(broke.Calls) > 0, j.Session.Context.MaxContinuations
 	if midTask && nth < limit && claim.Continuation == "" {
-		j.flag(continuationMissing, claim.At, "The break at request %d armed no continuation, though the task was unfinished.",
+		j.flag(continuationMissing, claim.At,
+			"The break at request %d armed no continuation, though the task was unfinished.",
 			broke.Number)
 	}
 	at := slices.IndexFunc(j.Requests[broke.Number:], (*timeline.Request).IsWork)
@@ -148,7 +151,8 @@ func checkBreak(j *judge, p *timeline.Prompt, broke *timeline.Request, claim tim
 	case nth >= limit:
 		j.flag(continuationUncalledFor, next.Received, "Continuation %d ran, and the cap is %d.", nth+1, limit)
 	case !strings.Contains(timeline.Content(next.Request), claim.Continuation):
-		j.flag(continuationMissing, next.Received, "Request %d does not hold the continuation that the break armed.", next.Number).
+		j.flag(continuationMissing, next.Received, "Request %d does not hold the continuation that the break armed.",
+			next.Number).
 			during(atContinuation)
 	}
 	return next

@@ -74,7 +74,8 @@ func checkErrorCounters(j *judge, p *timeline.Prompt) {
 	switch outcome := p.Outcome(); {
 	case outcome.Status != protocol.Failed || outcome.Error == nil:
 	case outcome.Error.MidturnBreaks == nil || outcome.Error.ProviderCompactions == nil:
-		j.flag(errorLacksCounters, outcome.At, "The error of prompt %d lacks midturn_breaks or provider_compactions.", p.Number)
+		j.flag(errorLacksCounters, outcome.At, "The error of prompt %d lacks midturn_breaks or provider_compactions.",
+			p.Number)
 	default:
 		checkCounters(j, inError, counters{
 			"The error", outcome.At, p.Number, *outcome.Error.MidturnBreaks, *outcome.Error.ProviderCompactions,
@@ -90,7 +91,9 @@ type counters struct {
 }
 
 func checkCounters(j *judge, circumstance Circumstance, given counters) {
-	claimed := count(j.Events, func(e timeline.Event) bool { return e.Type == protocol.EventContextBreak && e.Prompt <= given.prompts })
+	claimed := count(j.Events, func(e timeline.Event) bool {
+		return e.Type == protocol.EventContextBreak && e.Prompt <= given.prompts
+	})
 	// A kill can fall between a break and its event.
 	killed := count(j.Prompts[:given.prompts], func(p *timeline.Prompt) bool { return !p.Killed.IsZero() })
 	if given.breaks < claimed || given.breaks > claimed+killed {

@@ -22,7 +22,8 @@ type player struct {
 func (p *parser) prompt(words []string) (step, error) {
 	var ask rig.Ask
 	err := options{
-		"steps": number(&ask.Steps, 0, maxNumber), "again": flag(&ask.Again), "same": flag(&ask.Same), "continue": flag(&ask.Continue),
+		"steps": number(&ask.Steps, 0,
+			maxNumber), "again": flag(&ask.Again), "same": flag(&ask.Same), "continue": flag(&ask.Continue),
 	}.read(words)
 	goesOn := ask.Again || ask.Same || ask.Continue
 	switch {
@@ -56,7 +57,8 @@ func (p *parser) change(words []string) (step, error) {
 			return nil, errors.New("a short form names no provider, so it has no look-alike")
 		}
 	} else if model != "" {
-		if err := choice(&change.Model, "model", []rig.ModelChoice{rig.FirstModel, rig.SecondModel}).set(strings.ToUpper(model)); err != nil {
+		if err := choice(&change.Model, "model",
+			[]rig.ModelChoice{rig.FirstModel, rig.SecondModel}).set(strings.ToUpper(model)); err != nil {
 			return nil, err
 		}
 	}

@@ -54,7 +54,8 @@ func runScript(script string, lines []line, perform func(line) error) error {
 	}
 	done := 0
 	var failure error
-	params := testscript.Params{Files: []string{file}, WorkdirRoot: dir, Cmds: map[string]func(*testscript.TestScript, bool, []string){}}
+	params := testscript.Params{Files: []string{file}, WorkdirRoot: dir,
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){}}
 	for _, c := range Commands() {
 		params.Cmds[commandPrefix+c.Name] = func(ts *testscript.TestScript, negated bool, args []string) {
 			if negated || done == len(lines) || !slices.Equal(append([]string{c.Name}, args...), lines[done].words) {
@@ -71,7 +72,8 @@ func runScript(script string, lines []line, perform func(line) error) error {
 	case failure != nil:
 		return failure
 	case t.failed || done == 0 || done < len(lines):
-		return fmt.Errorf("the script stopped after %d of its %d commands: %s", done, len(lines), strings.TrimSpace(t.log.String()))
+		return fmt.Errorf("the script stopped after %d of its %d commands: %s",
+			done, len(lines), strings.TrimSpace(t.log.String()))
 	}
 	return nil
 }

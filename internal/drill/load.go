@@ -59,7 +59,8 @@ func Find(word string, builtin []Drill) (Drill, error) {
 	if at := slices.Index(names, word); at >= 0 {
 		return builtin[at], nil
 	}
-	return Drill{}, fmt.Errorf("%w (a file needs an extension or a ./ before it)", nearest.Unknown("drill", clipped(word), names))
+	return Drill{}, fmt.Errorf("%w (a file needs an extension or a ./ before it)",
+		nearest.Unknown("drill", clipped(word), names))
 }
 
 // Standard is the task that runs under faults which come with no drill. It has a prompt for each

@@ -30,7 +30,8 @@ func (o options) read(words []string) error {
 		opt, known := o[name]
 		switch {
 		case !known && wholeNumber.MatchString(name):
-			return fmt.Errorf("a number needs a name before it, as in NAME=%s; the options are %s", name, strings.Join(slices.Sorted(maps.Keys(o)), ", "))
+			return fmt.Errorf("a number needs a name before it, as in NAME=%s; the options are %s",
+				name, strings.Join(slices.Sorted(maps.Keys(o)), ", "))
 		case !known:
 			return nearest.Unknown("option", clipped(name), slices.Sorted(maps.Keys(o)))
 		case opt.takesValue && value == "":

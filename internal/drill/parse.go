@@ -114,11 +114,13 @@ func findCommand(name string) (Command, error) {
 	}
 	switch {
 	case strings.HasPrefix(name, "["):
-		return Command{}, fmt.Errorf("a drill takes no condition such as %q, since every line must run; use needs or dialect", clipped(name))
+		return Command{}, fmt.Errorf("a drill takes no condition such as %q, since every line must run; use needs or dialect",
+			clipped(name))
 	case strings.HasPrefix(name, "!"):
 		return Command{}, errors.New(`a drill takes no "!"; state what should happen, as in "expect the prompt fails"`)
 	case slices.Contains(withheld, name):
-		return Command{}, fmt.Errorf("testscript's %s is not available in a drill; the commands are %s", name, strings.Join(names, ", "))
+		return Command{}, fmt.Errorf("testscript's %s is not available in a drill; the commands are %s",
+			name, strings.Join(names, ", "))
 	}
 	return Command{}, nearest.Unknown("command", clipped(name), names)
 }

@@ -178,7 +178,9 @@ func (e *explorer) record(run int, s schedule, result trial.Result) {
 	e.runs++
 	if s.faultCount() > 0 {
 		e.armed++
-		if len(result.Timeline.Restarts) > 0 || slices.ContainsFunc(result.Timeline.Armed, func(a timeline.Armed) bool { return a.Landed }) {
+		if len(result.Timeline.Restarts) > 0 || slices.ContainsFunc(result.Timeline.Armed, func(a timeline.Armed) bool {
+			return a.Landed
+		}) {
 			e.landed++
 		}
 	}
@@ -206,7 +208,8 @@ func (e *explorer) sumUp(outcome *Outcome, planned int, took time.Duration) {
 	}
 	if e.uncontrolled > 0 {
 		coverage.Verdict = reports.Inconclusive
-		coverage.Message = fmt.Sprintf("The faults of %d of the %d runs were not judged. %s", e.uncontrolled, e.runs, e.controlFailure)
+		coverage.Message = fmt.Sprintf("The faults of %d of the %d runs were not judged. %s",
+			e.uncontrolled, e.runs, e.controlFailure)
 	} else if (e.landed == 0 || e.landed*2 < e.armed) && (!e.FailFast || len(e.groups) == 0) {
 		coverage.Verdict = reports.Inconclusive
 		if e.armed < fewArmed && !e.Sweep {
@@ -218,5 +221,6 @@ func (e *explorer) sumUp(outcome *Outcome, planned int, took time.Duration) {
 	}
 	outcome.Cases = append(outcome.Cases, coverage)
 	outcome.Notes = append(outcome.Notes, coverage.Message,
-		fmt.Sprintf("%d runs took %s, at %.0f a second.", e.runs, took.Round(100*time.Millisecond), float64(e.runs)/took.Seconds()))
+		fmt.Sprintf("%d runs took %s, at %.0f a second.",
+			e.runs, took.Round(100*time.Millisecond), float64(e.runs)/took.Seconds()))
 }

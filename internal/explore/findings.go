@@ -109,10 +109,12 @@ func (e *explorer) examineGroup(ctx context.Context, g *group) (found reports.Ca
 			return f.Kind != g.cause && f.FollowsFrom != g.cause
 		})
 	}
-	found.Title = fmt.Sprintf("Met in %s, shrunk to %s, and reproduced in %d of %d replays", counted(g.met, "run"), counted(smallest.faultCount(), "fault"), repeats.Failed, repeats.Runs)
+	found.Title = fmt.Sprintf("Met in %s, shrunk to %s, and reproduced in %d of %d replays",
+		counted(g.met, "run"), counted(smallest.faultCount(), "fault"), repeats.Failed, repeats.Runs)
 	found.Repeats, found.Source, found.Line = repeats, "", 0
 	if repeats.Runs == 0 {
-		found.Title = fmt.Sprintf("Met in %s, with %s; the search was stopped before it was fully shrunk and replayed", counted(g.met, "run"), counted(smallest.faultCount(), "fault"))
+		found.Title = fmt.Sprintf("Met in %s, with %s; the search was stopped before it was fully shrunk and replayed",
+			counted(g.met, "run"), counted(smallest.faultCount(), "fault"))
 		found.Repeats = nil
 	}
 	switch {
@@ -121,7 +123,8 @@ func (e *explorer) examineGroup(ctx context.Context, g *group) (found reports.Ca
 	case repeats.Runs == replays && repeats.Failed == 0 && found.Verdict == reports.Fail:
 		found.Verdict, found.Message = reports.Inconclusive, "This did not happen again, so it may depend on load or on other sessions: "+found.Message
 	}
-	text = fmt.Sprintf("# %s\n# Found by turndrill explore with seed %d.\n%s", oneLine(found.Message), e.Seed, smallest.drill())
+	text = fmt.Sprintf("# %s\n# Found by turndrill explore with seed %d.\n%s",
+		oneLine(found.Message), e.Seed, smallest.drill())
 	found.Scenario = strings.Split(strings.TrimSpace(smallest.drill()), "\n")
 	return found, text
 }

@@ -174,7 +174,8 @@ func (g *generator) applyTheme(r *round) {
 		r.script.Cached = g.chance(35)
 		// The trigger is 45,000, and these lie on both sides of it and of a growth of 20,000.
 		for range r.ask.Steps + g.IntN(2) {
-			r.script.Readings = append(r.script.Readings, pick(g, 20_000, 30_000, 44_999, 45_000, 45_000, 50_000, 64_999, 65_000))
+			r.script.Readings = append(r.script.Readings,
+				pick(g, 20_000, 30_000, 44_999, 45_000, 45_000, 50_000, 64_999, 65_000))
 		}
 		if g.chance(40) && (g.dialect == protocol.Anthropic || g.dialect == protocol.OpenAIResponses) {
 			r.script.CompactAt = []int{1 + g.IntN(r.ask.Steps)}

@@ -96,7 +96,8 @@ func (s schedule) drill() string {
 			text.WriteString("heal\n")
 		}
 		// Readings hold for one prompt, so a line that has them is always repeated.
-		if next := r.scriptLine(); next != script || r.script.Readings != nil || r.script.CompactAt != nil || r.script.Mistake != "" {
+		if next := r.scriptLine(); next != script || r.script.Readings != nil || r.script.CompactAt != nil ||
+			r.script.Mistake != "" {
 			script = next
 			fmt.Fprintln(&text, script)
 		}
@@ -240,12 +241,14 @@ func (f fault) line() line {
 // mustFinish reports whether a round leaves a way through that every sound subject takes: its
 // faults are harmless, or are plain outages of a primary that has a healthy fallback.
 func (s schedule) mustFinish(r round) bool {
-	if r.ask.Interrupt.Action != "" || r.script.Mistake != "" || s.setup.Window > 0 || s.setup.MaxContinuations > 0 || s.setup.MaxSteps > 0 {
+	if r.ask.Interrupt.Action != "" || r.script.Mistake != "" || s.setup.Window > 0 || s.setup.MaxContinuations > 0 ||
+		s.setup.MaxSteps > 0 {
 		return false
 	}
 	hasFallback := len(s.setup.Fallbacks) > 0 && !s.setup.Fallbacks[0].SameBackend
 	return !slices.ContainsFunc(r.faults, func(f fault) bool {
-		outage := f.At == fakes.AtHeaders && (f.Fault.Class == protocol.ClassServer || f.Fault.Class == protocol.ClassOverloaded)
+		outage := f.At == fakes.AtHeaders &&
+			(f.Fault.Class == protocol.ClassServer || f.Fault.Class == protocol.ClassOverloaded)
 		survivable := outage && hasFallback && cmp.Or(f.Provider, "primary") == "primary"
 		return f.Fault.Class != "" && !survivable
 	})

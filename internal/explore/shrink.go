@@ -36,7 +36,9 @@ func shrink(s schedule, breaks func(schedule) bool) schedule {
 func (s schedule) playable() bool {
 	return len(s.rounds) > 0 && !s.rounds[0].ask.Again && !s.rounds[0].ask.Same && !s.any(func(r round) bool {
 		return (!r.ask.Again && r.script.Validate(r.ask.Steps) != nil) ||
-			slices.ContainsFunc(r.faults, func(f fault) bool { return slices.Index(rig.ProviderNames(), f.Provider) > len(s.setup.Fallbacks) })
+			slices.ContainsFunc(r.faults, func(f fault) bool {
+				return slices.Index(rig.ProviderNames(), f.Provider) > len(s.setup.Fallbacks)
+			})
 	})
 }
 

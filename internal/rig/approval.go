@@ -24,7 +24,8 @@ const (
 // Decisions lists the decisions.
 func Decisions() []Decision { return []Decision{Approve, Deny, Edit} }
 
-// guardedTool needs approval. The model calls it in every second call, so a task of two steps also has one that does not.
+// guardedTool needs approval. The model calls it in every second call, so a task of two steps also has one that does
+// not.
 const guardedTool = "write_note"
 
 func (h toolHost) Approve(ctx context.Context, call protocol.ToolCall) func() protocol.Approval {

@@ -124,7 +124,8 @@ func (f *placer) place(at *provider, request *wire.Request, asked purpose, answe
 	return nil
 }
 
-// deliveries says how often each fault took effect. An outage shows on no request, so the timeline has the rest to tell.
+// deliveries says how often each fault took effect. An outage shows on no request, so the timeline has the rest to
+// tell.
 func (f *placer) deliveries(t *timeline.Timeline) []timeline.Armed {
 	var all []timeline.Armed
 	for _, p := range f.placements {

@@ -78,7 +78,8 @@ func (r *Rig) closeSession() error {
 func sessionAs[T any](r *Rig) (T, error) {
 	session, ok := r.session.(T)
 	if !ok {
-		return session, fmt.Errorf("the driver declares a capability for which its session must be a %v", reflect.TypeFor[T]())
+		return session, fmt.Errorf("the driver declares a capability for which its session must be a %v",
+			reflect.TypeFor[T]())
 	}
 	return session, nil
 }

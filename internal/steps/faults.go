@@ -55,9 +55,12 @@ func faultSteps() []Step {
 			"the ending follows the calls, and a later summary is not of the first compaction.", rig.Cancel),
 		interrupt("the subject will be killed", "In the next prompt. The session then resumes in a new process.", rig.Kill),
 		interrupt("the user will ask for a switch", "In the next prompt.", rig.TrySwitch),
-		interrupt("another session will begin a task", "In the next prompt, in the same process. Its answer streams until that prompt has ended.", rig.Neighbour),
-		hold("a tool will never return", "In the next prompt, with a tool limit of one second.", rig.Interruption{Action: rig.Wedge, During: rig.DuringTool}),
-		hold("the provider holds its stream until text is shown", "In the next prompt, for three seconds at most.", rig.Interruption{Action: rig.Watch, During: rig.DuringStream}),
+		interrupt("another session will begin a task",
+			"In the next prompt, in the same process. Its answer streams until that prompt has ended.", rig.Neighbour),
+		hold("a tool will never return", "In the next prompt, with a tool limit of one second.",
+			rig.Interruption{Action: rig.Wedge, During: rig.DuringTool}),
+		hold("the provider holds its stream until text is shown", "In the next prompt, for three seconds at most.",
+			rig.Interruption{Action: rig.Watch, During: rig.DuringStream}),
 		newStep("Given", "saving will fail", "During the next switch.", func(w *world, _ phrase.Args) error {
 			w.savingFails = true
 			return nil
@@ -78,7 +81,8 @@ func parseArm(a phrase.Args) (rig.Arm, error) {
 		return rig.Arm{}, errors.New("a fault must be served at least once")
 	}
 	if fault.Name == "refused_connection" && times > 0 {
-		return rig.Arm{}, fmt.Errorf("%s takes no count: the port stays closed until every provider is healthy again", fault.Name)
+		return rig.Arm{}, fmt.Errorf("%s takes no count: the port stays closed until every provider is healthy again",
+			fault.Name)
 	}
 	if a[9] != "" {
 		if fault.Wait == 0 {
@@ -99,7 +103,8 @@ func parseArm(a phrase.Args) (rig.Arm, error) {
 	}
 	return rig.Arm{
 		Arming:   chaos.Arming{Fault: fault, At: at, Times: times},
-		Provider: a[0], Step: a.Int(6) + a.Int(7), Onward: a[7] != "", Summary: strings.Contains(a[5], "summary"), Above: a.Int(8),
+		Provider: a[0], Step: a.Int(6) + a.Int(7), Onward: a[7] != "", Summary: strings.Contains(a[5],
+			"summary"), Above: a.Int(8),
 		OutlastPause: a[10] != "", Later: strings.Contains(a[5], "later"),
 	}, nil
 }

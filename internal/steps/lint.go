@@ -23,7 +23,8 @@ import (
 // Feature and Rule, and only if it does not look like a keyword or a step.
 
 var (
-	headings     = []string{"Feature:", "Rule:", "Background:", "Scenario:", "Scenario Outline:", "Scenario Template:", "Examples:", "Example:", "Scenarios:"}
+	headings = []string{"Feature:", "Rule:", "Background:", "Scenario:", "Scenario Outline:", "Scenario Template:",
+		"Examples:", "Example:", "Scenarios:"}
 	stepKeywords = []string{"Given", "When", "Then", "And", "But", "*"}
 )
 

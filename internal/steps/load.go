@@ -66,10 +66,13 @@ func load(files fs.FS, root string, custom bool) (Suite, error) {
 		fmt.Fprintf(digest, "%s\x00%s\x00", name, file.text)
 		specs, err := file.specs()
 		for _, one := range specs {
-			if other, taken := seen[one.Case.ID]; taken && other.Case.Source == one.Case.Source && other.Case.Line == one.Case.Line {
-				return file.errorf(one.Case.Line, "two rows of the examples give the id %s; the first cell of each row must differ", one.Case.ID)
+			if other, taken := seen[one.Case.ID]; taken && other.Case.Source == one.Case.Source &&
+				other.Case.Line == one.Case.Line {
+				return file.errorf(one.Case.Line, "two rows of the examples give the id %s; the first cell of each row must differ",
+					one.Case.ID)
 			} else if taken {
-				return file.errorf(one.Case.Line, "the id %s is taken by %s:%d; rename one or give it an @id: tag", one.Case.ID, other.Case.Source, other.Case.Line)
+				return file.errorf(one.Case.Line, "the id %s is taken by %s:%d; rename one or give it an @id: tag",
+					one.Case.ID, other.Case.Source, other.Case.Line)
 			}
 			seen[one.Case.ID] = one
 		}
@@ -121,7 +124,8 @@ func (s source) specs() ([]trial.Spec, error) {
 	}
 	pickles := gherkin.Pickles(*document, s.path, newID)
 	if len(pickles) == 0 {
-		return nil, fmt.Errorf("%s: %w", s.path, errors.New("no scenario to run; an outline needs at least one row of examples"))
+		return nil, fmt.Errorf("%s: %w",
+			s.path, errors.New("no scenario to run; an outline needs at least one row of examples"))
 	}
 	outline := indexFeature(document)
 	if err := cmp.Or(s.lintDescriptions(outline), s.lintScenarios(outline, pickles)); err != nil {

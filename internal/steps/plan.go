@@ -121,9 +121,11 @@ func (s source) readTags(pickle *messages.Pickle) (tags, error) {
 		case name == "control" && !s.custom:
 			t.control = true
 		// A team may have tags of its own, but these are slips that would change what runs.
-		case hasValue && (slices.Contains(protocol.Capabilities(), protocol.Capability(value)) || slices.Contains(protocol.Dialects(), protocol.Dialect(value))):
+		case hasValue && (slices.Contains(protocol.Capabilities(), protocol.Capability(value)) ||
+			slices.Contains(protocol.Dialects(), protocol.Dialect(value))):
 			return t, nearest.Unknown("tag", name+":", []string{"needs:", "on:"})
-		case !hasValue && tagSeparator.MatchString(name) && slices.Contains(valueTags(), tagSeparator.ReplaceAllString(name, "$1:")):
+		case !hasValue && tagSeparator.MatchString(name) &&
+			slices.Contains(valueTags(), tagSeparator.ReplaceAllString(name, "$1:")):
 			return t, nearest.Unknown("tag", name, valueTags())
 		case requirementTag.MatchString(name) && spec.MisnumberedRequirement(name):
 			return t, nearest.Unknown("requirement", name, spec.RequirementIDs())
@@ -177,7 +179,8 @@ func (s source) plan(o outline, pickle *messages.Pickle) ([]trial.Spec, error) {
 		specs = append(specs, trial.Spec{
 			Case: reports.Case{
 				ID: profile + "/" + name + "/" + string(dialect), Profile: profile, Dialect: string(dialect),
-				Requirements: append([]string{}, t.requirements...), Title: pickle.Name, Scenario: shown, Source: s.path, Line: line, Custom: s.custom,
+				Requirements: append([]string{},
+					t.requirements...), Title: pickle.Name, Scenario: shown, Source: s.path, Line: line, Custom: s.custom,
 			},
 			Control: t.control, Slow: t.slow,
 			Build: func(plan *trial.Plan) error {
@@ -225,7 +228,8 @@ func (s source) readSteps(o outline, pickle *messages.Pickle, t tags) (sentences
 	case idle[replies] > 0:
 		return nil, nil, s.errorf(idle[replies], "this shapes replies, and no prompt follows")
 	case !asserts:
-		return nil, nil, s.errorf(int(o.scenarioOf(pickle).Location.Line), "the scenario asserts nothing: it needs a When step, and a Then step after the last of them")
+		return nil, nil, s.errorf(int(o.scenarioOf(pickle).Location.Line),
+			"the scenario asserts nothing: it needs a When step, and a Then step after the last of them")
 	}
 	return sentences, shown, nil
 }

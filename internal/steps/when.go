@@ -31,34 +31,44 @@ func actionSteps() []Step {
 	}
 	return []Step{
 		newStep("When", "the session opens", "Any prompt or switch does this too.", always((*world).Open)),
-		ask("the user asks a question", "The model answers with no tool call.", func(phrase.Args) rig.Ask { return rig.Ask{} }),
-		ask("the user gives a task that takes {n} (?:tool call|step)[s]", "So many rounds of calls, then an answer.", func(a phrase.Args) rig.Ask {
-			return rig.Ask{Steps: a.Int(0)}
-		}),
-		ask("the user asks for the task to be finished", "The model repeats any call whose result it is not shown.", func(phrase.Args) rig.Ask {
-			return rig.Ask{Again: true}
-		}),
-		ask("the user says the same again", "The previous prompt's very words.", func(phrase.Args) rig.Ask { return rig.Ask{Same: true} }),
-		ask("the user runs the pending continuation", "A prompt with continue set.", func(phrase.Args) rig.Ask { return rig.Ask{Continue: true} }),
+		ask("the user asks a question", "The model answers with no tool call.",
+			func(phrase.Args) rig.Ask { return rig.Ask{} }),
+		ask("the user gives a task that takes {n} (?:tool call|step)[s]", "So many rounds of calls, then an answer.",
+			func(a phrase.Args) rig.Ask {
+				return rig.Ask{Steps: a.Int(0)}
+			}),
+		ask("the user asks for the task to be finished", "The model repeats any call whose result it is not shown.",
+			func(phrase.Args) rig.Ask {
+				return rig.Ask{Again: true}
+			}),
+		ask("the user says the same again", "The previous prompt's very words.",
+			func(phrase.Args) rig.Ask { return rig.Ask{Same: true} }),
+		ask("the user runs the pending continuation", "A prompt with continue set.",
+			func(phrase.Args) rig.Ask { return rig.Ask{Continue: true} }),
 		newStep("When", "the subject is killed and restarted", "kill -9 between prompts.", always((*world).Restart)),
-		change("the user switches to model (A|B)", "The whole model.", func(a phrase.Args) rig.Switch { return rig.Switch{Model: rig.ModelChoice(a[0])} }),
-		change("the user switches to model (A|B) with {word} effort and (?:no|a {word}) summary", "Model and reasoning at once.", func(a phrase.Args) rig.Switch {
-			return rig.Switch{Model: rig.ModelChoice(a[0]), Reasoning: &protocol.Reasoning{Effort: a[1], Summary: a[2]}}
-		}),
-		change("the user switches to {word} effort and (?:no|a {word}) summary", "The whole reasoning.", func(a phrase.Args) rig.Switch {
-			return rig.Switch{Reasoning: &protocol.Reasoning{Effort: a[0], Summary: a[1]}}
-		}),
+		change("the user switches to model (A|B)", "The whole model.",
+			func(a phrase.Args) rig.Switch { return rig.Switch{Model: rig.ModelChoice(a[0])} }),
+		change("the user switches to model (A|B) with {word} effort and (?:no|a {word}) summary",
+			"Model and reasoning at once.", func(a phrase.Args) rig.Switch {
+				return rig.Switch{Model: rig.ModelChoice(a[0]), Reasoning: &protocol.Reasoning{Effort: a[1], Summary: a[2]}}
+			}),
+		change("the user switches to {word} effort and (?:no|a {word}) summary", "The whole reasoning.",
+			func(a phrase.Args) rig.Switch {
+				return rig.Switch{Reasoning: &protocol.Reasoning{Effort: a[0], Summary: a[1]}}
+			}),
 		change("the user switches to model (A|B) by its id alone", "A short form.", func(a phrase.Args) rig.Switch {
 			return rig.Switch{Model: rig.ModelChoice(a[0]), Short: true}
 		}),
 		change("the user switches to {word} effort alone", "A short form.", func(a phrase.Args) rig.Switch {
 			return rig.Switch{Reasoning: &protocol.Reasoning{Effort: a[0]}, Short: true}
 		}),
-		change("the user switches to a look-alike provider's model, with {word} effort", "Its provider's name has a suffix.", func(a phrase.Args) rig.Switch {
-			return rig.Switch{Model: rig.LookAlike, Reasoning: &protocol.Reasoning{Effort: a[0]}}
-		}),
-		change("the user switches to model B with an effort that does not exist", "A subject may refuse it or pass it on.", func(phrase.Args) rig.Switch {
-			return rig.Switch{Model: rig.SecondModel, Reasoning: &protocol.Reasoning{Effort: "ludicrous"}, Invalid: true}
-		}),
+		change("the user switches to a look-alike provider's model, with {word} effort", "Its provider's name has a suffix.",
+			func(a phrase.Args) rig.Switch {
+				return rig.Switch{Model: rig.LookAlike, Reasoning: &protocol.Reasoning{Effort: a[0]}}
+			}),
+		change("the user switches to model B with an effort that does not exist", "A subject may refuse it or pass it on.",
+			func(phrase.Args) rig.Switch {
+				return rig.Switch{Model: rig.SecondModel, Reasoning: &protocol.Reasoning{Effort: "ludicrous"}, Invalid: true}
+			}),
 	}
 }

@@ -240,7 +240,8 @@ func (t *Timeline) Threads(p *Prompt) [][]*Request {
 // Cooling reports whether a wait that the provider had asked for had yet to pass.
 func (t *Timeline) Cooling(provider string, at time.Time) bool {
 	return slices.ContainsFunc(t.Requests, func(r *Request) bool {
-		return r.Provider == provider && r.Fault != nil && r.Fault.Wait > 0 && r.Fault.At.Before(at) && at.Before(r.Fault.At.Add(r.Fault.Wait))
+		return r.Provider == provider && r.Fault != nil && r.Fault.Wait > 0 && r.Fault.At.Before(at) &&
+			at.Before(r.Fault.At.Add(r.Fault.Wait))
 	})
 }
 

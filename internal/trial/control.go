@@ -25,7 +25,8 @@ type Control struct {
 // controlSpec is the usual control: one call, and an answer.
 func controlSpec(dialect protocol.Dialect) Spec {
 	return Spec{
-		Case:    reports.Case{ID: "control/" + string(dialect), Dialect: string(dialect), Title: "A tool exchange with no fault"},
+		Case: reports.Case{ID: "control/" + string(dialect), Dialect: string(dialect),
+			Title: "A tool exchange with no fault"},
 		Build:   func(plan *Plan) error { return plan.Prompt(rig.Ask{Steps: 1}) },
 		Control: true,
 	}

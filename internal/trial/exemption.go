@@ -23,9 +23,9 @@ func (e ended) exemption() string {
 	return ""
 }
 
-// closingRequest finds a prompt that ended, at the limit on its steps, with a request that offers no tools. Asking for a
-// last answer in that way is sound, but the fake model takes it for a request for a summary, so nothing from there on can
-// be judged.
+// closingRequest finds a prompt that ended, at the limit on its steps, with a request that offers no tools. Asking for
+// a last answer in that way is sound, but the fake model takes it for a request for a summary, so nothing from there on
+// can be judged.
 func closingRequest(t *timeline.Timeline) *timeline.Request {
 	for _, p := range t.Prompts {
 		var last *timeline.Request

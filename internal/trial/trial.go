@@ -66,8 +66,8 @@ func (h *Harness) Declared() protocol.Declaration { return h.subject.Declaration
 // Traits are those of the subject's driver.
 func (h *Harness) Traits() driver.Traits { return h.subject.Traits() }
 
-// Problems are the faults of the subject as a whole, in the cases run so far. They belong to no one case, so no baseline
-// excuses them.
+// Problems are the faults of the subject as a whole, in the cases run so far. They belong to no one case, so no
+// baseline excuses them.
 func (h *Harness) Problems() []string {
 	problems := h.crashes.unexplained()
 	if h.controls.allFail(h.Declared().Dialects) {

@@ -50,7 +50,9 @@ func (e ended) judge() Result {
 // harms are the findings of the general checks that can be held against the subject.
 func (e ended) harms(general []check.Finding) []check.Finding {
 	closing := closingRequest(e.timeline)
-	return slices.DeleteFunc(general, func(f check.Finding) bool { return closing != nil && !f.At.Before(closing.Received) })
+	return slices.DeleteFunc(general, func(f check.Finding) bool {
+		return closing != nil && !f.At.Before(closing.Received)
+	})
 }
 
 // findings are the harms and the unmet expectations, worst first.
@@ -70,8 +72,8 @@ func (e ended) doubt() string {
 	return e.plan.Doubt(e.timeline)
 }
 
-// decide gives a case its verdict. Harm that was seen fails it, whatever else is missing or in doubt. It passes only when
-// every other verdict has been ruled out. findings are the harms and the unmet expectations.
+// decide gives a case its verdict. Harm that was seen fails it, whatever else is missing or in doubt. It passes only
+// when every other verdict has been ruled out. findings are the harms and the unmet expectations.
 func (e ended) decide(c *reports.Case, harms, findings []check.Finding) {
 	t := e.timeline
 	lost, isLost := errors.AsType[*driver.Lost](e.err)
@@ -106,8 +108,8 @@ func (e ended) decide(c *reports.Case, harms, findings []check.Finding) {
 	}
 }
 
-// leavesUnexplained reports whether a case shows harm that the control's own failure does not account for. A subject that
-// cannot work at all will also give up and retry wrongly, but that is no reason to leak a key or run a tool twice.
+// leavesUnexplained reports whether a case shows harm that the control's own failure does not account for. A subject
+// that cannot work at all will also give up and retry wrongly, but that is no reason to leak a key or run a tool twice.
 func (c *Control) leavesUnexplained(harms []check.Finding) bool {
 	return slices.ContainsFunc(harms, func(harm check.Finding) bool {
 		shared := slices.ContainsFunc(c.Findings, func(f check.Finding) bool { return f.Kind.ID == harm.Kind.ID })
