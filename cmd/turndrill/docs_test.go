@@ -126,7 +126,10 @@ func TestTheDocsExamplesAndLinksHold(t *testing.T) {
 		}
 		for _, match := range makeTarget.FindAllStringSubmatch(page, -1) {
 			for target := range strings.FieldsSeq(match[1]) {
-				if !strings.Contains(string(makefile), "\n"+target+":") {
+				// The targets for each subject come from a list of names.
+				subject, isInterop := strings.CutPrefix(target, "interop-")
+				listed := isInterop && regexp.MustCompile(`(?m)^[A-Z]+ +:=.* `+subject+`( |$)`).Match(makefile)
+				if !listed && !strings.Contains(string(makefile), "\n"+target+":") {
 					t.Errorf("%s: no make target %q", path, target)
 				}
 			}
