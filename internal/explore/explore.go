@@ -95,7 +95,7 @@ func Run(ctx context.Context, harness *trial.Harness, options Options) Outcome {
 		s := e.scheduleAt(run)
 		switch result := e.play(searching, s, fmt.Sprint(run)); {
 		case searching.Err() != nil:
-		case crowded && len(result.Findings) > 0 && trial.LagCouldTripALimit(result.Timeline):
+		case crowded && trial.LagCouldExplain(result.Findings) && trial.LagCouldTripALimit(result.Timeline):
 			e.mu.Lock()
 			defer e.mu.Unlock()
 			e.lagged = append(e.lagged, run)

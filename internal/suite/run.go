@@ -117,7 +117,8 @@ func playWithoutLag(ctx context.Context, harness *trial.Harness, spec trial.Spec
 		t := result.Timeline
 		// The wire does not show how late a busy subject read a slow reply.
 		slowReply := slices.ContainsFunc(t.Requests, func(r *timeline.Request) bool { return r.Fault != nil && r.Fault.Slow })
-		lagged := len(result.Findings) > 0 && t.Session.Timeouts.IdleMS > 0 && (slowReply || trial.LagCouldTripALimit(t))
+		lagged := trial.LagCouldExplain(result.Findings) && t.Session.Timeouts.IdleMS > 0 &&
+			(slowReply || trial.LagCouldTripALimit(t))
 		if !lagged || result.Crash != 0 || result.Lost || play == mostLaggedPlays || ctx.Err() != nil {
 			return result
 		}

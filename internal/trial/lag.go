@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/turndrill/turndrill/internal/check"
 	"github.com/turndrill/turndrill/internal/timeline"
 )
 
@@ -19,6 +20,13 @@ func LagCouldPassForAWait(t *timeline.Timeline) bool {
 	return slices.ContainsFunc(t.Requests, func(r *timeline.Request) bool {
 		return r.Failed() && r.Fault != nil && r.Fault.Wait > 0 && lag > r.Fault.Wait/4
 	})
+}
+
+// LagCouldExplain reports whether a run has findings, and all of them could have come of a limit that passed on a busy
+// machine. No lag excuses a leaked key, or one session's data in another.
+func LagCouldExplain(findings []check.Finding) bool {
+	leak := func(f check.Finding) bool { return f.Kind.Requirement == "CORE-8" || f.Kind.Requirement == "CORE-9" }
+	return len(findings) > 0 && !slices.ContainsFunc(findings, leak)
 }
 
 // LagCouldTripALimit reports whether a healthy step took so long that a sound subject, on a busy
