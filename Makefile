@@ -25,8 +25,10 @@ build:
 test:
 	go test ./...
 
+# The command's own tests take minutes under the race detector, so only one that starts an agent runs here.
 race:
-	go test -race -short ./...
+	go test -race -short ./fakes/... ./internal/... ./kits/... ./runtime/... ./verdict/...
+	go test -race -short ./cmd/turndrill -run TestScripts/agent_bugs
 
 vet:
 	for module in $(MODULES); do go -C $$module vet ./... || exit; done
