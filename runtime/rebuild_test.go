@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 	"unicode/utf8"
 
@@ -161,6 +162,7 @@ func TestACancelDuringASecondCompactionChangesNothing(t *testing.T) {
 		r.summarizer = hangs
 		time.AfterFunc(time.Second, r.Cancel)
 		breaking(r).prompt("second", protocol.Cancelled)
+		synctest.Wait() // the cancelled request may still be reading the script
 		r.summarizer = says("the new gist")
 		r.script("a", says("hi")).prompt("third", protocol.Completed)
 		contains(t, r.requests[len(r.requests)-2].Messages[0].Text(), "the gist", "first", "second", `{"n":1}`)
