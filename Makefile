@@ -210,6 +210,7 @@ bench: bench/aimock/node_modules examples/ai-sdk/node_modules examples/langchain
 	go run ./bench suite
 	go run ./bench serve
 	go run ./bench explore
+	go run ./bench release
 
 soak:
 	go run ./bench soak

@@ -23,8 +23,9 @@ var benchmarks = []benchmark{
 	{"serve", "Requests per second and memory of turndrill serve, beside aimock", benchServe},
 	{"suite", "Time and memory of certify and drill, and how they scale", benchSuite},
 	{"explore", "Runs per second and memory of explore, and the whole sweep", benchExplore},
+	{"release", "Cases and runs per second, beside a build of the last release", benchRelease},
 	{"discovery", "How many mutants explore finds in 300 runs", benchDiscovery},
-	{"soak", "The whole suite 100 times, half of them on busy cores", soak},
+	{"soak", "The whole suite 200 times, half of them on busy cores", soak},
 }
 
 func main() {

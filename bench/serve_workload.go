@@ -38,10 +38,10 @@ type workload struct {
 
 func workloads() []workload {
 	return []workload{
-		{"small", chatRequest(false, question), false, 2.5},
-		{"streamed", chatRequest(true, question), true, 3},
-		{"400 KB history of prose", chatRequest(false, proseHistory()), false, 5},
-		{"400 KB history of code", chatRequest(false, agentHistory()), false, 5},
+		{"small", chatRequest(false, question), false, 4.5},
+		{"streamed", chatRequest(true, question), true, 6.5},
+		{"400 KB history of prose", chatRequest(false, proseHistory()), false, 7},
+		{"400 KB history of code", chatRequest(false, agentHistory()), false, 7},
 	}
 }
 

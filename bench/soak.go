@@ -18,7 +18,7 @@ import (
 // with all cores kept busy. Any verdict but pass, and anything left behind, is an error.
 func soak(ctx context.Context, args []string) error {
 	flags := pflag.NewFlagSet("soak", pflag.ContinueOnError)
-	runs := flags.Int("runs", 100, "how often to run the suite")
+	runs := flags.Int("runs", 200, "how often to run the suite")
 	if err := flags.Parse(args); err != nil {
 		return err
 	}
