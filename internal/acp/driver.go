@@ -108,7 +108,9 @@ func (d *Driver) Lend(context.Context, int) ([]*fakes.Server, func(), error) {
 
 // Open opens a session, or loads one that was killed.
 func (d *Driver) Open(ctx context.Context, opening driver.Opening) (driver.Session, error) {
-	alone, starts := opening.Exclusive || opening.ClosesPorts || d.options.Isolate, d.sharedStarts
+	// An agent saves a session in its home, so only a process with that home can load it.
+	alone := opening.Exclusive || opening.Params.Resume || opening.ClosesPorts || d.options.Isolate
+	starts := d.sharedStarts
 	if alone {
 		starts = d.ownStarts
 	}

@@ -18,8 +18,8 @@ type Needs struct {
 	TwoSessions bool
 	// Timed means that the subject is held to a short limit, which a busy process could miss.
 	Timed bool
-	// Exclusive means that no other case may use the process.
-	Exclusive bool
+	// Kills counts the times that the subject's process is killed.
+	Kills int
 	// ClosesPorts means that a provider will refuse connections.
 	ClosesPorts bool
 }
@@ -48,6 +48,7 @@ func (p *Plan) needFor(i Interruption) {
 		p.Need(protocol.CanSwitch)
 	case Kill:
 		p.setup.Saved = true
+		p.needs.Kills++
 	case Neighbour:
 		p.needs.TwoSessions = true
 	case Wedge:
@@ -66,8 +67,6 @@ func (p *Plan) Needs() Needs {
 		return !slices.Contains(wanted, c)
 	})
 	needs.Timed = needs.Timed || p.setup.ShortIdle || p.setup.ShortTools
-	// With a process of its own, a case can kill it, and its two sessions are sure to share it.
-	needs.Exclusive = p.setup.Saved || needs.TwoSessions
 	needs.ClosesPorts = slices.ContainsFunc(stepsOf[Arm](p), func(a Arm) bool { return a.Fault.Name == refusedFault })
 	return needs
 }

@@ -141,6 +141,7 @@ func (p *Plan) Switch(s Switch) {
 // Restart kills the subject's process between prompts, and resumes the session in another.
 func (p *Plan) Restart() {
 	p.setup.Saved = true
+	p.needs.Kills++
 	p.addWithSession(restartStep{})
 }
 

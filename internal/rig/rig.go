@@ -44,6 +44,7 @@ type Rig struct {
 	// session is nil until it has been opened.
 	session driver.Session
 	log     Log
+	kills   int
 	// neighbour is a second session in the same process, once a prompt has asked for one.
 	neighbour *neighbour
 	// overlap is what an interruption of the kind Neighbour does.
@@ -68,13 +69,20 @@ func New(ctx context.Context, plan *Plan, options Options) *Rig {
 	r.overlap = r.beginNeighbour
 	r.opening = driver.Opening{
 		// The handle is longer than the tag, which two of a few thousand cases may share.
-		Params:    protocol.NewSession{Session: fmt.Sprintf("session-%x", sum[:8])},
-		Timeline:  r.stage.snapshot,
-		Host:      toolHost{r.stage},
-		Exclusive: options.Exclusive || plan.Needs().Exclusive,
+		Params:      protocol.NewSession{Session: fmt.Sprintf("session-%x", sum[:8])},
+		Timeline:    r.stage.snapshot,
+		Host:        toolHost{r.stage},
+		Exclusive:   r.needsOwnProcess(),
+		ClosesPorts: plan.Needs().ClosesPorts,
 	}
-	r.opening.ClosesPorts = plan.Needs().ClosesPorts
 	return r
+}
+
+// needsOwnProcess holds while a kill is still to come, and for two sessions that must be sure to share a process.
+// After its last kill a session resumes in a process that is running already, since a start may take seconds.
+func (r *Rig) needsOwnProcess() bool {
+	needs := r.stage.plan.Needs()
+	return r.options.Exclusive || needs.TwoSessions || r.kills < needs.Kills
 }
 
 // Play carries out one step of the plan.

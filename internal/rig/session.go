@@ -144,7 +144,8 @@ func (r *Rig) restart() error {
 	session.Kill()
 	// The process is gone, so closing can only report that.
 	_ = r.closeSession()
-	r.opening.Params.Resume = true
+	r.kills++
+	r.opening.Params.Resume, r.opening.Exclusive = true, r.needsOwnProcess()
 	r.session, err = r.open(r.ctx, r.opening)
 	if refused, ok := errors.AsType[*driver.Refused](err); ok {
 		restart.Error, err = refused.Message, ErrStopped
@@ -161,7 +162,7 @@ func (s *stage) sessionParams(handle string) protocol.NewSession {
 		Session:   handle,
 		AgentID:   fmt.Sprintf("agent-%s", tag),
 		System:    tag.Mark(timeline.MarkSetting, 1) + " You keep a harbour's records. Use the tools, then answer briefly.",
-		Tools:     hostedTools(tag, s.plan.firstScript.Awkward),
+		Tools:     hostedTools(tag, s.plan.firstScript.Awkward, setup.SchemaReferences),
 		Reasoning: setup.Reasoning,
 		Options:   protocol.Options{MaxOutputTokens: 1024, CacheMarkers: setup.CacheMarkers},
 		Retry:     protocol.Retry{MaxAttempts: setup.MaxAttempts, BackoffMS: int(s.limits.backoff.Milliseconds())},

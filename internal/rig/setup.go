@@ -39,6 +39,8 @@ type Setup struct {
 	ResultsTogether bool
 	// NoEmptyMessages makes Chat providers refuse a message with nothing in it, as strict vendors do.
 	NoEmptyMessages bool
+	// SchemaReferences moves a part of one tool's schema into its $defs, as schemas made from types have it.
+	SchemaReferences bool
 	// CacheMarkers asks the subject to mark requests for Anthropic's prompt cache.
 	CacheMarkers bool
 	// FirstModel, unless empty, is the id of the primary's first model.

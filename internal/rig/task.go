@@ -41,7 +41,11 @@ const clockTool = "clock"
 
 // hostedTools are the tools that the subject is given. With nullable they get a parameter that may be null. That is not
 // the default, since not every runtime can translate such a schema.
-func hostedTools(tag timeline.Tag, nullable bool) []protocol.Tool {
+func hostedTools(tag timeline.Tag, nullable, references bool) []protocol.Tool {
+	author, definitions := `{"type":"object","properties":{"desk":{"type":"string"}}}`, ""
+	if references {
+		author, definitions = `{"$ref":"#/$defs/Author"}`, `,"$defs":{"Author":`+author+`}`
+	}
 	extra := ""
 	if nullable {
 		extra = `,"remark":{"type":"string"},"due":{"type":["string","null"]}`
@@ -57,8 +61,7 @@ func hostedTools(tag timeline.Tag, nullable bool) []protocol.Tool {
 			Name: "write_note", Description: "Add a note to the log book.",
 			Parameters: json.RawMessage(`{"type":"object","properties":{"body":{"type":"string"},"priority":{"type":"integer"},` +
 				`"pinned":{"type":"boolean"},"folder":{"type":"string"},` +
-				`"author":{"type":"object","properties":{"desk":{"type":"string"}}},"fee":{"type":"integer"}` +
-				extra + `},"required":["body"]}`),
+				`"author":` + author + `,"fee":{"type":"integer"}` + extra + `},"required":["body"]` + definitions + `}`),
 		},
 		{Name: clockTool, Description: "Tell the time.", Parameters: json.RawMessage(`{"type":"object","properties":{}}`)},
 	}
