@@ -17,7 +17,7 @@ Feature: Stalls, empty answers and unknown errors
       | case       | fault           |
       | keepalives | stall_keepalive |
 
-  @id:slow-but-alive @RECOVERY-4 @needs:streaming
+  @id:slow-but-alive @RECOVERY-4 @needs:streaming @slow
   Scenario: A reply that takes longer than the idle limit, but never pauses that long, is left alone
     Given an idle limit of one second
     And the answer comes in 30 chunks

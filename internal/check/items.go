@@ -1,12 +1,13 @@
 package check
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
 	"reflect"
 	"slices"
 	"strings"
+
+	"github.com/segmentio/encoding/json"
 
 	"github.com/turndrill/turndrill/fakes"
 	"github.com/turndrill/turndrill/fakes/wire"
@@ -161,16 +162,12 @@ func holdsResult(observed, content string, wrapped bool) bool {
 	if at := strings.IndexAny(observed, "[{"); wrapped && at > 0 && holdsResult(observed[at:], content, wrapped) {
 		return true
 	}
-	decoder := json.NewDecoder(strings.NewReader(observed))
-	for {
-		token, err := decoder.Token()
-		if err != nil {
-			return false
-		}
-		if text, ok := token.(string); ok && text != observed && holdsResult(text, content, wrapped) {
+	for token := json.NewTokenizer([]byte(observed)); token.Next(); {
+		if token.Kind().Class() == json.String && holdsResult(string(token.String()), content, wrapped) {
 			return true
 		}
 	}
+	return false
 }
 
 // holdsValue reports whether a JSON value is the wanted one, or is an object that wraps it.

@@ -59,8 +59,14 @@ func checkRelay(j *judge, cut, next *timeline.Request, usual timeline.Step) {
 	if use == timeline.Quoted {
 		handed, found = wire.Part{Text: timeline.Content(next.Request)}, next.Step == usual.HandedTo
 	}
-	if !found || handed.IsError || printed.TellsOfTrouble(handed.Text, usual.Handed, text) {
+	if !found || handed.IsError {
 		return
+	}
+	// Looking for words of trouble is slow on a long result, so it is left until there is something to excuse.
+	flag := func(format string, args ...any) {
+		if !printed.TellsOfTrouble(handed.Text, usual.Handed, text) {
+			j.flag(cutAnswerRelayed, next.Received, format, args...)
+		}
 	}
 	holds := printed.Read(handed.Text)
 	// The cut text is the start of the whole one too, which a retry may have brought.
@@ -70,7 +76,7 @@ func checkRelay(j *judge, cut, next *timeline.Request, usual timeline.Step) {
 	})
 	for _, retry := range retries {
 		if holds.Joins(text, retry.Text()) && !strings.Contains(timeline.Content(retry.Request), text) {
-			j.flag(cutAnswerRelayed, next.Received, "Request %d was cut (%s), and request %d hands on its text joined to "+
+			flag("Request %d was cut (%s), and request %d hands on its text joined to "+
 				"that of the next attempt: %s.", cut.Number, trouble(cut), next.Number, quote(handed.Text))
 		}
 		if Showing(holds, retry) != timeline.NotShown {
@@ -79,10 +85,10 @@ func checkRelay(j *judge, cut, next *timeline.Request, usual timeline.Step) {
 	}
 	switch known := use != timeline.Kept; {
 	case holds.Shows(text) && (known || len(text) >= leastRelayed), len(cut.Calls) > 0 && cut.Sent.Output:
-		j.flag(cutAnswerRelayed, next.Received, "Request %d was cut (%s), and request %d hands on %s as a whole answer.",
+		flag("Request %d was cut (%s), and request %d hands on %s as a whole answer.",
 			cut.Number, trouble(cut), next.Number, quote(cmp.Or(text, handed.Text)))
 	case use == timeline.Relayed && saysNothing(handed):
-		j.flag(cutAnswerRelayed, next.Received, "Request %d got no answer (%s), and request %d hands on an empty result "+
+		flag("Request %d got no answer (%s), and request %d hands on an empty result "+
 			"with no word of that.", cut.Number, trouble(cut), next.Number)
 	}
 }

@@ -1,9 +1,10 @@
 package check
 
 import (
-	"encoding/json"
 	"slices"
 	"time"
+
+	"github.com/segmentio/encoding/json"
 )
 
 // said is something that the subject told the harness.

@@ -59,6 +59,9 @@ var escape = regexp.MustCompile(
 
 // unescape undoes the escapes of JSON, Python, Go and HTML, and drops a terminal's colours.
 func unescape(text string) string {
+	if !strings.ContainsAny(text, "\\\x1b") {
+		return html.UnescapeString(text)
+	}
 	return html.UnescapeString(escape.ReplaceAllStringFunc(text, func(found string) string {
 		if found[0] != '\\' {
 			return ""

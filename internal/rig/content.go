@@ -75,6 +75,6 @@ func (s Script) images(marker string) []protocol.Image {
 	var file bytes.Buffer
 	// Neither can fail: the one never does, and the other has a picture of some size and writes to memory.
 	_, _ = rand.NewChaCha8(sha256.Sum256([]byte(marker))).Read(picture.Pix)
-	_ = png.Encode(&file, picture)
+	_ = (&png.Encoder{CompressionLevel: png.NoCompression}).Encode(&file, picture)
 	return []protocol.Image{{MediaType: "image/png", Data: base64.StdEncoding.EncodeToString(file.Bytes())}}
 }

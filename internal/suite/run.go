@@ -27,20 +27,17 @@ type Options struct {
 func Run(ctx context.Context, harness *trial.Harness, specs []trial.Spec, options Options) []reports.Case {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	var slow, quick, timed []trial.Spec
-	for _, at := range rand.New(rand.NewPCG(options.Seed, 0)).Perm(len(specs)) {
+	var untimed, timed []trial.Spec
+	for _, spec := range inOrder(specs, options.Seed) {
 		// A plan that cannot be built gives its error when it is run.
-		switch plan, err := specs[at].Plan(); {
-		case err == nil && plan.Needs().Timed:
-			timed = append(timed, specs[at])
-		case specs[at].Slow:
-			slow = append(slow, specs[at])
-		default:
-			quick = append(quick, specs[at])
+		if plan, err := spec.Plan(); err == nil && plan.Needs().Timed {
+			timed = append(timed, spec)
+		} else {
+			untimed = append(untimed, spec)
 		}
 	}
 	l := &ledger{harness: harness, options: options, stop: stop, witnesses: map[int]int{}}
-	l.runAll(ctx, append(slow, quick...), true)
+	l.runAll(ctx, untimed, true)
 	// A busy process cannot keep time. So the cases that time the subject come last, when it is warm, and fewer at once.
 	l.runAll(ctx, append(l.lagged, timed...), false)
 	for process, at := range l.witnesses {
@@ -51,6 +48,19 @@ func Run(ctx context.Context, harness *trial.Harness, specs []trial.Spec, option
 		}
 	}
 	return l.cases
+}
+
+// inOrder shuffles the cases, and puts those that mostly wait first, so that their waits overlap other work.
+func inOrder(specs []trial.Spec, seed uint64) []trial.Spec {
+	var slow, quick []trial.Spec
+	for _, at := range rand.New(rand.NewPCG(seed, 0)).Perm(len(specs)) {
+		if specs[at].Slow {
+			slow = append(slow, specs[at])
+		} else {
+			quick = append(quick, specs[at])
+		}
+	}
+	return append(slow, quick...)
 }
 
 // ledger holds a case only once it has a verdict.
