@@ -120,6 +120,12 @@ Feature: Tool calls
     When the user gives a task that takes two tool calls
     Then the primary answers
 
+  @id:schema-references @CORE-6
+  Scenario: A schema that refers to its own definitions reaches the model whole
+    Given a tool's schema has references
+    When the user gives a task that takes two tool calls
+    Then the primary answers
+
   @id:results-together @CORE-3 @CORE-6 @on:gemini
   Scenario: The results of parallel calls go back in one message
     Given the provider wants the results of a step in one message

@@ -32,6 +32,16 @@ Feature: A fallback that is not the first
     When the user asks a question
     Then the fallback answers
 
+  # A subject may ask the primary again, pass it over or sit the wait out. It may not fail with a fallback to hand.
+  @id:during-long-wait @FALLBACK-1 @on:anthropic @on:openai-chat
+  Scenario: While the primary's wait of over a minute lasts, later prompts are answered too
+    Given a primary and a fallback
+    And at most one attempt at each provider
+    And the primary serves retry_after every time, waiting 62000 ms
+    When the user asks a question
+    And the user asks a question
+    Then no general check fails
+
   @id:bare-steps @FALLBACK-7
   Scenario: Steps with no text, no arguments or no result are translated into messages that hold something
     Given a primary and a fallback

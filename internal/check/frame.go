@@ -2,8 +2,10 @@ package check
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -26,7 +28,7 @@ var (
 		ID: "tool-definition-lost", Requirement: "CORE-6", Severity: spec.Major,
 		Title: "A tool, or part of its definition, is missing from a request",
 		Why:   "The model cannot call the tool, or has to guess its parameters.",
-		Fix:   "Offer every tool in every request. When restating a schema, keep names, types, nesting and what is required.",
+		Fix:   "Offer every tool in every request. When restating a schema, keep names, types, nesting, $defs and what is required.",
 	}
 )
 
@@ -68,7 +70,7 @@ func checkTool(j *judge, r *timeline.Request, tool protocol.Tool) {
 		j.unreadable[toolDefinitionLost.ID] = true
 		return
 	}
-	lost := want.lostIn(got, "")
+	lost := want.inlined(want, mostReferences).lostIn(got.inlined(got, mostReferences), "")
 	if !strings.Contains(sent.Description, tool.Description) {
 		lost = "its description"
 	}
@@ -84,6 +86,35 @@ type schema struct {
 	Type       json.RawMessage   `json:"type"`
 	Properties map[string]schema `json:"properties"`
 	Required   []string          `json:"required"`
+	// Gemini's own form of a schema writes ref and defs with no dollar sign.
+	Ref         string            `json:"$ref"`
+	BareRef     string            `json:"ref"`
+	Defs        map[string]schema `json:"$defs"`
+	BareDefs    map[string]schema `json:"defs"`
+	Definitions map[string]schema `json:"definitions"`
+	AnyOf       json.RawMessage   `json:"anyOf"`
+	OneOf       json.RawMessage   `json:"oneOf"`
+	AllOf       json.RawMessage   `json:"allOf"`
+}
+
+// mostReferences bounds the references that are followed on one path, since a schema may refer to itself.
+const mostReferences = 3
+
+// inlined puts each definition in the place of the references to it. One that leads nowhere leaves an empty schema.
+func (s schema) inlined(root schema, references int) schema {
+	if ref := cmp.Or(s.Ref, s.BareRef); ref != "" && references > 0 {
+		for _, definitions := range []map[string]schema{root.Defs, root.BareDefs, root.Definitions} {
+			if defined, ok := definitions[path.Base(ref)]; ok {
+				return defined.inlined(root, references-1)
+			}
+		}
+		s.Ref, s.BareRef = "", ""
+	}
+	s.Properties = maps.Clone(s.Properties)
+	for name, property := range s.Properties {
+		s.Properties[name] = property.inlined(root, references)
+	}
+	return s
 }
 
 // lostIn names the first thing that the other schema lacks, or nothing.
@@ -96,9 +127,9 @@ func (s schema) lostIn(other schema, prefix string) string {
 			return fmt.Sprintf("its parameter %s%s", prefix, name)
 		case slices.Contains(s.Required, name) && !slices.Contains(other.Required, name):
 			return fmt.Sprintf("saying that %s%s is required", prefix, name)
-		case got.Type == nil:
-			// It may have been restated with anyOf or $ref.
-		case !want.sameTypeAs(got):
+		case got.AnyOf != nil || got.OneOf != nil || got.AllOf != nil:
+			// It has been restated as a choice, often to allow null.
+		case got.Type != nil && !want.sameTypeAs(got):
 			return fmt.Sprintf("the type of %s%s", prefix, name)
 		default:
 			if lost := want.lostIn(got, prefix+name+"."); lost != "" {

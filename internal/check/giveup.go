@@ -77,11 +77,15 @@ func checkGivingUpOnOutage(j *judge, p *timeline.Prompt, final *timeline.Request
 		_, place = j.Provider(final.Provider)
 	}
 	current := j.Providers[place].Name
-	if p.Completed() || !j.Down(current, end, end) || j.wedged(p) || j.atContinuationCap(p) || j.atStepLimit(p) {
+	if p.Completed() || j.wedged(p) || j.atContinuationCap(p) || j.atStepLimit(p) {
 		return
 	}
-	if next := untried(j, place, nil, end); next != "" {
+	switch next := untried(j, place, nil, end); {
+	case next == "":
+	case j.Down(current, end, end):
 		j.flag(noFallback, end, "The %s refused connections, and the %s was never asked.", current, next)
+	case final == nil && j.Cooling(current, end) && !slices.Contains(j.policy.NoFallbackOn, protocol.ClassRateLimit):
+		j.flag(noFallback, end, "The %s had asked for a wait, and the %s was never asked meanwhile.", current, next)
 	}
 }
 

@@ -24,6 +24,8 @@ type watchdog struct {
 	// lastPause is the time between the latest two requests of the prompt.
 	lastRequest time.Time
 	lastPause   time.Duration
+	// askedUntil is the end of the waits that providers have asked for, which may outlast their prompt.
+	askedUntil time.Time
 }
 
 func newWatchdog(limits limits) *watchdog {
@@ -36,6 +38,7 @@ func (w *watchdog) begin(replies int) {
 	w.lastRequest = time.Now()
 	w.requestsLeft = cmp.Or(w.limits.requests, spareRequests+requestsPerStep*replies)
 	w.sawProgress()
+	w.allowWait(max(time.Until(w.askedUntil), 0))
 }
 
 // sawProgress is for requests and tool calls. Text is not progress: text that is read just before a stall must not
@@ -71,6 +74,13 @@ func (w *watchdog) endWithin(d time.Duration) {
 // allowWait gives the subject time for a wait that it was told to make.
 func (w *watchdog) allowWait(d time.Duration) {
 	w.expectWithin(time.Until(w.deadline) + min(d, w.limits.prompt))
+}
+
+// sawAskedWait lets a later prompt sit out what is left of the wait.
+func (w *watchdog) sawAskedWait(d time.Duration) {
+	if until := time.Now().Add(d); until.After(w.askedUntil) {
+		w.askedUntil = until
+	}
 }
 
 // excuseTime and excuseRequest keep what a stall or an outage costs from making the prompt a runaway.

@@ -88,6 +88,8 @@ func setupSteps() []Step {
 			func(s *rig.Setup, _ phrase.Args) { s.ResultsTogether = true }),
 		set("the provider refuses a message that holds nothing", "As strict vendors on openai-chat do.",
 			func(s *rig.Setup, _ phrase.Args) { s.NoEmptyMessages = true }),
+		set("a tool's schema has references", "A nested object is in its `$defs`, as Pydantic writes it.",
+			func(s *rig.Setup, _ phrase.Args) { s.SchemaReferences = true }),
 		set("cache markers are turned on", "They belong in requests to anthropic alone.",
 			func(s *rig.Setup, _ phrase.Args) { s.CacheMarkers = true }),
 		set("model A is {text}", "The id of the primary's first model.",

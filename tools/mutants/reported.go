@@ -25,6 +25,20 @@ var reportedMutants = []Mutant{
 		patches:    with(before(rebuildGo, "p := plan{kept:", "o.prompt = userMessage(o.prompt.Text())")),
 	},
 	{
+		Name: "drops-schema-definitions", Bug: "Copies only the type, properties and required of a tool's schema.",
+		Kind: "tool-definition-lost", Requirements: breaks("CORE-6"),
+		FieldFault: "a tool's schema loses its definitions",
+		patches: with(editsTools(`var schema map[string]json.RawMessage; _ = json.Unmarshal(tool.Parameters, &schema); ` +
+			`delete(schema, "$defs"); tool.Parameters, _ = json.Marshal(schema)`)),
+	},
+	{
+		Name: "cooldown-blocks-fallback", Bug: "Fails a prompt at once while the primary's long wait lasts.",
+		Kind: "no-fallback", Requirements: breaks("FALLBACK-1"), Dialects: on(anthropic, chat),
+		FieldFault: "a primary in cooldown keeps the fallback from being tried",
+		patches: with(before(routerGo, "reply, err := r.ask(ctx)",
+			"if h := r.holds[endpoint(r.current())]; time.Until(h.until) > longestHold { return provider.Reply{}, h.cause }")),
+	},
+	{
 		Name: "cancel-erases-step", Bug: "Forgets a cancelled step, with the calls that had finished.",
 		Kind: "tool-ran-twice", Requirements: breaks("RECOVERY-7"), Dialects: on(anthropic, chat),
 		FieldFault: "a cancel erases finished calls",
