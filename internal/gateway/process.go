@@ -66,10 +66,11 @@ func (d *Driver) startProcess(ctx context.Context, lanes []*lane) (*process, err
 }
 
 func (d *Driver) launch(ctx context.Context, dir string, lanes []*lane) (*service.Service, error) {
-	port, err := service.ChoosePort(0)
+	port, release, err := service.ClaimPort(0)
 	if err != nil {
 		return nil, err
 	}
+	defer release()
 	launch := Launch{Port: port, Dir: dir}
 	for _, l := range lanes {
 		launch.Routes = append(launch.Routes, l.Route)

@@ -67,10 +67,11 @@ func (s *station) build(ctx context.Context) (err error) {
 	if !s.options.isService() {
 		return nil
 	}
-	port, err := service.ChoosePort(s.options.Port)
+	port, release, err := service.ClaimPort(s.options.Port)
 	if err != nil {
 		return err
 	}
+	defer release()
 	s.values[servicePort] = strconv.Itoa(port)
 	s.service, err = service.Start(ctx, service.Options{
 		Noun: "service", Command: s.values.fillAll(s.options.Command), Env: s.environ(s.values),

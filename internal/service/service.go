@@ -5,10 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
-	"net"
 	"os/exec"
-	"strconv"
 	"strings"
 	"time"
 
@@ -21,10 +18,6 @@ const (
 	// shownBytes is how much of the log goes into the error of a start that failed.
 	shownBytes = 2000
 )
-
-// A service's port lies under those that systems hand out by themselves. It stays free until the service has started,
-// and a fake that was given it meanwhile would be taken for the service.
-const firstPort, ports, portTries = 20_000, 10_000, 50
 
 // Options say how to start a service.
 type Options struct {
@@ -52,40 +45,6 @@ type Service struct {
 	group *proc.Group
 	// read is how much of the log NewLog has returned.
 	read int64
-}
-
-// ChoosePort finds a free port, unless one is given. A given one must be free too, or the work would go to a
-// program that turndrill did not start, and that program's provider may be real.
-func ChoosePort(given int) (int, error) {
-	if given != 0 {
-		if listensOn(given) != "" {
-			return 0, fmt.Errorf("something listens on port %d already; stop it, since turndrill starts the service itself",
-				given)
-		}
-		return given, nil
-	}
-	var err error
-	for range portTries {
-		port := firstPort + rand.IntN(ports)
-		var listener net.Listener
-		if listener, err = net.Listen("tcp", "127.0.0.1:"+strconv.Itoa(port)); err == nil {
-			return port, listener.Close()
-		}
-	}
-	return 0, fmt.Errorf("finding a free port: %w", err)
-}
-
-// listensOn returns the loopback address that takes connections on a port, if one does. A service that binds
-// "localhost" may get either.
-func listensOn(port int) string {
-	for _, host := range []string{"127.0.0.1", "::1"} {
-		address := net.JoinHostPort(host, strconv.Itoa(port))
-		if conn, err := net.DialTimeout("tcp", address, time.Second); err == nil {
-			conn.Close()
-			return address
-		}
-	}
-	return ""
 }
 
 // Start returns once the service listens. After an error, none of its processes is left.
