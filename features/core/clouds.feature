@@ -14,6 +14,12 @@ Feature: What the clouds add
     When the user asks a question
     Then no general check fails
 
+  @id:model-arn @CORE-6 @on:bedrock
+  Scenario: A model whose id is an ARN is reached
+    Given model A is arn:aws:bedrock:us-east-1:123456789012:inference-profile/us.anthropic.claude-sonnet-4-5-20250929-v1:0
+    When the user gives a task that takes one tool call
+    Then the primary answers
+
   @id:azure @CORE-7 @needs:clouds @on:openai-chat
   Scenario Outline: The chunks of Azure's content filter change nothing
     Given the primary serves <variation> every time

@@ -33,6 +33,8 @@ func (Codec) Route(r *http.Request, path string, req *wire.Request) bool {
 	switch {
 	case r.Method != http.MethodPost:
 		return false
+	case strings.Contains(model, "/") && strings.Contains(r.URL.EscapedPath(), model[strings.IndexByte(model, '/'):]):
+		return false // The service takes an id's slash for part of the route, unless it is escaped.
 	case action == "converse", action == "converse-stream":
 		req.Stream = action == "converse-stream"
 	case action == "count-tokens" && bytes.Contains(req.Body, []byte(`"converse"`)):
