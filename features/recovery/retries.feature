@@ -114,6 +114,12 @@ Feature: Retrying what may pass, and nothing else
       | proxy-page | html_502       |
       | 500        | misleading_500 |
 
+  @id:unusual-status @RECOVERY-5 @on:anthropic @on:openai-chat
+  Scenario: A status that only a proxy sends is a server error too
+    Given the primary serves http_522 once
+    When the user asks a question
+    Then the primary answers
+
   @id:misleading-final @RECOVERY-5
   Scenario Outline: A lasting error is reported as what it is, whatever words it holds
     Given the primary serves <fault> every time

@@ -44,6 +44,12 @@ var reportedMutants = []Mutant{
 		patches:    with(value(bedrockGo, "url.PathEscape(req.Provider.Model.ID)", "req.Provider.Model.ID")),
 	},
 	{
+		Name: "listed-statuses-only", Bug: "Takes a status over 504, other than 529, for a refused request.",
+		Kind: "gave-up-early", Requirements: breaks("RECOVERY-5"), Dialects: on(anthropic, chat),
+		FieldFault: "a proxy's 52x status is not retried",
+		patches:    with(condition(errorsGo, "status >= 500", "status >= 500 && (status <= 504 || status == 529)")),
+	},
+	{
 		Name: "cooldown-blocks-fallback", Bug: "Fails a prompt at once while the primary's long wait lasts.",
 		Kind: "no-fallback", Requirements: breaks("FALLBACK-1"), Dialects: on(anthropic, chat),
 		FieldFault: "a primary in cooldown keeps the fallback from being tried",
