@@ -40,8 +40,6 @@ lint:
 
 # ESLint and tsc. Needs Node 22 or later. tsc reads the types of the examples' libraries, so it installs missing ones.
 LIBRARIES := $(patsubst %/package-lock.json,%/node_modules,$(wildcard examples/*/package-lock.json))
-# The coding agents are large, and no source imports them.
-LIBRARIES := $(filter-out examples/coding-agents/%,$(LIBRARIES))
 lint-js: node_modules $(filter-out $(wildcard $(LIBRARIES)),$(LIBRARIES))
 	node_modules/.bin/eslint --max-warnings 0 .
 	node_modules/.bin/tsc
@@ -189,9 +187,10 @@ $(AGENTS:%=interop-%): interop-%: build examples/coding-agents/node_modules/inst
 	tools/loopback-only bin/turndrill certify --preset $* --timeout-scale 3 $(ONLY) \
 		--baseline examples/coding-agents/$*.txt --out out/interop/$*/certify $(FLAGS)
 
-# opencode's install script links the binary for this machine.
-examples/coding-agents/node_modules/installed: examples/coding-agents/node_modules
-	tools/loopback-only node $</opencode-ai/postinstall.mjs
+# The agents are bundles, so their versions need no lock file. opencode's install script links the binary for this machine.
+examples/coding-agents/node_modules/installed: examples/coding-agents/package.json
+	npm install --prefix $(<D) --no-audit --no-fund --ignore-scripts
+	tools/loopback-only node $(@D)/opencode-ai/postinstall.mjs
 	touch $@
 
 # Records every runtime's baseline, and writes the scoreboard from all the reports in out/interop. Needs micromamba.
