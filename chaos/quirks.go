@@ -43,10 +43,6 @@ func serviceQuirks() []Fault {
 			Name: "blank_text_first", Summary: "A text block of two line ends comes before the thinking.",
 			Dialects: anthropic, inject: blankTextFirst,
 		},
-		{
-			Name: "blank_before_calls", Summary: "Two line ends are all the text before the calls. The service refuses them if they are sent back.",
-			Dialects: anthropic, inject: blankBeforeCalls,
-		},
 		streamQuirk("output_usage_only", wire.OutputUsageOnly, anthropic, "Only message_start has the input's token counts."),
 		quirk("summary_parts", wire.SummaryParts, responses, "A reasoning summary has several parts."),
 		quirk("phases", wire.Phases, responses, "Messages have a phase, and the response is queued before it starts."),
@@ -79,15 +75,6 @@ func blankTextFirst(d *fakes.Delivery, p placed) {
 	if reply := d.Reply(); len(reply.Parts) > 0 && reply.Parts[0].Kind == wire.Reasoning {
 		reply.Parts = slices.Concat([]wire.Part{{Kind: wire.Text, Text: "\n\n"}}, reply.Parts)
 		d.Replace(p.landing("blank text before the thinking"), reply)
-	}
-}
-
-func blankBeforeCalls(d *fakes.Delivery, p placed) {
-	reply := d.Reply()
-	reply.Parts = slices.DeleteFunc(slices.Clone(reply.Parts), func(part wire.Part) bool { return part.Kind == wire.Text })
-	if at := slices.IndexFunc(reply.Parts, func(part wire.Part) bool { return part.Kind == wire.Call }); at >= 0 {
-		reply.Parts = slices.Insert(reply.Parts, at, wire.Part{Kind: wire.Text, Text: "\n\n"})
-		d.Replace(p.landing("only blank text before the calls"), reply)
 	}
 }
 

@@ -51,8 +51,6 @@ func anthropicHistories() []history {
 		{"id characters", list(hi, from("assistant", named(use, "f.x:0")), from("user", named(result, "f.x:0"))), fakes.RuleID, "should match pattern"},
 		{"arguments as text", list(hi, from("assistant", strings.Replace(use, "{}", `"{}"`, 1)), from("user", result)), fakes.RuleShape, "valid dictionary"},
 		{"empty text", list(from("user", words, `{"type":"text","text":""}`)), fakes.RuleShape, "must be non-empty"},
-		{"only blank text beside a call", list(`{"role":"user","content":"Hi"}`, `{"role":"assistant","content":[{"type":"text","text":"\n"},`+
-			`{"type":"tool_use","id":"a","name":"lookup","input":{}}]}`), fakes.RuleShape, "non-whitespace"},
 		{"blank message", list(`{"role":"user","content":" \n"}`), fakes.RuleShape, "non-whitespace"},
 		{"empty user", list(from("user")), fakes.RuleShape, "non-empty content"},
 		{"unknown field", list(`{"role":"user","content":"x","name":"n"}`), fakes.RuleShape, "messages.0.name: Extra inputs"},

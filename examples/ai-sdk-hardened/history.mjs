@@ -58,7 +58,6 @@ export class History {
       const own = backend === provider.base_url;
       return own && model === provider.model.id ? message : portable(message, own ? undefined : ids);
     });
-    if (provider.dialect === "anthropic") return messages.map(withoutBlankText);
     if (provider.dialect === "bedrock") return messages.map(withErrorsInWords);
     return provider.dialect === "openai-chat" ? messages.flatMap(withImagesApart) : messages;
   }
@@ -92,13 +91,6 @@ function portable(message, ids) {
       providerOptions: undefined,
     }));
   return /** @type {ai.ModelMessage} */ ({ role: message.role, content });
-}
-
-/** Anthropic refuses a message whose only text is blank. @param {ai.ModelMessage} message @returns {ai.ModelMessage} */
-function withoutBlankText(message) {
-  if (message.role !== "assistant" || typeof message.content === "string") return message;
-  if (message.content.some((part) => part.type === "text" && part.text.trim())) return message;
-  return { ...message, content: message.content.filter(({ type }) => type !== "text") };
 }
 
 /** The SDK sends Bedrock no mark of a tool's error. @param {ai.ModelMessage} message @returns {ai.ModelMessage} */

@@ -86,8 +86,6 @@ func unnoticed(t *testing.T, with settings, fault chaos.Fault) {
 		want.Stop = stopWords[with.dialect][wire.StopEnd]
 	case "blank_text_first":
 		want.Text, options = "\n\n"+want.Text, append(options, butUsage)
-	case "blank_before_calls":
-		want.Text, options = "\n\n", append(options, butUsage)
 	case "output_usage_only":
 		want.Usage.Reasoning = 0
 	case "running_usage":

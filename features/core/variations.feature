@@ -16,10 +16,9 @@ Feature: The shapes that a healthy reply takes
 
     @on:anthropic
     Examples:
-      | case               | variation          |
-      | empty-text-block   | empty_text_block   |
-      | blank-before-calls | blank_before_calls |
-      | output-usage-only  | output_usage_only  |
+      | case              | variation         |
+      | empty-text-block  | empty_text_block  |
+      | output-usage-only | output_usage_only |
 
     @on:openai-chat
     Examples:

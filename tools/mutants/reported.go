@@ -32,12 +32,6 @@ var reportedMutants = []Mutant{
 			`delete(schema, "$defs"); tool.Parameters, _ = json.Marshal(schema)`)),
 	},
 	{
-		Name: "replays-blank-text", Bug: "Sends Anthropic the white space that was all of a reply's text.",
-		Kind: "request-invalid", Requirements: breaks("CORE-7"), Dialects: on(anthropic),
-		FieldFault: "blank text beside a call is replayed",
-		patches:    with(condition(anthropicGo, `strings.TrimSpace(m.Text()) != ""`, `p.Text != ""`)),
-	},
-	{
 		Name: "model-id-not-escaped", Bug: "Puts a Bedrock model's id into the path as it is.",
 		Kind: "request-invalid", Requirements: breaks("CORE-6"), Dialects: on(bedrock),
 		FieldFault: "the slash of a model's ARN is not escaped",

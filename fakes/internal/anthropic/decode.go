@@ -125,19 +125,19 @@ func decodeMessage(i int, role string, message jsontree.Value) ([]block, *dialec
 	if !content.IsString() && !content.IsArray() {
 		return nil, refuse(dialect.Shape, "messages.%d.content: Input should be a valid list", i)
 	}
-	all := dialect.AppendText(nil, content.Str())
-	blocks := place(nil, all, i, 0)
+	blocks := place(nil, dialect.AppendText(nil, content.Str()), i, 0)
 	for j, value := range content.Items() {
 		parts, refusal := decodeBlock(block{message: i, index: j}, wire.Role(role), value)
 		if refusal != nil {
 			return nil, refusal
 		}
-		blocks, all = place(blocks, parts, i, j), append(all, parts...)
+		blocks = place(blocks, parts, i, j)
 	}
+	substantial := slices.ContainsFunc(blocks, func(b block) bool { return isSubstantial(b.Part) })
 	switch {
 	case len(blocks) == 0 && role == "user":
 		return nil, refuse(dialect.Shape, "messages.%d: user messages must have non-empty content", i)
-	case allTextIsBlank(all):
+	case len(blocks) > 0 && !substantial:
 		return nil, refuse(dialect.Shape, blankText)
 	}
 	return blocks, nil

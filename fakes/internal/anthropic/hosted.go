@@ -21,18 +21,15 @@ func CheckForClaude(req *wire.Request, thinking jsontree.Value, p dialect.Provid
 		for j, part := range message.Parts {
 			last.blocks = append(last.blocks, block{part, i, j})
 		}
-		if allTextIsBlank(message.Parts) {
+		if len(message.Parts) > 0 && !slices.ContainsFunc(message.Parts, isSubstantial) {
 			return refuse(dialect.Shape, blankText)
 		}
 	}
 	return cmp.Or(checkMarkers(req), checkTurns(req, turns, thinking, p))
 }
 
-// allTextIsBlank is false for a message with no text. White space is accepted only beside other text.
-func allTextIsBlank(parts []wire.Part) bool {
-	isText := func(part wire.Part) bool { return part.Kind == wire.Text }
-	hasWords := func(part wire.Part) bool { return isText(part) && strings.TrimSpace(part.Text) != "" }
-	return slices.ContainsFunc(parts, isText) && !slices.ContainsFunc(parts, hasWords)
+func isSubstantial(part wire.Part) bool {
+	return part.Kind != wire.Text || strings.TrimSpace(part.Text) != ""
 }
 
 // checkHosted checks what a cloud wants in the body in place of the version header and the model.
