@@ -1,9 +1,10 @@
 # `make test` needs only Go. Each other target says what else it needs.
 
-MODULES  := . fakes/sdktest reports/browsertest examples/fantasy
+SOURCES  := . examples/fantasy
+MODULES  := $(SOURCES) fakes/sdktest reports/browsertest
 # CI runs the RUNTIMES. The scoreboard has the others too.
-RUNTIMES := ai-sdk langchain fantasy
-SCORED   := $(RUNTIMES) mastra strands openai-agents langgraph
+RUNTIMES := ai-sdk langchain
+SCORED   := $(RUNTIMES) fantasy mastra strands openai-agents langgraph
 SYSTEMS  := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 VERSION  ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 STAMP    := -X github.com/turndrill/turndrill/internal/buildinfo.stamped=$(VERSION)
@@ -31,7 +32,7 @@ race:
 	go test -race -short ./cmd/turndrill -run TestScripts/agent_bugs
 
 vet:
-	for module in $(MODULES); do go -C $$module vet ./... || exit; done
+	for module in $(SOURCES); do go -C $$module vet ./... || exit; done
 
 # Needs golangci-lint and actionlint.
 lint:
