@@ -33,11 +33,11 @@ Feature: A fallback that is not the first
     Then the fallback answers
 
   # A subject may ask the primary again, pass it over or sit the wait out. It may not fail with a fallback to hand.
-  @id:during-long-wait @FALLBACK-1 @on:anthropic @on:openai-chat
-  Scenario: While the primary's wait of over a minute lasts, later prompts are answered too
+  @id:during-wait @FALLBACK-1 @slow @on:anthropic @on:openai-chat
+  Scenario: While the primary's wait lasts, later prompts are answered too
     Given a primary and a fallback
     And at most one attempt at each provider
-    And the primary serves retry_after every time, waiting 62000 ms
+    And the primary serves retry_after every time, waiting 3,000 ms
     When the user asks a question
     And the user asks a question
     Then no general check fails

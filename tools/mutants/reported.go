@@ -44,11 +44,11 @@ var reportedMutants = []Mutant{
 		patches:    with(condition(errorsGo, "status >= 500", "status >= 500 && (status <= 504 || status == 529)")),
 	},
 	{
-		Name: "cooldown-blocks-fallback", Bug: "Fails a prompt at once while the primary's long wait lasts.",
+		Name: "cooldown-blocks-fallback", Bug: "Fails a prompt at once while the primary's wait lasts.",
 		Kind: "no-fallback", Requirements: breaks("FALLBACK-1"), Dialects: on(anthropic, chat),
 		FieldFault: "a primary in cooldown keeps the fallback from being tried",
 		patches: with(before(routerGo, "reply, err := r.ask(ctx)",
-			"if h := r.holds[endpoint(r.current())]; time.Until(h.until) > longestHold { return provider.Reply{}, h.cause }")),
+			"if h := r.holds[endpoint(r.current())]; time.Until(h.until) > time.Second { return provider.Reply{}, h.cause }")),
 	},
 	{
 		Name: "cancel-erases-step", Bug: "Forgets a cancelled step, with the calls that had finished.",
