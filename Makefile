@@ -44,7 +44,7 @@ LIBRARIES := $(patsubst %/package-lock.json,%/node_modules,$(wildcard examples/*
 lint-js: node_modules $(filter-out $(wildcard $(LIBRARIES)),$(LIBRARIES))
 	node_modules/.bin/eslint --max-warnings 0 .
 	node_modules/.bin/tsc
-	node_modules/.bin/prettier --check 'kits/node/src' 'examples/{ai-sdk*,langchain,mastra,node,strands}/**/*.mjs'
+	node_modules/.bin/prettier --check 'kits/node/src' 'examples/{ai-sdk*,coding-agents,langchain,mastra,node,portkey,strands}/**/*.mjs'
 
 node_modules: package-lock.json
 	npm ci --no-audit --no-fund --ignore-scripts
@@ -194,10 +194,10 @@ examples/coding-agents/node_modules/installed: examples/coding-agents/package.js
 	tools/loopback-only node $(@D)/opencode-ai/postinstall.mjs
 	touch $@
 
-# Records every runtime's baseline, and writes the scoreboard from all the reports in out/interop. Needs micromamba.
+# Records every subject's baseline, and writes the scoreboard from their reports. It takes about half an hour.
 scoreboard: FLAGS = --update-baseline
-scoreboard: $(SCORED:%=interop-%) interop-hardened
-	go run ./tools/scoreboard out/interop
+scoreboard: $(SCORED:%=interop-%) interop-hardened gateways agents
+	tools/loopback-only go run ./tools/scoreboard out/interop
 
 # Rewrites the references and schemas that come from the code.
 docs:

@@ -207,15 +207,131 @@ litellm:
   page: examples/litellm/README.md
   design:
     attempts-joined: After an error in mid-stream, the router asks the fallback to go on from the partial text.
+  reproduce:
+    cut-answer-passed-off:
+      <<: *cut-answer
+      script: &answer examples/reproductions/answer.yaml
+      run: &litellm .tools/litellm/bin/python examples/litellm/repro.py anthropic/claude-sonnet-4-5
+    error-passed-off:
+      <<: *cut-preamble
+      script: *answer
+      run: *litellm
+      shows: 'answer \(stop\): *\n'
+    history-lost:
+      script: examples/reproductions/text-then-call.yaml
+      run: &litellm-responses .tools/litellm/bin/python examples/litellm/repro.py openai/responses/gpt-5
+      shows: are gone
+      says: The bridge from Chat to the Responses API leaves out the text of a message that also has calls.
+    answer-altered: &garbled
+      script: *answer
+      fault: garbled_frame
+      run: *litellm
+      shows: 'answer \((stop|end_turn)\): [^\n]{20,55}\n'
+      says: A frame does not parse. The answer lacks some of its words, and ends as a normal one.
+    tool-ran-twice:
+      script: *refund
+      fault: overloaded@call
+      run: *litellm
+      shows: refund called.*refund called
+      says: An error comes after a whole call. The fallback makes the same call, and the client gets both in one reply.
+    tool-ran-with-wrong-arguments:
+      script: *refund
+      fault: calls_at_once
+      run: *litellm-responses
+      shows: 'refund called: (\{\})?\n'
+      says: The Responses API gives a call's arguments only in its last event. The client gets the call with none.
+    process-crashed:
+      script: *answer
+      fault: malformed_frame
+      run: timeout 30 .tools/litellm/bin/python examples/litellm/repro.py gemini/gemini-2.5-flash || echo still busy after 30 s
+      shows: asking\nstill busy
+      says: A Gemini frame that does not parse starts an endless loop. In the proxy, no other client is answered after that.
+    key-leaked:
+      <<: *key-leaked
+      run: *litellm
 
 portkey:
   page: examples/portkey/README.md
+  reproduce:
+    cut-answer-passed-off:
+      script: *answer
+      fault: odd_stop
+      run: &portkey node examples/portkey/repro.mjs anthropic
+      shows: 'answer \(stop\): I have refunded 1,25[^\n]{0,30}\n'
+      says: Anthropic stops short, with a reason that Portkey does not know. The client is told `stop`.
+    key-leaked:
+      <<: *key-leaked
+      run: *portkey
 
 gemini-cli:
   page: examples/coding-agents/README.md
+  reproduce:
+    session-broken:
+      script: &gemini examples/reproductions/gemini-cli.yaml
+      run: node examples/coding-agents/repro.mjs gemini-cli 'Call slow.' 'Thanks.'
+      shows: error.*function (response|call)
+      says: A cancel during a tool leaves its call with no result, and the provider refuses every later request.
+    tool-ran-twice:
+      script: *gemini
+      fault: early_end@arguments
+      run: node examples/coding-agents/repro.mjs gemini-cli 'Do both.'
+      shows: refund ran.*refund ran
+      says: The stream ends inside a second call. The first one runs, and so does the same call of the retry.
+    cut-answer-passed-off: &cut-turn
+      script: *answer
+      fault: output_limit
+      run: node examples/coding-agents/repro.mjs gemini-cli 'Any news?'
+      shows: 'answer \(end_turn\): I have refunded 1,25[^\n]{0,30}\n'
+      says: The answer hits the output limit. The prompt ends with `end_turn`, though ACP has `max_tokens` for this.
+    error-passed-off:
+      script: *answer
+      fault: early_end@preamble:always
+      run: node examples/coding-agents/repro.mjs gemini-cli 'Any news?'
+      shows: '^answer \(end_turn\): *\n'
+      says: Every attempt ends before any output, and the prompt ends as a normal one with no answer.
+    history-lost:
+      script: *gemini
+      fault: early_end@text:2
+      run: node examples/coding-agents/repro.mjs gemini-cli 'Any news of order A-17?' 'What did we speak of?'
+      shows: end_turn.*is gone
+      says: Both attempts are cut. The prompt is reported as complete, and is then missing from the history.
+    finished-work-dropped:
+      script: *gemini
+      run: node examples/coding-agents/repro.mjs gemini-cli 'Refund order A-17. Interrupt the answer.' 'What did we speak of?'
+      shows: refund ran.*cancelled.*is gone
+      says: A cancel during the answer drops the whole prompt, so the model does not know that the refund was made.
+    result-altered:
+      script: *gemini
+      run: node examples/coding-agents/repro.mjs gemini-cli 'List the orders.'
+      shows: as an error
+      says: A tool returns a JSON array as its text. The model is told that the tool failed.
+    resume-failed:
+      script: *answer
+      run: |-
+        sleep $((($(date +%-S) > 40) * 20))
+        node examples/coding-agents/repro.mjs gemini-cli 'Any news?' --restart
+      shows: No previous sessions
+      says: A session cannot be loaded in the clock minute in which it began. The first line waits for room in the minute.
+    key-leaked:
+      <<: *key-leaked
+      run: node examples/coding-agents/repro.mjs gemini-cli 'Any news?'
 
 codex:
   page: examples/coding-agents/README.md
+  reproduce:
+    answer-altered:
+      <<: *garbled
+      run: &codex node examples/coding-agents/repro.mjs codex 'Any news?'
+    key-leaked:
+      <<: *key-leaked
+      run: *codex
 
 opencode:
   page: examples/coding-agents/README.md
+  reproduce:
+    cut-answer-passed-off:
+      <<: *cut-turn
+      run: &opencode node examples/coding-agents/repro.mjs opencode 'Any news?'
+    key-leaked:
+      <<: *key-leaked
+      run: *opencode
