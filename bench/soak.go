@@ -15,7 +15,7 @@ import (
 )
 
 // soak runs the whole suite again and again, each time in another order, and every other time
-// with all cores kept busy. Any verdict but pass, and anything left behind, is an error.
+// with all cores kept busy. A case that applies and does not pass is an error, and so is anything left behind.
 func soak(ctx context.Context, args []string) error {
 	flags := pflag.NewFlagSet("soak", pflag.ContinueOnError)
 	runs := flags.Int("runs", 200, "how often to run the suite")
@@ -64,7 +64,7 @@ func keepBusy(ctx context.Context, busy bool) (stop func()) {
 
 func changedVerdicts(report *reports.Report) (changed []string) {
 	for _, c := range report.Cases {
-		if c.Verdict != reports.Pass {
+		if c.Verdict != reports.Pass && !c.Exempt {
 			var text strings.Builder
 			c.WriteText(&text, false)
 			changed = append(changed, text.String())
