@@ -7,6 +7,7 @@ import (
 
 	"github.com/turndrill/turndrill/fakes/wire"
 	"github.com/turndrill/turndrill/internal/timeline"
+	"github.com/turndrill/turndrill/runtime/protocol"
 )
 
 // conversation is the usual Model. It knows only what a request shows it. If a subject loses a result it repeats
@@ -59,16 +60,21 @@ func (c *conversation) Begin(prompt *timeline.Prompt, cue Cue) {
 func (c *conversation) Recognise(request *wire.Request, record *timeline.Request) {
 	c.requests++
 	record.Marker = c.mark(timeline.MarkReply)
-	if len(request.Messages) > 0 && asksForSummary(request, c.record.Subject.Policy.SummaryMarker) {
+	if len(request.Messages) > 0 && c.asksForSummary(request) {
 		record.Thread = timeline.SummaryThread
 	}
 }
 
 // asksForSummary goes by the lack of tools, or else by the text with which the subject says that it asks.
-func asksForSummary(request *wire.Request, marker string) bool {
-	if len(request.Tools) == 0 || request.Options.ToolsOff {
+func (c *conversation) asksForSummary(request *wire.Request) bool {
+	// Bedrock refuses a history with calls unless some tool is on offer, so libraries send a stand-in.
+	standIn := len(request.Tools) == 1 && !slices.ContainsFunc(c.record.Session.Tools, func(tool protocol.Tool) bool {
+		return strings.Contains(request.Tools[0], tool.Name)
+	})
+	if len(request.Tools) == 0 || request.Options.ToolsOff || standIn {
 		return true
 	}
+	marker := c.record.Subject.Policy.SummaryMarker
 	return marker != "" && slices.ContainsFunc(request.Messages[len(request.Messages)-1].Parts, func(part wire.Part) bool {
 		return strings.Contains(part.Text, marker)
 	})
