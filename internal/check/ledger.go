@@ -189,10 +189,12 @@ func (e *entry) matches(observed item) bool {
 		patched := e.anyText && !slices.ContainsFunc(timeline.Markers(observed.Arguments), func(m timeline.Marker) bool {
 			return !strings.Contains(e.Arguments, m.Text)
 		})
-		// If it never ran, it may go back under its own id as a call of a stand-in that says what was wrong.
-		standIn := patched && e.neverRan && e.ID != "" && e.ID == observed.ID
+		// One that could not run may go back under its own id as a call of a stand-in that says what was wrong.
+		if e.neverRan && e.ID != "" && e.ID == observed.ID && (patched || e.from.Mistake) {
+			return true
+		}
 		edited := e.editedArguments != "" && timeline.SameJSON(e.editedArguments, observed.Arguments)
-		return (e.Name == observed.Name || standIn) && (!e.byID || e.ID == observed.ID) &&
+		return e.Name == observed.Name && (!e.byID || e.ID == observed.ID) &&
 			(patched || edited || timeline.SameJSON(e.Arguments, observed.Arguments))
 	case wire.Result:
 		return e.anyText || holdsResult(observed.Text, e.Text, e.wrapped)
