@@ -25,7 +25,7 @@ var benchmarks = []benchmark{
 	{"explore", "Runs per second and memory of explore, and the whole sweep", benchExplore},
 	{"release", "Cases and runs per second, beside a build of the last release", benchRelease},
 	{"discovery", "How many mutants explore finds in 300 runs", benchDiscovery},
-	{"soak", "The whole suite 200 times, half of them on busy cores", soak},
+	{"soak", "The whole suite 200 times, most of them two at once", soak},
 }
 
 func main() {

@@ -5,17 +5,19 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
+	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spf13/pflag"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/turndrill/turndrill/reports"
 )
 
-// soak runs the whole suite again and again, each time in another order, and every other time
-// with all cores kept busy. A case that applies and does not pass is an error, and so is anything left behind.
+// soak runs the whole suite again and again, each time in another order. Rounds of one run alternate with rounds of two
+// at once, which keep the cores busy. A case that applies and does not pass is an error, and so is anything left behind.
 func soak(ctx context.Context, args []string) error {
 	flags := pflag.NewFlagSet("soak", pflag.ContinueOnError)
 	runs := flags.Int("runs", 200, "how often to run the suite")
@@ -28,17 +30,17 @@ func soak(ctx context.Context, args []string) error {
 			return err
 		}
 		troubles := 0
-		for run := 1; run <= *runs; run++ {
-			busy := run%2 == 0
-			stop := keepBusy(ctx, busy)
-			took, report, err := w.report(ctx, []string{"TMPDIR=" + temp}, "certify", "--seed", strconv.Itoa(run))
-			stop()
+		for done, together := 0, 1; done < *runs; done, together = done+together, 3-together {
+			together = min(together, *runs-done)
+			started := time.Now()
+			found, err := w.certifyTogether(ctx, temp, done+1, together)
 			if err != nil {
 				return err
 			}
-			found := append(changedVerdicts(report), w.leftovers(temp)...)
+			found = append(found, w.leftovers(temp)...)
 			troubles += len(found)
-			fmt.Printf("run %3d, busy %-5t %5.1f s, %d cases, %d troubles %s\n", run, busy, took.took.Seconds(), len(report.Cases), len(found), strings.Join(found, "\n"))
+			fmt.Printf("run %3d, %d at once, %5.1f s, %d troubles %s\n",
+				done+together, together, time.Since(started).Seconds(), len(found), strings.Join(found, "\n"))
 		}
 		if troubles > 0 {
 			return fmt.Errorf("%d changed verdicts or leftovers in %d runs", troubles, *runs)
@@ -48,18 +50,21 @@ func soak(ctx context.Context, args []string) error {
 	})
 }
 
-func keepBusy(ctx context.Context, busy bool) (stop func()) {
-	ctx, stop = context.WithCancel(ctx)
-	for range runtime.NumCPU() {
-		go func() {
-			for busy && ctx.Err() == nil {
-				for range 1_000_000 {
-					continue
-				}
+// certifyTogether returns the changed verdicts of so many runs, whose seeds count up from the first.
+func (w workshop) certifyTogether(ctx context.Context, temp string, firstSeed, runs int) ([]string, error) {
+	changed := make([][]string, runs)
+	var group errgroup.Group
+	for i := range runs {
+		group.Go(func() error {
+			_, report, err := w.report(ctx, []string{"TMPDIR=" + temp}, "certify", "--seed", strconv.Itoa(firstSeed+i))
+			if err == nil {
+				changed[i] = changedVerdicts(report)
 			}
-		}()
+			return err
+		})
 	}
-	return stop
+	err := group.Wait()
+	return slices.Concat(changed...), err
 }
 
 func changedVerdicts(report *reports.Report) (changed []string) {
