@@ -122,8 +122,12 @@ func checkNewestResults(j *judge, s step) {
 		if !before.Asks(run.Call) || run.Held {
 			continue
 		}
-		// A result begins with its marker, and the word after that tells it from the call's arguments.
-		if words := strings.Fields(run.Result.Content); len(words) > 2 &&
+		markers := timeline.Markers(run.Result.Content)
+		if len(markers) == 0 {
+			continue
+		}
+		// The word after a result's marker tells it from the call's arguments.
+		if words := strings.Fields(run.Result.Content[markers[0].Index:]); len(words) > 2 &&
 			!strings.Contains(shown, strings.Join(words[:3], " ")) {
 			j.flag(newestResultDropped, r.Received,
 				"Compaction for request %d dropped the newest result of %s, which no model had seen.", r.Number, run.Name)

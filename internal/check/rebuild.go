@@ -40,7 +40,8 @@ func (j *judge) rebuilt(r *timeline.Request) bool {
 // checkUndoneRebuild holds a valve to its rebuild. Other designs may show a model the whole
 // history again, and a valve may do so for another model.
 func (l *ledger) checkUndoneRebuild(pairs []pair, r *timeline.Request) {
-	undone := slices.ContainsFunc(pairs, func(p pair) bool { return !slices.Contains(l.live, p.entry) })
+	// A later rebuild may quote the user's earlier prompts again.
+	undone := slices.ContainsFunc(pairs, func(p pair) bool { return p.entry.from != nil && !slices.Contains(l.live, p.entry) })
 	oneModel := !slices.ContainsFunc(l.Requests[:r.Number], func(e *timeline.Request) bool {
 		return e.Provider != r.Provider || e.Request.Model != r.Request.Model
 	})

@@ -34,7 +34,8 @@ func (l *ledger) checkResultMark(e *entry, observed item, r *timeline.Request) {
 		l.flag(unfinishedToolPassedOff, r.Received, "A tool never returned, but request %d tells the model that it gave %s.",
 			r.Number, quote(observed.Text)).
 			during(cmp.Or(when(!e.prompt.Cancelled.IsZero(), afterCancel), when(!e.prompt.Killed.IsZero(), afterKill)))
-	case e.anyText:
+	// A result that a rebuild changed is known only from a request, whose dialect may have no mark for an error.
+	case e.anyText, e.from == nil:
 	case observed.IsError && !e.IsError:
 		l.flag(resultMismarked, r.Received, "Request %d marks the result of a tool that worked as an error.", r.Number)
 	// Only Claude is sure to read a field for it.

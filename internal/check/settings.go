@@ -155,8 +155,8 @@ func rebuiltSinceLastAnswer(j *judge, r *timeline.Request) bool {
 		if earlier.Prompt > 0 && earlier.Prompt < r.Prompt && j.Prompts[earlier.Prompt-1].Completed() {
 			break
 		}
-		// After an overflow, taking out the thinking may be all of the rebuild.
-		if j.rebuilt(earlier) || earlier.Class == protocol.ClassOverflow {
+		// After an overflow, or a reply that may have filled the window, taking out the thinking may be all of the rebuild.
+		if j.rebuilt(earlier) || earlier.Class == protocol.ClassOverflow || earlier.StoppedShort() {
 			return true
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/turndrill/turndrill/internal/spec"
 	"github.com/turndrill/turndrill/internal/timeline"
+	"github.com/turndrill/turndrill/runtime/protocol"
 )
 
 var (
@@ -64,6 +65,8 @@ func checkSummaryUsed(j *judge, p *timeline.Prompt, s step) {
 	case !j.rebuilds[r].forced && !slices.ContainsFunc(s.summaries, holdsHistory):
 		j.flag(summaryDiscarded, final.Received, "Request %d asks for a summary, and holds nothing of the history.",
 			final.Number)
+	// So may the room for the summary itself, once a compacted history has been refused too.
+	case s.before != nil && s.before.Class == protocol.ClassOverflow && j.rebuilt(s.before):
 	// A subject may turn down a summary that has lost the task.
 	case strings.Contains(final.Text(), p.Text) && !holds(r, beginsSummary):
 		j.flag(summaryDiscarded, r.Received,

@@ -3,6 +3,7 @@ package check
 import (
 	"strings"
 
+	"github.com/turndrill/turndrill/fakes/wire"
 	"github.com/turndrill/turndrill/internal/timeline"
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
@@ -36,7 +37,8 @@ func dueBreaks(j *judge, p *timeline.Prompt) (due []*timeline.Request, sure bool
 	murky, near := p.Continue, false
 	for _, r := range work {
 		reading := r.Reading()
-		near = near || max(reading, r.Request.Tokens) >= r.Trigger*7/10
+		estimate := r.Request.Tokens + len(timeline.Parts(r.Request, wire.Media))*imageTokens
+		near = near || max(reading, estimate) >= r.Trigger*7/10
 		murky = murky || r.Trigger != work[0].Trigger && turn.first > 0 || r.Class == protocol.ClassOverflow ||
 			r.Good() && reading == 0 || !r.Good() && (reading > 0 || r.Sent.Output)
 		if r.Good() && reading > 0 && turn.breaksAt(reading, r.Trigger) {
