@@ -52,7 +52,7 @@ func doctor(ctx context.Context, subject *started) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	fmt.Fprintf(inert.Writer(os.Stdout), "The adapter answered in %s, and declares:\n%s\n",
+	fmt.Fprintf(inert.Writer(os.Stdout), "The subject answered in %s, and declares:\n%s\n",
 		time.Since(subject.at).Round(time.Millisecond), masked(string(text)))
 	if missing := slices.DeleteFunc(protocol.Capabilities(), declared.Has); len(missing) > 0 {
 		fmt.Printf("Cases that need these will be unsupported: %v\n", missing)
@@ -71,7 +71,7 @@ func doctor(ctx context.Context, subject *started) (int, error) {
 		fmt.Fprintln(inert.Writer(os.Stdout), "problem:", problem)
 	}
 	if report.ExitCode() == exitHeld {
-		fmt.Println("The adapter is ready for `turndrill certify`.")
+		fmt.Println("The subject is ready for `turndrill certify`.")
 	}
 	return report.ExitCode(), nil
 }
@@ -102,8 +102,10 @@ func examination(declared protocol.Declaration) []trial.Spec {
 	}
 	if declared.Has(protocol.CanResume) {
 		add("resume", protocol.MethodNew+" with resume", first, func(p *trial.Plan) error {
+			// A session with no prompt need not have been saved.
+			err := p.Prompt(rig.Ask{})
 			p.Restart()
-			return nil
+			return err
 		})
 	}
 	return specs

@@ -84,7 +84,7 @@ func (d *Driver) launch(
 		p.kill()
 		// Only the words are kept: an agent that never started is no finding of a case.
 		return nil, p.explain(fmt.Sprintf("the agent did not start to speak ACP: %v. "+
-			"Most agents need a word such as --acp or acp in their command", err))
+			"If its log names no cause, its command may lack a word such as --acp or acp", err))
 	}
 	return p, nil
 }

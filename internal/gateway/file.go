@@ -87,7 +87,7 @@ func Load(path string) (*File, error) {
 	if f.dir, err = filepath.Abs(filepath.Dir(path)); err != nil {
 		return nil, err
 	}
-	if err = decode(text, f); err == nil {
+	if err = userfile.DecodeYAML(text, f); err == nil {
 		err = f.validate()
 	}
 	if err != nil {

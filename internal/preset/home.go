@@ -22,7 +22,7 @@ const (
 	idleMS, toolMS        = "{{idle-ms}}", "{{tool-ms}}"
 )
 
-var placeholderPattern = regexp.MustCompile(`\{\{ *[\w-]+ *\}\}`)
+var placeholderPattern = regexp.MustCompile(`\{\{ *[\w.-]+ *\}\}`)
 
 // Settings are what an agent is told as it starts. Cases that agree on them can share a process.
 type Settings struct {

@@ -11,8 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"go.yaml.in/yaml/v4"
-
 	"github.com/turndrill/turndrill/internal/nearest"
 	"github.com/turndrill/turndrill/internal/userfile"
 	"github.com/turndrill/turndrill/presets"
@@ -78,7 +76,7 @@ func Names() []string {
 func Builtin(name string) (string, error) {
 	text, err := presets.Files.ReadFile(name + extension)
 	if err != nil {
-		return "", fmt.Errorf("%w. There are %s", nearest.Unknown("preset", name, Names()), strings.Join(Names(), ", "))
+		return "", fmt.Errorf("%w. There are %s; write a file of your own as ./NAME", nearest.Unknown("preset", name, Names()), strings.Join(Names(), ", "))
 	}
 	return string(text), nil
 }
@@ -94,7 +92,7 @@ func Load(source string) (*Preset, error) {
 		return nil, err
 	}
 	p := &Preset{Source: source}
-	if err := yaml.Load([]byte(text), p, yaml.WithKnownFields()); err != nil {
+	if err := userfile.DecodeYAML(text, p); err != nil {
 		return nil, fmt.Errorf("%s: %w", source, err)
 	}
 	if err := errors.Join(p.checkDialects(), p.checkClaims(), p.checkTemplates()); err != nil {

@@ -40,7 +40,11 @@ func TestACopySavedOnWindowsIsTheSamePreset(t *testing.T) {
 
 func TestAWrongPresetIsRefusedWithItsCause(t *testing.T) {
 	for text, want := range map[string]string{
-		"comand: [a]":                                         "comand",
+		"comand: [a]":                                         `the nearest is "command"`,
+		"command: a":                                          "command must be a list",
+		"env:\n\tA: b":                                        "indent with spaces",
+		"env:\n  A: {{home}}":                                 "put quotes around",
+		`env: {A: "{{.URL}}"}`:                                "unknown placeholder",
 		"dialects: {antropic: {models: [a]}}":                 `the nearest is "anthropic"`,
 		"dialects: {gemini: {models: []}}":                    "one or two different ids",
 		"capabilities: [valve]":                               `cannot list the capability "valve"`,

@@ -85,8 +85,11 @@ func (s *Service) await(ctx context.Context, o Options) error {
 		select {
 		case <-time.After(pollEvery):
 		case <-s.group.Done():
-			return fmt.Errorf("the %s ended with %s before it listened on port %d; it must stay in the foreground",
-				o.Noun, s.cmd.ProcessState, o.Port)
+			err := fmt.Errorf("the %s ended with %s before it listened on port %d", o.Noun, s.cmd.ProcessState, o.Port)
+			if s.cmd.ProcessState.Success() {
+				return fmt.Errorf("%w; it must stay in the foreground", err)
+			}
+			return err
 		case <-limited.Done():
 			switch {
 			case ctx.Err() != nil:

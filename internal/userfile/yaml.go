@@ -1,4 +1,4 @@
-package gateway
+package userfile
 
 import (
 	"errors"
@@ -10,31 +10,30 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/turndrill/turndrill/internal/nearest"
-	"github.com/turndrill/turndrill/internal/userfile"
 )
 
-// mostValues is far above what a file needs, since a gateway's own config is a single text in it.
+// mostValues is far above what a file needs, since a program's own config is a single text in it.
 const mostValues = 20_000
 
-// decode reads YAML into f. It checks the shape first, since the library's errors speak of Go's types.
-func decode(text string, f *File) error {
-	if values, line := userfile.CountValues(text, mostValues); values > mostValues {
+// DecodeYAML reads a file of settings into a struct. It checks the shape first, since the library's errors speak of Go's types.
+func DecodeYAML[T any](text string, into *T) error {
+	if values, line := CountValues(text, mostValues); values > mostValues {
 		return fmt.Errorf("line %d: over the limit of %d values", line, mostValues)
 	}
 	var root yaml.Node
 	err := yaml.Unmarshal([]byte(text), &root)
 	if syntax, ok := errors.AsType[*yaml.LoadError](err); ok && syntax.Mark.Line > 0 {
-		return fmt.Errorf("line %d: not valid YAML: %s", syntax.Mark.Line, userfile.SyntaxCause(syntax, text))
+		return fmt.Errorf("line %d: not valid YAML: %s", syntax.Mark.Line, SyntaxCause(syntax, text))
 	} else if err != nil {
 		return fmt.Errorf("not valid YAML: %w", err)
 	}
 	if len(root.Content) == 0 {
 		return errors.New("the file is empty")
 	}
-	if err := checkShape(root.Content[0], reflect.TypeFor[File](), "the file"); err != nil {
+	if err := checkShape(root.Content[0], reflect.TypeFor[T](), "the file"); err != nil {
 		return err
 	}
-	return root.Decode(f)
+	return root.Decode(into)
 }
 
 func checkShape(node *yaml.Node, want reflect.Type, name string) error {
@@ -94,9 +93,10 @@ func typeAt(holder reflect.Type, key string) (reflect.Type, error) {
 	}
 	var known []string
 	for field := range holder.Fields() {
-		if name := field.Tag.Get("yaml"); name == key && name != "" {
-			return field.Type, nil
-		} else if name != "" {
+		if name := field.Tag.Get("yaml"); name != "" && name != "-" {
+			if name == key {
+				return field.Type, nil
+			}
 			known = append(known, name)
 		}
 	}
