@@ -119,6 +119,12 @@ strands:
       run: node examples/strands/repro.mjs openai-responses
       shows: '^answer( \((endTurn|stop)\))?: *\n'
       says: The stream ends before any output, and the run returns an empty answer as a normal one.
+    unfinished-task-passed-off:
+      script: *refund
+      fault: swapped_stop
+      run: node examples/strands/repro.mjs openai-chat
+      shows: 'answer \(endTurn\): *\n'
+      says: A vendor ends a reply that has a call with `stop`. The run ends there as a normal one, and the call never runs.
     session-broken:
       script: examples/reproductions/empty-result.yaml
       run: node examples/strands/repro.mjs openai-chat
@@ -193,6 +199,11 @@ langgraph:
     tool-ran-on-cut-arguments:
       <<: *cut-arguments
       run: &langgraph .tools/langgraph/bin/python examples/langgraph/repro.py openai-chat
+    tool-ran-with-wrong-arguments:
+      script: examples/reproductions/interleaved.yaml
+      run: .tools/langgraph/bin/python examples/langgraph/repro.py openai-responses
+      shows: ^error
+      says: The fragments of two calls alternate, and are joined to the wrong ones. Neither refund runs with what the model sent.
     session-broken:
       <<: *cancelled-tool
       run: *langgraph
