@@ -37,7 +37,8 @@ func (j *judge) itemsOf(request *wire.Request) []item {
 				// Unsigned thoughts need not return. Where a vendor wants them, its fake refuses.
 			case part.Kind == wire.Text && message.Role == wire.User:
 				items = append(items, j.splitAtPrompts(next)...)
-			case part.Kind == wire.Text && len(items) > start && last(items).Kind == wire.Text:
+			case part.Kind == wire.Text && len(items) > 0 && last(items).Kind == wire.Text &&
+				(len(items) > start || j.goesOn(last(items), part.Text)):
 				joined := &items[len(items)-1]
 				joined.Text += part.Text
 				joined.Signature = max(joined.Signature, part.Signature)
@@ -50,6 +51,13 @@ func (j *judge) itemsOf(request *wire.Request) []item {
 	}
 	sortResults(items)
 	return items
+}
+
+// goesOn reports whether a text is the next piece of a reply, which on Responses may be a message of its own.
+func (j *judge) goesOn(before item, text string) bool {
+	return before.role == wire.Assistant && slices.ContainsFunc(j.Requests, func(r *timeline.Request) bool {
+		return strings.HasPrefix(r.Text(), before.Text+text)
+	})
 }
 
 // splitAtPrompts parts the user's own words from what the subject wrapped around them.
