@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"os"
 	"os/exec"
@@ -101,7 +102,7 @@ func (p *process) start(cmd *exec.Cmd) error {
 		return errors.Join(err, fromAgent.Close())
 	}
 	cmd.Stdout, cmd.Stderr = stdout, p.log
-	p.conn = sdk.NewConnection(p.serve, toAgent, fromAgent)
+	p.conn = sdk.NewConnection(p.serve, input{toAgent, p}, fromAgent)
 	// The connection logs each line that is not JSON-RPC.
 	p.conn.SetLogger(slog.New(slog.NewTextHandler(p.log, &slog.HandlerOptions{Level: slog.LevelError})))
 	if p.group, err = proc.Start(cmd); err != nil {
@@ -125,6 +126,20 @@ func (p *process) start(cmd *exec.Cmd) error {
 		end(errors.New(cause))
 	}()
 	return nil
+}
+
+// input is the agent's stdin. A write that fails waits for the agent's exit, which says more than a broken pipe does.
+type input struct {
+	pipe  io.Writer
+	agent *process
+}
+
+func (i input) Write(data []byte) (int, error) {
+	written, err := i.pipe.Write(data)
+	if err != nil {
+		endsWithin(i.agent.group.Done(), exitGrace)
+	}
+	return written, err
 }
 
 func endsWithin(done <-chan struct{}, limit time.Duration) bool {
