@@ -17,7 +17,7 @@ func unstreamed(dialect protocol.Dialect) middleware {
 		body = bytes.Replace(body, []byte(`"stream":true`), []byte(`"stream":false`), 1)
 		body = bytes.Replace(body, []byte(`"stream_options":{"include_usage":true},`), nil, 1)
 		req.URL.Path, req.URL.RawQuery = strings.Replace(req.URL.Path, ":streamGenerateContent", ":generateContent", 1), ""
-		req.URL.Path, req.URL.RawPath = strings.Replace(req.URL.Path, "/converse-stream", "/converse", 1), ""
+		req.URL.Path, req.URL.RawPath = strings.TrimSuffix(req.URL.Path, "-stream"), strings.TrimSuffix(req.URL.RawPath, "-stream")
 		req.Header.Set("Accept", "application/json")
 		resp, err := send(req, body)
 		if err != nil || resp.StatusCode != http.StatusOK {
