@@ -26,9 +26,9 @@ build:
 test:
 	go test ./...
 
-# The command's own tests take minutes under the race detector, so only one that starts an agent runs here.
+# The race detector is slow, so it gets the packages that run things at once, and one test that starts an agent.
 race:
-	go test -race -short ./fakes/... ./internal/... ./kits/... ./runtime/... ./verdict/...
+	go test -race -short ./fakes ./runtime/... ./verdict $(addprefix ./internal/,gateway probe serve subject trial)
 	go test -race -short ./cmd/turndrill -run TestScripts/agent_bugs
 
 vet:
