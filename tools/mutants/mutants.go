@@ -49,7 +49,7 @@ func All() []Mutant {
 		outcomeMutants, toolMutants, approvalMutants, reportedMutants,
 		streamMutants, cloudMutants, fallbackMutants, recoveryMutants,
 		contextMutants, breakMutants, valveMutants, replayMutants, switchMutants, resumeMutants,
-		interruptionMutants, leftoverMutants, summaryMutants, contentMutants,
+		interruptionMutants, leftoverMutants, summaryMutants, contentMutants, vendorMutants, sessionMutants,
 	)
 }
 
