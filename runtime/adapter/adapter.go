@@ -4,13 +4,9 @@ package adapter
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"log"
-
-	"github.com/sourcegraph/jsonrpc2"
 
 	"github.com/turndrill/turndrill/runtime/protocol"
 	"github.com/turndrill/turndrill/runtime/provider"
@@ -32,16 +28,14 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, opts Options) error
 	if opts.Backends == nil {
 		opts.Backends = provider.Builtin()
 	}
-	s := &server{opts: opts, sessions: map[string]*session{}}
-	lines := &stream{in: json.NewDecoder(in), out: out, ended: make(chan error, 1), closed: make(chan struct{})}
-	// The library would log the late result of each tool that timed out.
-	conn := jsonrpc2.NewConn(context.WithoutCancel(ctx), lines, s, jsonrpc2.SetLogger(log.New(io.Discard, "", 0)))
-	defer conn.Close()
+	s := &server{opts: opts, conn: &conn{out: out}, sessions: map[string]*session{}}
+	ended := make(chan error, 1)
+	go func() { ended <- s.conn.read(in, func(req request) { s.handle(context.WithoutCancel(ctx), req) }) }()
 	defer s.shutDown()
 	select {
 	case <-ctx.Done():
 		return ctx.Err()
-	case err := <-lines.ended:
+	case err := <-ended:
 		if errors.Is(err, io.EOF) {
 			return nil
 		}
@@ -64,36 +58,4 @@ func (o Options) declaration() protocol.Declaration {
 		d.Capabilities[capability] = protocol.Native
 	}
 	return d
-}
-
-// stream carries one message a line. It keeps the end of the input from the connection, which
-// would close at once and lose the answers that are still owed.
-type stream struct {
-	in     *json.Decoder
-	out    io.Writer
-	ended  chan error
-	closed chan struct{}
-}
-
-func (s *stream) ReadObject(v any) error {
-	err := s.in.Decode(v)
-	if err != nil {
-		s.ended <- err
-		<-s.closed
-	}
-	return err
-}
-
-// WriteObject spares a message the encoder's second pass over it.
-func (s *stream) WriteObject(v any) error {
-	line, err := v.(json.Marshaler).MarshalJSON()
-	if err == nil {
-		_, err = s.out.Write(append(line, '\n'))
-	}
-	return err
-}
-
-func (s *stream) Close() error {
-	close(s.closed)
-	return nil
 }

@@ -95,7 +95,7 @@ func TestToolRoundTrip(t *testing.T) {
 		p.open("s")
 		p.send("session/prompt", `{"session":"s","text":"call"}`)
 		p.expect(`{"session":"s","agent_id":"ag","call_id":"c1","name":"lookup","arguments":{}}`)
-		fmt.Fprintln(p.in, `{"jsonrpc":"2.0","id":0,"result":{"content":"found"}}`)
+		fmt.Fprintln(p.in, `{"jsonrpc":"2.0","id":1,"result":{"content":"found"}}`)
 		p.expect(`"type":"text","text":"found"`)
 		p.expect(`"status":"completed","text":"found"`)
 	})

@@ -1,6 +1,7 @@
 package adapter_test
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -27,9 +28,9 @@ func ExampleServe() {
 		log.Fatal(err)
 	}
 	// Output:
-	// {"id":1,"result":{},"jsonrpc":"2.0"}
+	// {"jsonrpc":"2.0","id":1,"result":{}}
 	// {"jsonrpc":"2.0","method":"session/event","params":{"session":"s","type":"text","text":"hello"}}
-	// {"id":2,"result":{"status":"completed","text":"hello","provider":"mine","model":"m"},"jsonrpc":"2.0"}
+	// {"jsonrpc":"2.0","id":2,"result":{"status":"completed","text":"hello","provider":"mine","model":"m"}}
 }
 
 // harness sends each request once the one before is answered, and prints what comes back.
@@ -50,7 +51,7 @@ type printer chan struct{}
 
 func (p printer) Write(line []byte) (int, error) {
 	n, err := os.Stdout.Write(line)
-	if string(line[:5]) == `{"id"` {
+	if bytes.Contains(line, []byte(`"result"`)) {
 		p <- struct{}{}
 	}
 	return n, err

@@ -2,12 +2,11 @@ package adapter
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"sync"
 
-	"github.com/sourcegraph/jsonrpc2"
+	json "github.com/go-json-experiment/json/v1"
 
 	"github.com/turndrill/turndrill/runtime"
 	"github.com/turndrill/turndrill/runtime/protocol"
@@ -15,6 +14,7 @@ import (
 
 type server struct {
 	opts Options
+	conn *conn
 	// answers counts the responses still to be sent.
 	answers sync.WaitGroup
 
@@ -36,16 +36,16 @@ func ready(result any) answer { return func() (any, error) { return result, nil 
 
 var empty = ready(struct{}{})
 
-// Handle starts requests in the order that they came, so that a cancel finds the prompt just
+// handle starts requests in the order that they came, so that a cancel finds the prompt just
 // before it. Waiting and answering happen apart, so that reading goes on.
-func (s *server) Handle(ctx context.Context, conn *jsonrpc2.Conn, req *jsonrpc2.Request) {
+func (s *server) handle(ctx context.Context, req request) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.sessions == nil {
 		return
 	}
 	sent := make(chan struct{})
-	wait, err := s.start(ctx, conn, req, sent)
+	wait, err := s.start(ctx, req, sent)
 	s.answers.Go(func() {
 		defer close(sent)
 		var result any
@@ -54,21 +54,21 @@ func (s *server) Handle(ctx context.Context, conn *jsonrpc2.Conn, req *jsonrpc2.
 		}
 		// A failed write means that the harness has gone, and the input ends next.
 		switch {
-		case req.Notif:
+		case req.ID == nil:
 		case err != nil:
-			_ = conn.ReplyWithError(ctx, req.ID, rpcError(err))
+			_ = s.conn.write(message[any]{ID: req.ID, Error: asRPCError(err)})
 		default:
-			_ = conn.Reply(ctx, req.ID, result)
+			_ = s.conn.write(message[any]{ID: req.ID, Result: result})
 		}
 	})
 }
 
-func (s *server) start(ctx context.Context, conn *jsonrpc2.Conn, req *jsonrpc2.Request, sent <-chan struct{}) (answer, error) {
+func (s *server) start(ctx context.Context, req request, sent <-chan struct{}) (answer, error) {
 	switch req.Method {
 	case protocol.MethodInitialize:
 		return ready(s.opts.declaration()), nil
 	case protocol.MethodNew:
-		return withParams(req, func(p protocol.NewSession) (answer, error) { return empty, s.open(ctx, conn, p) })
+		return withParams(req, func(p protocol.NewSession) (answer, error) { return empty, s.open(p) })
 	case protocol.MethodPrompt:
 		return withSession(s, req, func(to *session, p protocol.Prompt) (answer, error) {
 			outcome, err := to.Start(ctx, p)
@@ -86,24 +86,22 @@ func (s *server) start(ctx context.Context, conn *jsonrpc2.Conn, req *jsonrpc2.R
 	case protocol.MethodClose:
 		return withParams(req, s.close)
 	}
-	return nil, &jsonrpc2.Error{Code: jsonrpc2.CodeMethodNotFound, Message: fmt.Sprintf("unknown method %q", req.Method)}
+	return nil, &rpcError{Code: codeMethodNotFound, Message: fmt.Sprintf("unknown method %q", req.Method)}
 }
 
-func (s *server) open(ctx context.Context, conn *jsonrpc2.Conn, config protocol.NewSession) error {
+func (s *server) open(config protocol.NewSession) error {
 	if s.sessions[config.Session] != nil {
 		return badField("session", fmt.Sprintf("%q is already open", config.Session))
 	}
 	opened, err := runtime.Open(config, runtime.Host{
 		Backends: s.opts.Backends,
-		RunTool: func(ctx context.Context, call protocol.ToolCall) (result protocol.ToolResult, err error) {
-			err = conn.Call(ctx, protocol.MethodToolCall, call, &result)
-			return result, err
+		RunTool: func(ctx context.Context, tool protocol.ToolCall) (protocol.ToolResult, error) {
+			return call[protocol.ToolResult](ctx, s.conn, protocol.MethodToolCall, tool)
 		},
-		Approve: func(ctx context.Context, call protocol.ToolCall) (approval protocol.Approval, err error) {
-			err = conn.Call(ctx, protocol.MethodApprove, call, &approval)
-			return approval, err
+		Approve: func(ctx context.Context, tool protocol.ToolCall) (protocol.Approval, error) {
+			return call[protocol.Approval](ctx, s.conn, protocol.MethodApprove, tool)
 		},
-		OnEvent: func(e protocol.Event) { _ = conn.Notify(ctx, protocol.MethodEvent, e) },
+		OnEvent: func(e protocol.Event) { _ = s.conn.write(message[any]{Method: protocol.MethodEvent, Params: e}) },
 	})
 	if err == nil {
 		s.sessions[config.Session] = &session{Session: opened}
@@ -145,12 +143,12 @@ func (s *server) shutDown() {
 	s.answers.Wait()
 }
 
-func withParams[P any](req *jsonrpc2.Request, handle func(P) (answer, error)) (answer, error) {
+func withParams[P any](req request, handle func(P) (answer, error)) (answer, error) {
 	if req.Params == nil {
 		return nil, invalidParams("%s needs params", req.Method)
 	}
 	var params P
-	err := json.Unmarshal(*req.Params, &params)
+	err := json.Unmarshal(req.Params, &params)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
 		return nil, badField(wrong.Field, fmt.Sprintf("must be of type %v, not %s", wrong.Type, wrong.Value))
 	}
@@ -160,7 +158,7 @@ func withParams[P any](req *jsonrpc2.Request, handle func(P) (answer, error)) (a
 	return handle(params)
 }
 
-func withSession[P any](s *server, req *jsonrpc2.Request, handle func(*session, P) (answer, error)) (answer, error) {
+func withSession[P any](s *server, req request, handle func(*session, P) (answer, error)) (answer, error) {
 	return withParams(req, func(ref protocol.SessionRef) (answer, error) {
 		to := s.sessions[ref.Session]
 		if to == nil {
@@ -175,17 +173,16 @@ func badField(field, problem string) error {
 }
 
 func invalidParams(format string, args ...any) error {
-	return &jsonrpc2.Error{Code: jsonrpc2.CodeInvalidParams, Message: fmt.Sprintf(format, args...)}
+	return &rpcError{Code: codeInvalidParams, Message: fmt.Sprintf(format, args...)}
 }
 
-func rpcError(err error) *jsonrpc2.Error {
-	if known, ok := errors.AsType[*jsonrpc2.Error](err); ok {
+func asRPCError(err error) *rpcError {
+	if known, ok := errors.AsType[*rpcError](err); ok {
 		return known
 	}
-	out := &jsonrpc2.Error{Code: jsonrpc2.CodeInternalError, Message: err.Error()}
+	out := &rpcError{Code: codeInternal, Message: err.Error()}
 	if refused, ok := errors.AsType[*runtime.RefusedError](err); ok {
-		out.Code = protocol.CodeRefused
-		out.SetError(refused.Refusal)
+		out.Code, out.Data = protocol.CodeRefused, refused.Refusal
 	}
 	return out
 }

@@ -4,9 +4,9 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"io"
 
+	json "github.com/go-json-experiment/json/v1"
 	"github.com/tmaxmax/go-sse"
 
 	"github.com/turndrill/turndrill/runtime/protocol"
