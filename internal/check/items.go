@@ -25,7 +25,7 @@ type item struct {
 // itemsOf flattens a request, evening out what sound runtimes do differently: how text is
 // split or merged, and the order of parallel results.
 func (j *judge) itemsOf(request *wire.Request) []item {
-	var items []item
+	items := make([]item, 0, 2*len(request.Messages))
 	for _, message := range request.Messages {
 		start := len(items)
 		for i, part := range message.Parts {
@@ -162,9 +162,10 @@ func holdsResult(observed, content string, wrapped bool) bool {
 		return true
 	}
 	if strings.HasPrefix(content, "[") || strings.HasPrefix(content, "{") {
-		want, isJSON := timeline.ParseArguments(content)
-		if got, _ := timeline.ParseArguments(observed); isJSON && holdsValue(got, want) {
-			return true
+		if want, isJSON := timeline.ParseArguments(content); isJSON {
+			if got, _ := timeline.ParseArguments(observed); holdsValue(got, want) {
+				return true
+			}
 		}
 	}
 	if at := strings.IndexAny(observed, "[{"); wrapped && at > 0 && holdsResult(observed[at:], content, wrapped) {

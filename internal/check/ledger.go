@@ -36,6 +36,8 @@ type entry struct {
 	loose bool
 	// images counts those that came with a prompt or a result.
 	images int
+	// wrapping is the last text that was found to hold a result.
+	wrapping string
 	// ids are those under which each model was shown a call.
 	ids map[string]string
 }
@@ -197,10 +199,22 @@ func (e *entry) matches(observed item) bool {
 		return e.Name == observed.Name && (!e.byID || e.ID == observed.ID) &&
 			(patched || edited || timeline.SameJSON(e.Arguments, observed.Arguments))
 	case wire.Result:
-		return e.anyText || holdsResult(observed.Text, e.Text, e.wrapped)
+		return e.anyText || e.heldBy(observed.Text)
 	default:
 		return e.Signature == observed.Signature && (e.Signature != "" || e.Text == observed.Text)
 	}
+}
+
+// heldBy unwraps a result only once, since every later request repeats it.
+func (e *entry) heldBy(observed string) bool {
+	if observed != "" && observed == e.wrapping {
+		return true
+	}
+	held := holdsResult(observed, e.Text, e.wrapped)
+	if held {
+		e.wrapping = observed
+	}
+	return held
 }
 
 // signedFor reports whether the entry's signature must be in a request.

@@ -121,8 +121,8 @@ func (l *ledger) lacksContent(observed []item, r *timeline.Request) bool {
 
 // align walks the entries and the items in step.
 func (l *ledger) align(entries []*entry, observed []item, r *timeline.Request) ([]pair, *mismatch) {
-	var pairs []pair
-	present := map[*entry]bool{}
+	pairs := make([]pair, 0, len(entries))
+	present := make(map[*entry]bool, len(entries))
 	skipNotes := func(next *entry) {
 		for len(observed) > 0 && l.mayAdd(observed[0], r) && (next == nil || !next.matches(observed[0])) {
 			observed = observed[1:]

@@ -113,15 +113,21 @@ func (c *conversation) mark(kind timeline.MarkerKind) string {
 
 // read returns the markers that the model can see.
 func (c *conversation) read(request *wire.Request) map[string]bool {
-	content := timeline.Content(request)
-	for _, message := range request.Messages {
-		if slices.ContainsFunc(message.Parts, func(part wire.Part) bool { return part.Kind == wire.Compaction }) {
-			content += c.compacted
+	seen := map[string]bool{}
+	look := func(text string) {
+		for _, marker := range timeline.Markers(text) {
+			seen[marker.Text] = true
 		}
 	}
-	seen := map[string]bool{}
-	for _, marker := range timeline.Markers(content) {
-		seen[marker.Text] = true
+	look(request.System)
+	for _, message := range request.Messages {
+		for _, part := range message.Parts {
+			look(part.Text)
+			look(part.Arguments)
+			if part.Kind == wire.Compaction {
+				look(c.compacted)
+			}
+		}
 	}
 	c.readClockCalls(request, seen)
 	return seen

@@ -17,11 +17,19 @@ var (
 // covered from the start. A secret that one text shows by name is masked in all the others too.
 func (m *Masker) Record(record any) {
 	root := reflect.ValueOf(record)
+	// The cases of a report share most of their texts, so each is read once.
+	masked := map[string]string{}
 	rewrite(root, func(text string) string {
-		m.learnFrom(text)
+		if _, seen := masked[text]; !seen {
+			masked[text] = ""
+			m.learnFrom(text)
+		}
 		return text
 	}, nil)
-	rewrite(root, m.Text, m.Args)
+	for text := range masked {
+		masked[text] = m.Text(text)
+	}
+	rewrite(root, func(text string) string { return masked[text] }, m.Args)
 }
 
 func rewrite(v reflect.Value, text func(string) string, args func([]string) []string) {
@@ -39,15 +47,12 @@ func rewrite(v reflect.Value, text func(string) string, args func([]string) []st
 		}
 	case reflect.Struct:
 		for field, value := range v.Fields() {
-			line, isList := []string(nil), false
-			if field.IsExported() {
-				line, isList = value.Interface().([]string)
-			}
+			isList := field.Type == reflect.TypeFor[[]string]()
 			switch {
 			case !field.IsExported():
 			case slices.Contains(identities, field.Name) && (isList || value.Kind() == reflect.String):
 			case isList && args != nil && slices.Contains(commandLines, field.Name):
-				value.Set(reflect.ValueOf(args(line)))
+				value.Set(reflect.ValueOf(args(value.Interface().([]string))))
 			default:
 				rewrite(value, text, args)
 			}

@@ -34,8 +34,9 @@ type Suite struct {
 // Builtin reads the features that are the specification.
 func Builtin() (Suite, error) {
 	suite, err := load(features.Files, "features", false)
+	requirements := spec.Requirements()
 	order := func(one trial.Spec) int {
-		return slices.IndexFunc(spec.Requirements(), func(r spec.Requirement) bool { return r.Profile() == one.Case.Profile })
+		return slices.IndexFunc(requirements, func(r spec.Requirement) bool { return r.Profile() == one.Case.Profile })
 	}
 	slices.SortStableFunc(suite.Specs, func(a, b trial.Spec) int { return order(a) - order(b) })
 	return suite, err

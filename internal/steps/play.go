@@ -44,6 +44,17 @@ func build(plan *trial.Plan, sentences []string, locate func(step int, err error
 	return nil
 }
 
+// used lists the steps of the sentences, each once.
+func used(sentences []string) (steps []Step) {
+	for _, sentence := range sentences {
+		step, _, found := find(sentence)
+		if found && !slices.ContainsFunc(steps, func(s Step) bool { return s.Pattern == step.Pattern }) {
+			steps = append(steps, step)
+		}
+	}
+	return steps
+}
+
 // runEngine returns nil only if every sentence was performed, in order and without error.
 func runEngine(sentences []string, perform func(string) error) error {
 	var done []string
@@ -56,7 +67,8 @@ func runEngine(sentences []string, perform func(string) error) error {
 				current = step.Text
 				return ctx, nil
 			})
-			for _, step := range All() {
+			// godog tries every pattern on every sentence, so it gets only those that this case uses.
+			for _, step := range used(sentences) {
 				scenario.Step(step.Pattern, func() error {
 					if failure = perform(current); failure == nil {
 						done = append(done, current)

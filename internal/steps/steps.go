@@ -68,9 +68,21 @@ var All = sync.OnceValue(func() []Step {
 	return all
 })
 
+type match struct {
+	step Step
+	args phrase.Args
+}
+
+// matches has the match of each sentence seen, since a few hundred sentences make up all the cases.
+var matches sync.Map
+
 func find(sentence string) (Step, phrase.Args, bool) {
+	if known, ok := matches.Load(sentence); ok {
+		return known.(match).step, known.(match).args, true
+	}
 	for _, step := range All() {
 		if args, ok := step.Match(sentence); ok {
+			matches.Store(sentence, match{step, args})
 			return step, args, true
 		}
 	}

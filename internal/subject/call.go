@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/segmentio/encoding/json"
+	json "github.com/go-json-experiment/json/v1"
 
 	"github.com/turndrill/turndrill/internal/driver"
 	"github.com/turndrill/turndrill/runtime/protocol"

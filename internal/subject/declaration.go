@@ -1,12 +1,13 @@
 package subject
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
+
+	json "github.com/go-json-experiment/json/v1"
 
 	"github.com/turndrill/turndrill/runtime/protocol"
 )

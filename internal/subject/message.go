@@ -3,10 +3,11 @@ package subject
 import (
 	"bufio"
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"unicode/utf8"
+
+	json "github.com/go-json-experiment/json/v1"
 )
 
 const (

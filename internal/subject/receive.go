@@ -1,11 +1,12 @@
 package subject
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 	"strconv"
+
+	json "github.com/go-json-experiment/json/v1"
 
 	"github.com/turndrill/turndrill/internal/nearest"
 	"github.com/turndrill/turndrill/runtime/protocol"

@@ -2,10 +2,11 @@ package subject
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"time"
+
+	json "github.com/go-json-experiment/json/v1"
 
 	"github.com/turndrill/turndrill/internal/buildinfo"
 	"github.com/turndrill/turndrill/internal/driver"

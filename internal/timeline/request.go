@@ -121,6 +121,7 @@ func (r *Request) Reading() int {
 // Content joins all that a model could read in a request.
 func Content(request *wire.Request) string {
 	var content strings.Builder
+	content.Grow(len(request.Body))
 	content.WriteString(request.System)
 	for _, message := range request.Messages {
 		for _, part := range message.Parts {
