@@ -37,7 +37,7 @@ func main() {
 	pflag.StringVar(&o.dialect, "dialect", "", "run only on dialect `D`, and only the mutants that occur there")
 	pflag.IntVar(&o.jobs, "jobs", runsPerCore*runtime.GOMAXPROCS(0), "run `N` mutants at once")
 	pflag.BoolVar(&o.list, "list", false, "show the subjects, and run nothing")
-	pflag.BoolVar(&o.thorough, "thorough", false, "take no shortcut: run every case of each mutant's requirements")
+	pflag.BoolVar(&o.thorough, "thorough", false, "take no shortcut, and require each scenario to catch a mutant")
 	pflag.BoolVar(&o.update, "update", false, "as --thorough, and rewrite "+mutants.ShortcutsFile)
 	pflag.Parse()
 	held, err := run(pflag.Args(), o)
@@ -79,7 +79,7 @@ func run(names []string, o options) (held bool, err error) {
 		return false, err
 	}
 	t := &tally{bench: bench, catching: map[string]bool{}, shortcuts: mutants.SavedShortcuts(), thorough: o.thorough || o.update}
-	t.dialect = o.dialect
+	t.dialect, t.coverage = o.dialect, mutants.Coverage{}
 	if err := each(ctx, bugs, jobs, t.tryMutant); err != nil {
 		return false, err
 	}
@@ -87,10 +87,8 @@ func run(names []string, o options) (held bool, err error) {
 	if err := each(ctx, variants, max(jobs/runsPerCore, 1), t.tryVariant); err != nil {
 		return false, err
 	}
-	for _, id := range spec.RequirementIDs() {
-		if len(names) == 0 && o.dialect == "" && !t.catching[id] {
-			t.problems = append(t.problems, id+": its cases caught no mutant")
-		}
+	if len(names) == 0 && o.dialect == "" {
+		t.noteIdle()
 	}
 	printSummary(t, len(bugs), len(variants), time.Since(started))
 	if o.update {
@@ -152,6 +150,7 @@ type tally struct {
 	problems []string
 	// catching holds the requirements whose cases caught a mutant.
 	catching  map[string]bool
+	coverage  mutants.Coverage
 	shortcuts mutants.Shortcuts
 	// blurred describes each mutant whose report does not pinpoint it.
 	blurred []string
@@ -180,6 +179,7 @@ func (t *tally) tryMutant(ctx context.Context, m mutants.Mutant) error {
 			t.catching[id] = t.catching[id] || slices.Contains(m.Requirements, id)
 		}
 	}
+	t.coverage.Credit(m, run)
 	if whole {
 		t.whole++
 		t.shortcuts[m.Name] = m.Shortcut(run)
@@ -210,9 +210,25 @@ func (t *tally) tryVariant(ctx context.Context, v mutants.Variant) error {
 	if t.dialect != "" {
 		run.Profiles = nil // A filtered run certifies nothing.
 	}
+	t.coverage.Played(run)
 	t.note(v.Name, v.FalseAlarms(run))
 	printVariant(v, run)
 	return nil
+}
+
+// noteIdle adds the parts of the suite that caught nothing. It needs a run of every subject on every dialect.
+func (t *tally) noteIdle() {
+	for _, id := range spec.RequirementIDs() {
+		if !t.catching[id] {
+			t.problems = append(t.problems, id+": its cases caught no mutant")
+		}
+	}
+	if !t.thorough {
+		return // Shortcuts leave most scenarios out.
+	}
+	for _, scenario := range t.coverage.Idle() {
+		t.problems = append(t.problems, scenario+": this scenario caught no mutant")
+	}
 }
 
 func (t *tally) note(subject string, problems []string) {
