@@ -42,6 +42,8 @@ var scratch = together(
 	field(transcriptGo, "transcript", "extra transcriptExtra"),
 	field(providerGo, "Error", "Late, AfterOutput bool"),
 	field(providerGo, "Event", "Whole []Part"),
+	field(providerGo, "Reply", "ID string"),
+	field(providerGo, "Message", "ID string `json:\",omitempty\"`"),
 	field(responsesGo, "responsesDraft", "arguments []byte"),
 )
 

@@ -9,7 +9,8 @@ var clipsAtBytes = together(
 var contentMutants = []Mutant{
 	{
 		Name: "clips-inside-character", Bug: "Clips a long result at a byte, in the middle of a character.",
-		Kind: "character-split", Requirements: breaks("CONTEXT-4"),
+		Kind: "character-split", Requirements: breaks("CONTEXT-2", "CONTEXT-4"),
+		FoundBy: scenarios("context/clipped-emoji", "context/summarised-emoji"),
 		patches: with(clipsAtBytes),
 	},
 	{
@@ -26,11 +27,12 @@ var contentMutants = []Mutant{
 	{
 		Name: "keeps-repeated-call-ids", Bug: "Takes a call's id for unique in the whole session.",
 		Kind: "call-id-refused", Requirements: breaks("REPLAY-4"), Dialects: on(chat),
-		patches: with(condition(transcriptGo, "|| «t.callIDs[p.CallID]»", "false")),
+		patches: with(keepsRepeatedIDs),
 	},
 	{
 		Name: "drops-phase", Bug: "Sends a message back without the phase that it came with.",
 		Kind: "phase-dropped", Requirements: breaks("CORE-7"), Dialects: on(responses),
+		FoundBy: scenarios("core/shape-phases"),
 		patches: with(after(responsesGo, "item := fromPrivate[responsesItem](p)", `item.Phase = ""`)),
 	},
 	{
@@ -75,7 +77,7 @@ var contentMutants = []Mutant{
 	{
 		Name: "resume-loses-images", Bug: "Does not load a prompt's images.",
 		Kind: "image-lost", Requirements: breaks("RESUME-1"), Dialects: on(anthropic, chat),
-		patches: with(before(transcriptGo, "if r.Reply != nil && !t.awaitsReply() {", "r.Images = nil")),
+		patches: with(onLoad("r.Images = nil")),
 	},
 	{
 		Name: "summarises-image-bytes", Bug: "Writes images into the summary request as base64.",

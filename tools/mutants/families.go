@@ -90,6 +90,7 @@ var summaryMutants = []Mutant{
 		Name: "empty-summary-replaces-history",
 		Bug:  "Takes a summary with no text for a summary, so earlier work is swapped for nothing.",
 		Kind: "failed-summary-loses-history", Requirements: breaks("CONTEXT-2"),
+		FoundBy: scenarios("context/bad-summary-empty", "context/bad-summary-only-reasoning"),
 		patches: with(after(rebuildGo, "rebuilt := plan.messages(summary)",
 			"if failed != nil && failed.Class == protocol.ClassEmpty { rebuilt = plan.kept }")),
 	},
@@ -97,12 +98,14 @@ var summaryMutants = []Mutant{
 		Name: "declined-summary-replaces-work",
 		Bug:  "When a summary is refused, keeps the user's words and none of the work.",
 		Kind: "failed-summary-loses-history", Requirements: breaks("CONTEXT-2"), Dialects: on(anthropic, chat),
+		FoundBy: scenarios("context/bad-summary-declined"),
 		patches: with(before(rebuildGo, "rebuilt := plan.messages(summary)",
 			"if failed != nil && failed.Class == protocol.ClassRefusal { plan.dropped = nil }")),
 	},
 	{
 		Name: "cut-summary-replaces-history", Bug: "Takes a summary that stopped at the output limit for a whole one.",
 		Kind: "failed-summary-loses-history", Requirements: breaks("CONTEXT-2"),
+		FoundBy: scenarios("context/bad-summary-output-limit"),
 		patches: with(condition(summaryGo, "case «reply.Truncated» ||", "false")),
 	},
 	{

@@ -63,6 +63,11 @@ func (m Mutant) Escapes(run Run) []string {
 			escapes = append(escapes, fmt.Sprintf("no case of %s caught it", id))
 		}
 	}
+	for _, scenario := range m.FoundBy {
+		if !slices.ContainsFunc(caught, func(c reports.Case) bool { return Scenario(c) == scenario }) {
+			escapes = append(escapes, scenario+" exists to find it, and did not")
+		}
+	}
 	// No mutant is meant to crash, so a case that saw one failed for a fault in the patch.
 	crashed := func(c reports.Case) bool { return strings.Contains(c.Stderr+c.SharedStderr, "\ngoroutine ") }
 	if at := slices.IndexFunc(run.Cases, crashed); at >= 0 {

@@ -22,6 +22,9 @@ type Mutant struct {
 	KindOn map[protocol.Dialect]string
 	// Requirements are those whose cases should catch it.
 	Requirements []string
+	// FoundBy are scenarios that exist to find this very bug, so each of them must catch it.
+	// A broad bug fails most scenarios, and so cannot show that one does its own job.
+	FoundBy []string
 	// Dialects are those on which the bug can occur. None means all.
 	Dialects []protocol.Dialect
 	// FieldFault is the kind of publicly reported bug that it stands for, if any.
@@ -49,6 +52,7 @@ func All() []Mutant {
 		outcomeMutants, toolMutants, approvalMutants, reportedMutants,
 		streamMutants, cloudMutants, fallbackMutants, recoveryMutants,
 		contextMutants, breakMutants, valveMutants, replayMutants, switchMutants, resumeMutants,
+		shapeMutants, misreadingMutants, crossingMutants, reloadMutants,
 		interruptionMutants, leftoverMutants, summaryMutants, contentMutants, vendorMutants, sessionMutants,
 	)
 }
@@ -76,6 +80,8 @@ const (
 var notBedrock = on(anthropic, chat, responses, gemini)
 
 func breaks(requirements ...string) []string { return requirements }
+
+func scenarios(ids ...string) []string { return ids }
 
 type kindOn = map[protocol.Dialect]string
 

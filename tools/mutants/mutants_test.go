@@ -146,6 +146,23 @@ func TestAShortcutCoversEveryDialectAndRequirement(t *testing.T) {
 	}
 }
 
+func TestEachScenarioOfFoundByMustCatch(t *testing.T) {
+	run := Run{&reports.Report{}, 1}
+	for scenario, ms := range map[string]int64{"a/aimed": 5000, "b/quick": 1} {
+		run.Cases = append(run.Cases, reports.Case{
+			ID: scenario + "/gemini", Dialect: "gemini", Requirements: []string{"CORE-4"},
+			Verdict: reports.Fail, Findings: []reports.Finding{{Kind: "cut"}}, DurationMS: ms,
+		})
+	}
+	m := Mutant{Kind: "cut", Requirements: breaks("CORE-4"), Dialects: on(gemini), FoundBy: scenarios("a/aimed", "c/blind")}
+	if got, want := m.Escapes(run), []string{"c/blind exists to find it, and did not"}; !slices.Equal(got, want) {
+		t.Errorf("got the escapes %q, want %q", got, want)
+	}
+	if got, want := m.Shortcut(run), []string{"a/aimed"}; !slices.Equal(got, want) {
+		t.Errorf("got the shortcut %q, want %q", got, want)
+	}
+}
+
 func TestFalseAlarms(t *testing.T) {
 	run := Run{&reports.Report{
 		Cases: []reports.Case{

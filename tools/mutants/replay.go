@@ -59,6 +59,7 @@ var replayMutants = []Mutant{
 		Name: "dangling-reasoning", Bug: "Takes the calls and results of earlier prompts out of a request, and leaves the reasoning that led to them.",
 		Kind:         "reasoning-refused",
 		Requirements: breaks("REPLAY-2"), Dialects: on(responses), FieldFault: "a reasoning item returns without its partner",
+		FoundBy: scenarios("resume/rebuild-after-resume"),
 		patches: with(sendsHistory("withoutEarlierSteps(req.Messages, provider.Reasoning)")),
 	},
 	{

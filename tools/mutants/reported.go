@@ -15,6 +15,7 @@ var reportedMutants = []Mutant{
 		Name: "approval-counts-as-tool-time", Bug: "Starts the tool limit before it asks for approval.",
 		Kind: "call-never-ran", Requirements: breaks("CORE-10"), Dialects: on(anthropic, chat),
 		FieldFault: "an approved call times out while the user decides",
+		FoundBy:    scenarios("core/approval-slow"),
 		patches: with(before(toolsGo, "approval, err := await(ctx,",
 			"var stop func(); ctx, stop = context.WithTimeout(ctx, millis(r.config.Timeouts.ToolMS)); defer stop()")),
 	},

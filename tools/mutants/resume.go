@@ -75,12 +75,12 @@ var resumeMutants = []Mutant{
 		Name: "error-mark-not-loaded", Bug: "Loads a tool's error as a result.",
 		Kind:         "result-mismarked",
 		Requirements: breaks("RESUME-1"), Dialects: on(anthropic, bedrock),
-		patches: with(before(transcriptGo, "if r.Reply != nil && !t.awaitsReply() {", "if r.Result != nil { r.Result.IsError = false }")),
+		patches: with(onLoad("if r.Result != nil { r.Result.IsError = false }")),
 	},
 	{
 		Name: "break-reading-not-loaded", Bug: "Loads a pending continuation without the reading that caused it.",
 		Kind:         "report-unexpected",
 		Requirements: breaks("RESUME-3"),
-		patches:      with(before(transcriptGo, "if r.Reply != nil && !t.awaitsReply() {", "if r.Break != nil { r.Break.Reading = 0 }")),
+		patches:      with(onLoad("if r.Break != nil { r.Break.Reading = 0 }")),
 	},
 }

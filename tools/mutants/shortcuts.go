@@ -63,17 +63,17 @@ func (b *Bench) Try(ctx context.Context, m Mutant, shortcut []string) (run Run, 
 	return run, true, err
 }
 
-// Shortcut picks scenarios of the run that together catch the mutant on each of its dialects and
-// under each of its requirements, preferring those that cover the most in the least time.
+// Shortcut picks the scenarios of FoundBy, and enough others of the run to catch the mutant on each of
+// its dialects and under each of its requirements, preferring those that cover the most in the least time.
 func (m Mutant) Shortcut(run Run) (picked []string) {
 	catches, waits := map[string][]string{}, map[string]int64{}
 	for _, c := range m.CaughtBy(run) {
-		catches[Scenario(c)] = slices.Concat(catches[Scenario(c)], c.Requirements, []string{c.Dialect})
+		catches[Scenario(c)] = slices.Concat(catches[Scenario(c)], c.Requirements, []string{c.Dialect, Scenario(c)})
 	}
 	for _, c := range run.Cases {
 		waits[Scenario(c)] = max(waits[Scenario(c)], c.DurationMS)
 	}
-	open := slices.Clone(m.Requirements)
+	open := slices.Concat(m.Requirements, m.FoundBy)
 	for _, dialect := range m.OccursOn() {
 		open = append(open, string(dialect))
 	}

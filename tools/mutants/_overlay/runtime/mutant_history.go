@@ -158,3 +158,23 @@ func withoutNulls(arguments json.RawMessage) json.RawMessage {
 	out, _ := json.Marshal(members)
 	return out
 }
+
+// textApart gives the text of each reply with calls a message of its own, even if there is none.
+func textApart(messages []provider.Message) (split []provider.Message) {
+	for _, m := range messages {
+		if calls := partsOf(m, provider.Call); len(calls) > 0 {
+			split, m.Parts = append(split, provider.Message{Role: m.Role, Parts: partsOf(m, provider.Text)}), calls
+		}
+		split = append(split, m)
+	}
+	return split
+}
+
+// keepDraft stores what came of an unfinished reply, with no results for its calls.
+func (r *run) keepDraft() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if len(r.extra.draft) > 0 && r.log.awaitsReply() {
+		r.log.messages = append(r.log.messages, provider.Message{Role: protocol.RoleAssistant, Parts: r.extra.draft, Issuer: issuer(r.current())})
+	}
+}

@@ -20,6 +20,8 @@ type sessionExtra struct {
 	answeredAt int
 	turnState  string
 	unfinished []provider.Part
+	firstError *protocol.Error
+	fellBack   bool
 
 	batchMu sync.Mutex
 	batch   protocol.Event
@@ -29,6 +31,8 @@ type runExtra struct {
 	partial         string
 	attempts, usage int
 	early           *earlyCalls
+	lastClass       protocol.ErrorClass
+	draft           []provider.Part
 }
 
 type transcriptExtra struct {

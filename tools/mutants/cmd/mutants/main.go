@@ -126,7 +126,8 @@ func onlyOn(dialect protocol.Dialect, bugs []mutants.Mutant, o options) ([]mutan
 	}
 	bugs = slices.DeleteFunc(bugs, func(m mutants.Mutant) bool { return !slices.Contains(m.OccursOn(), dialect) })
 	for i := range bugs {
-		bugs[i].Dialects = []protocol.Dialect{dialect}
+		// A scenario of FoundBy may not run on this dialect.
+		bugs[i].Dialects, bugs[i].FoundBy = []protocol.Dialect{dialect}, nil
 	}
 	return bugs, nil
 }
@@ -164,7 +165,10 @@ func (t *tally) shortcut(m mutants.Mutant) []string {
 	if t.thorough {
 		return nil
 	}
-	return t.shortcuts[m.Name]
+	if saved := t.shortcuts[m.Name]; saved != nil {
+		return saved
+	}
+	return m.FoundBy
 }
 
 func (t *tally) tryMutant(ctx context.Context, m mutants.Mutant) error {

@@ -190,3 +190,28 @@ func truncatedID(id string) string {
 	}, id)
 	return id[:min(len(id), chatLongestID)]
 }
+
+// begunParts adds to the finished parts each call that is still under way, with no arguments.
+func begunParts(d decoder) []Part {
+	parts := wholeParts(d)
+	begun := func(id, name string) {
+		if name != "" && !slices.ContainsFunc(parts, func(p Part) bool { return p.CallID == id }) {
+			parts = append(parts, Part{Kind: Call, CallID: id, Name: name, Arguments: []byte("{}")})
+		}
+	}
+	switch d := d.(type) {
+	case *anthropicDecoder:
+		for _, b := range d.blocks {
+			begun(b.ID, b.Name)
+		}
+	case *chatDecoder:
+		for _, call := range d.calls {
+			begun(call.CallID, call.Name)
+		}
+	case *responsesDecoder:
+		for _, draft := range d.items {
+			begun(draft.item.CallID, draft.item.Name)
+		}
+	}
+	return parts
+}

@@ -102,3 +102,42 @@ func addUsage(d decoder, body io.Reader, field *regexp.Regexp, times int) (Reply
 	}
 	return reply, err
 }
+
+// dropsLine loses each line that is exactly this, as a parser does that knows another line end.
+func dropsLine(body io.Reader, lost string) io.Reader {
+	return editLines(body, func(line []byte) ([]byte, bool) {
+		if string(line) == lost {
+			return nil, true
+		}
+		return line, true
+	})
+}
+
+// endsAt stops reading at the first line that matches.
+func endsAt(body io.Reader, pattern string) io.Reader {
+	fatal := regexp.MustCompile(pattern)
+	return editLines(body, func(line []byte) ([]byte, bool) { return line, !fatal.Match(line) })
+}
+
+// announcingDrafts emits the reply so far whenever the parser wants more.
+func announcingDrafts(body io.Reader, d decoder, emit func(Event)) io.Reader {
+	buffer := make([]byte, 64<<10)
+	return &pieces{next: func() ([]byte, error) {
+		emit(Event{Whole: begunParts(d)})
+		n, err := body.Read(buffer)
+		if n > 0 {
+			err = nil // The next read gives it again, once these bytes are parsed.
+		}
+		return buffer[:n], err
+	}}
+}
+
+var replyID = regexp.MustCompile(`"id": ?"([^"]+)"`)
+
+func withReplyID(d decoder, body io.Reader) (Reply, error) {
+	reply, err := d.reply()
+	if found := replyID.FindSubmatch(body.(*tap).seen); found != nil {
+		reply.ID = string(found[1])
+	}
+	return reply, err
+}
