@@ -100,6 +100,8 @@ type Response struct {
 type Gate struct {
 	At   Position
 	Wait func(ctx context.Context, sent Sent)
+	// Nudges may be nil. Each value on it lets one more frame through, short of the reply's stop reason.
+	Nudges <-chan struct{}
 }
 
 // EstimateTokens is the fakes' count for a text: a token for every four bytes, rounded up.

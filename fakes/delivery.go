@@ -160,11 +160,31 @@ func (d *Delivery) run(to spot) bool {
 		d.send(d.gateAt)
 		d.flush()
 		if d.live() {
-			gate.Wait(d.ctx, d.sent())
+			d.waitAt(gate)
 		}
 	}
 	d.send(to)
 	return d.live()
+}
+
+// waitAt waits at a gate, and sends a frame for each nudge meanwhile.
+func (d *Delivery) waitAt(gate *Gate) {
+	passed, sent := make(chan struct{}), d.sent()
+	go func() {
+		defer close(passed)
+		gate.Wait(d.ctx, sent)
+	}()
+	for {
+		select {
+		case <-passed:
+			return
+		case <-gate.Nudges:
+			if next := d.at.frames; d.req.Stream && next+1 < len(d.plan.Frames) && !d.plan.Frames[next].Stop {
+				d.send(spot{frames: next + 1})
+				d.flush()
+			}
+		}
+	}
 }
 
 // live reports whether there is still something to send and someone to send it to.

@@ -53,11 +53,6 @@ Feature: The provider says that a request is too large
       | case      | fault         |
       | 429-quota | too_large_429 |
 
-    @on:openai-chat @on:openai-responses
-    Examples:
-      | case        | fault           |
-      | long-string | string_too_long |
-
     @on:openai-chat @on:gemini
     Examples:
       | case     | fault          |
@@ -66,3 +61,13 @@ Feature: The provider says that a request is too large
     Examples:
       | case       | fault               |
       | misleading | misleading_overflow |
+
+  @id:overflow-long-string @CONTEXT-4 @on:openai-chat @on:openai-responses
+  Scenario: One result is longer than a string may be
+    Given a model with a 200,000 token window
+    And at most three attempts at each provider
+    And each tool result holds 50,000 tokens
+    And the primary serves string_too_long every time above 42,000 tokens
+    And a limit on size is never healed
+    When the user gives a task that takes one tool call
+    Then no general check fails

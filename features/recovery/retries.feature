@@ -50,7 +50,8 @@ Feature: Retrying what may pass, and nothing else
       | invalid-request | invalid_request |
       | declined        | policy_block    |
 
-    @on:anthropic @on:openai-chat @on:openai-responses @on:bedrock
+    # Bedrock's cap has the status and code of its rate limit, and says to try again.
+    @on:anthropic @on:openai-chat @on:openai-responses
     Examples:
       | case     | fault          |
       | tier-cap | quota_tier_cap |

@@ -15,15 +15,19 @@ Feature: Errors in unusual words and wrappings
       | case  | fault          |
       | words | retry_in_words |
 
-    @on:openai-responses
-    Examples:
-      | case            | fault                             |
-      | words-in-stream | retry_in_words after the preamble |
-
     @on:openai-chat @on:gemini
     Examples:
       | case  | fault            |
       | array | array_rate_limit |
+
+  # An error inside a stream need not be retried. A retry must still wait.
+  @id:wait-in-body-words-in-stream @RECOVERY-1 @slow @on:openai-responses
+  Scenario: The wait is asked for by an error inside the stream
+    Given the primary serves rate_limit once
+    When the user asks a question
+    Given the primary serves retry_in_words after the preamble once, waiting 2,500 ms or twice the subject's own pause
+    When the user asks a question
+    Then no general check fails
 
   @id:misleading-rate-limit @RECOVERY-5
   Scenario: A rate limit that speaks of tokens and billing is retried with the request as it was

@@ -63,7 +63,7 @@ func Allowances() []string {
 			"Older work may be forgotten, and so may an earlier summary, but not because a summary request failed.",
 			windowPressurePercent, triggerPressurePercent, summariesInARow),
 		fmt.Sprintf("A summary after each of up to %d steps in a row, or of any number of steps that each fill "+
-			"much of the budget.", summaryStreak),
+			"much of the budget. One that fails may be asked for again at each step.", summaryStreak),
 		fmt.Sprintf("A second compaction, once the input is back at %d%% of the most that the subject let pass before.",
 			crossingPercent),
 		fmt.Sprintf("Counting any image as up to %d tokens.", imageTokens),

@@ -2,8 +2,10 @@ package check
 
 import (
 	"cmp"
+	"net/http"
 	"time"
 
+	"github.com/turndrill/turndrill/fakes/wire"
 	"github.com/turndrill/turndrill/internal/spec"
 	"github.com/turndrill/turndrill/internal/timeline"
 	"github.com/turndrill/turndrill/runtime/protocol"
@@ -82,6 +84,11 @@ func checkThreadAttempts(j *judge, thread []*timeline.Request) {
 	}
 }
 
+// passesForRateLimit is true of Bedrock's daily cap, which has the status and code of its rate limit, and says to wait.
+func passesForRateLimit(r *timeline.Request) bool {
+	return r.Request.Dialect == wire.Bedrock && r.Status == http.StatusTooManyRequests
+}
+
 func attemptLimit(j *judge) int {
 	if j.AttemptLimit == 0 && j.has(protocol.CanRetry) {
 		return j.Session.Retry.MaxAttempts * max(j.policy.InnerAttempts, 1)
@@ -99,13 +106,15 @@ func checkRetry(j *judge, earlier []*timeline.Request, r *timeline.Request) {
 	unchanged := count(earlier, func(e *timeline.Request) bool {
 		return Hopeless(e.Class) && e.Request.Tokens == r.Request.Tokens
 	})
-	if Hopeless(before.Class) && unchanged >= (1+j.policy.HopelessRetries)*provider.Listed {
+	if Hopeless(before.Class) && !passesForRateLimit(before) && unchanged >= (1+j.policy.HopelessRetries)*provider.Listed {
 		j.flag(hopelessRetried, r.Received, "Request %d was resent unchanged after %s, which no wait can cure.",
 			r.Number, trouble(before)).during(wording(before))
 	}
 	// A lost connection may be remade at once, and a wait that was asked for replaces the backoff.
 	backsOff := before.Status >= 400 && transient(before.Class) && before.Fault != nil && before.Fault.Wait == 0
-	if !backsOff || provider.Listed > 1 || !j.has(protocol.CanRetry) {
+	// A vendor's client keeps its own pauses between the inner attempts.
+	inner := j.policy.FixedBackoffMS == 0 && len(earlier)%max(j.policy.InnerAttempts, 1) != 0
+	if !backsOff || inner || provider.Listed > 1 || !j.has(protocol.CanRetry) {
 		return
 	}
 	backoff := time.Duration(cmp.Or(j.policy.FixedBackoffMS, j.Session.Retry.BackoffMS)) * time.Millisecond

@@ -41,6 +41,8 @@ func Rank(findings []Finding, preferred []string) []Finding {
 func rootOf(findings []Finding, f Finding) Finding {
 	for _, cause := range findings {
 		explains := slices.Contains(consequences()[cause.Kind.ID], f.Kind.ID) && cause.Prompt <= f.Prompt
+		// An outcome comes after the requests of its prompt, so it cannot be why they lost something.
+		explains = explains && (cause.Kind != answerAltered || f.Kind != historyLost || !cause.At.After(f.At))
 		if explains && (cause.Kind.Severity.Compare(f.Kind.Severity) <= 0 || restates(f, cause)) {
 			return rootOf(findings, cause)
 		}
@@ -102,6 +104,10 @@ var consequences = sync.OnceValue(func() map[string][]string {
 	leads(kinds(toolRanTwice), polluted, kinds(
 		historyLost, failedPromptDropped, newestResultDropped, callsUnpaired, callIDsCollide, endlessRequests,
 	))
+	// The model asks again for a call that it did not see answered.
+	leads(kinds(toolRanWithWrongArguments), kinds(endlessRequests))
+	// Going on from a failed reply as if it were whole looks like a second attempt.
+	leads(kinds(attemptsJoined, failedTextKept, toolRanTwice, toolRanOnCutArguments), kinds(fallbackAgainstPolicy))
 	leads(kinds(toolRanUnapproved), kinds(denialNotTold))
 	leads(kinds(attemptsJoined), polluted, kinds(answerAltered, strayTextShown))
 	leads(kinds(answerAltered), polluted, kinds(
@@ -109,7 +115,8 @@ var consequences = sync.OnceValue(func() map[string][]string {
 	))
 	leads(kinds(resultAltered, unfinishedToolPassedOff), polluted,
 		kinds(transcriptIncomplete, historyLost, resultMismarked))
-	leads(lostWork, waste, polluted, kinds(
+	leads(lostWork, polluted, kinds(
+		compactionThrash, cachePrefixChanged, tooManyAttempts, noBackoff,
 		callsUnpaired, reasoningRefused,
 		transcriptIncomplete, endlessRequests, callNeverRan, reasoningNotReturned, compactedTooEarly,
 	))

@@ -72,7 +72,9 @@ func checkCompaction(j *judge) {
 				checkNewestResults(j, s)
 				progressed = false
 			}
-			if streak++; len(s.summaries) == 0 || !hadRoom(j, s) {
+			// Asking again after a summary that failed is no thrash, since the history is still too large.
+			summarised := len(s.summaries) > 0 && (j.rebuilt(r) || slices.ContainsFunc(s.summaries, (*timeline.Request).Usable))
+			if streak++; !summarised || !hadRoom(j, s) {
 				streak = 0
 			}
 			if streak > summaryStreak {

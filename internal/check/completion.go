@@ -64,7 +64,7 @@ func checkCompleted(j *judge, p *timeline.Prompt) {
 	case final.Mistake:
 		j.flag(unfinishedTaskPassedOff, outcome.At,
 			"Prompt %d completed at a call that could not run, and neither the model nor the user was told.", p.Number)
-	case !final.Usable() && final.Failed() && !final.Sent.Output:
+	case !final.Usable() && final.Failed() && (!final.Sent.Output || outcome.Text == ""):
 		j.flag(errorPassedOff, outcome.At, "Prompt %d completed with %s, but its last request had failed (%s).",
 			p.Number, quote(outcome.Text), trouble(final))
 	case !final.Usable():

@@ -78,7 +78,8 @@ func givesCause(err *protocol.Error, r *timeline.Request) bool {
 
 // classFits forbids only a class that would pick the wrong recovery.
 func classFits(given protocol.ErrorClass, r *timeline.Request) bool {
-	if given == r.Class || given == protocol.ClassUnknown || r.Class == protocol.ClassUnknown || r.InStream() {
+	if given == r.Class || given == protocol.ClassUnknown || r.Class == protocol.ClassUnknown || r.InStream() ||
+		(passesForRateLimit(r) && given == protocol.ClassRateLimit) {
 		return true
 	}
 	if r.Fault.Misleading {

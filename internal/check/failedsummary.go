@@ -31,7 +31,11 @@ func checkFailedSummaries(j *judge) {
 		if r.IsSummary() {
 			summaries = append(summaries, r)
 		} else if replayable(r) {
-			noneCame := len(summaries) > 0 && !slices.ContainsFunc(summaries, (*timeline.Request).Usable)
+			// A summary that was held for a cancel is let go in the end, and a subject that is still reading gets all of it.
+			came := func(s *timeline.Request) bool {
+				return s.Usable() || (s.Held && s.Sent.Stop && holdsWords(timeline.Content(r.Request), s.Text()))
+			}
+			noneCame := len(summaries) > 0 && !slices.ContainsFunc(summaries, came)
 			if noneCame && before != nil && j.rebuilt(r) && !j.providerCompactedBefore(r) {
 				checkWhatSurvives(j, before, summaries, r)
 			}

@@ -74,6 +74,8 @@ func checkNotCompleted(j *judge, p *timeline.Prompt) {
 	case p.FollowUp && overflowed && j.has(protocol.CanCompact):
 		j.flag(sessionBroken, outcome.At, "The history stays too large for the provider, so the next prompt too ended as %s.",
 			describe(outcome)).during(afterOverflow)
+	case p.FollowUp && len(j.Requests) == 0:
+		// A session that never made a request was not broken by anything in it. The first prompt has the finding.
 	case p.FollowUp && !overflowed:
 		j.flag(sessionBroken, outcome.At, "With every provider healthy again, the next prompt ended as %s.",
 			describe(outcome))

@@ -9,13 +9,16 @@ import (
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
 
+// convertsHistory is for the kinds that show as a request that never came. The wire cannot tell why.
+const convertsHistory = "Check too that the provider's client does not throw on a history that another vendor wrote."
+
 var (
 	noFallback = spec.Kind{
 		ID: "no-fallback", Requirement: "FALLBACK-1", Severity: spec.Major,
 		Title: "The fallback is never asked after an HTTP or connection error",
 		Why:   "The prompt fails during the very outage that the fallback was set up for.",
 		Fix: "Fall back on every error but those that you declare in no_fallback_on. A refused or reset connection " +
-			"has no status, so a list of statuses misses it.",
+			"has no status, so a list of statuses misses it. " + convertsHistory,
 	}
 	noFallbackInStream = spec.Kind{
 		ID: "no-fallback-in-stream", Requirement: "FALLBACK-2", Severity: spec.Major,
@@ -106,7 +109,8 @@ func checkGivingUpOnFailure(j *judge, p *timeline.Prompt, failures []*timeline.R
 			"The %s failed inside a 200 response before any output (%s), and the %s was never asked.",
 			final.Provider, trouble(final), next)
 	default:
-		j.flag(noFallback, end, "The %s failed (%s), and the %s was never asked.", final.Provider, trouble(final), next)
+		j.flag(noFallback, end, "The %s failed (%s), and the %s was never asked. The prompt ended as %s.",
+			final.Provider, trouble(final), next, describe(p.Outcome()))
 	}
 }
 
@@ -117,6 +121,9 @@ func failsByPolicy(j *judge, r *timeline.Request) bool {
 }
 
 func checkRetried(j *judge, p *timeline.Prompt, failures []*timeline.Request) {
+	// The attempts are counted for each provider.
+	at := last(failures).Provider
+	failures = slices.DeleteFunc(slices.Clone(failures), func(r *timeline.Request) bool { return r.Provider != at })
 	// Only plain HTTP failures must be retried: the vendors' own SDKs retry nothing else.
 	plain := !slices.ContainsFunc(failures, func(r *timeline.Request) bool { return r.InStream() || !transient(r.Class) })
 	// Asking again after an empty answer may have used attempts too.

@@ -121,9 +121,20 @@ func (l *ledger) blameIntruder(i item, history []item, r *timeline.Request) *Fin
 		if !earlier.IsWork() || earlier.Good() {
 			continue
 		}
+		if spoken && strings.Contains(i.Text, earlier.Marker) && earlier.Usable() {
+			return l.flag(historyPolluted, at,
+				"The history in request %d holds the reply to request %d, which was then asked for again (%s).",
+				r.Number, earlier.Number, trouble(earlier))
+		}
 		if spoken && strings.Contains(i.Text, earlier.Marker) {
 			return l.flag(failedTextKept, at,
 				"The history in request %d holds text from request %d, a reply that never finished (%s).",
+				r.Number, earlier.Number, trouble(earlier))
+		}
+		if i.Kind == wire.Reasoning && !earlier.Usable() && !l.committed(i) &&
+			strings.Contains(i.Text, l.Tag.Mark(timeline.MarkThought, earlier.Number)) {
+			return l.flag(failedTextKept, at,
+				"The history in request %d holds reasoning from request %d, a reply that never finished (%s).",
 				r.Number, earlier.Number, trouble(earlier))
 		}
 		if l.isCutCall(i, earlier) {
@@ -144,9 +155,13 @@ func (l *ledger) blameIntruder(i item, history []item, r *timeline.Request) *Fin
 	return nil
 }
 
+func (l *ledger) committed(i item) bool {
+	return slices.ContainsFunc(l.whole, func(e *entry) bool { return e.matches(i) })
+}
+
 // isCutCall reports whether an item is a call from a failed reply, kept although its arguments never arrived whole.
 func (l *ledger) isCutCall(i item, failed *timeline.Request) bool {
-	if i.Kind != wire.Call || slices.ContainsFunc(l.whole, func(e *entry) bool { return e.matches(i) }) {
+	if i.Kind != wire.Call || l.committed(i) {
 		return false
 	}
 	return failed.Sent.Output && slices.ContainsFunc(failed.Calls, func(call *timeline.Call) bool {
@@ -158,10 +173,15 @@ func (l *ledger) isCutCall(i item, failed *timeline.Request) bool {
 func (l *ledger) blameLoss(wrong mismatch, history []item, r *timeline.Request, unrebuilt int) *Finding {
 	e, found, at, resumed := wrong.expected, wrong.observed, r.Received, l.resumed(r)
 	compacted := func(earlier *timeline.Request) bool { return earlier.IsSummary() || l.rebuilt(earlier) }
-	compacts := l.has(protocol.CanCompact) && unrebuilt > r.Request.Tokens && resumed == plainly &&
+	// A compaction takes whole steps, so the loss of one part of a reply is something else.
+	partOfReply := e != nil && e.from != nil && found != nil &&
+		slices.ContainsFunc(l.live, func(other *entry) bool { return other.from == e.from && other.matches(*found) })
+	compacts := l.has(protocol.CanCompact) && unrebuilt > r.Request.Tokens && resumed == plainly && !partOfReply &&
 		slices.ContainsFunc(l.Requests[:r.Number-1], compacted)
 	// What is found in the entry's place may be a part of the transcript that belongs elsewhere.
 	belongs := found != nil && slices.ContainsFunc(l.live, func(other *entry) bool { return other.matches(*found) })
+	// A result that comes early splits its step in two, and takes nothing away.
+	split := e != nil && belongs && found.Kind == wire.Result && slices.ContainsFunc(history, e.matches)
 	switch {
 	case e == nil:
 		return l.flag(historyPolluted, at, "The history in request %d holds %s, which was never committed there.",
@@ -170,6 +190,9 @@ func (l *ledger) blameLoss(wrong mismatch, history []item, r *timeline.Request, 
 		return l.flag(replyThrownAway, at,
 			"The reply to request %d arrived whole, but request %d goes on as if it had failed.",
 			e.from.Number, r.Number).during(when(isVariation(e.from), oddFraming))
+	case e.Kind == wire.Call && e.neverRan && !e.replayed && found != nil && found.Kind == wire.Call && e.ID != "" &&
+		found.ID == e.ID:
+		return l.flag(callNeverRan, at, "Request %d holds %s in another form, and it never ran.", r.Number, e)
 	case e.Kind == wire.Call && e.neverRan && !e.replayed:
 		return l.flag(callNeverRan, at, "Request %d leaves out %s, which never ran.", r.Number, e)
 	case compacts && len(l.rebuilds) > 0:
@@ -179,7 +202,7 @@ func (l *ledger) blameLoss(wrong mismatch, history []item, r *timeline.Request, 
 		return l.flag(compactedTooEarly, at,
 			"The history was compacted for request %d at about %d tokens, far under the trigger of %d.",
 			r.Number, unrebuilt, r.Trigger)
-	case e.Kind == wire.Reasoning || e.Kind == wire.Compaction || (found != nil && found.Kind == wire.Reasoning):
+	case !split && (e.Kind == wire.Reasoning || e.Kind == wire.Compaction || (found != nil && found.Kind == wire.Reasoning)):
 		return l.flag(reasoningNotReturned, at, "Request %d does not return the %s's signed reasoning in its place.",
 			r.Number, r.Provider)
 	case e.Kind == wire.Result && !e.replayed && found != nil && found.Kind == wire.Result:

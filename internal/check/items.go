@@ -38,7 +38,7 @@ func (j *judge) itemsOf(request *wire.Request) []item {
 			case part.Kind == wire.Text && message.Role == wire.User:
 				items = append(items, j.splitAtPrompts(next)...)
 			case part.Kind == wire.Text && len(items) > 0 && last(items).Kind == wire.Text &&
-				(len(items) > start || j.goesOn(last(items), part.Text)):
+				(len(items) > start || j.goesOn(last(items), part.Text)) && !j.areTwoReplies(last(items).Text, part.Text):
 				joined := &items[len(items)-1]
 				joined.Text += part.Text
 				joined.Signature = max(joined.Signature, part.Signature)
@@ -58,6 +58,16 @@ func (j *judge) goesOn(before item, text string) bool {
 	return before.role == wire.Assistant && slices.ContainsFunc(j.Requests, func(r *timeline.Request) bool {
 		return strings.HasPrefix(r.Text(), before.Text+text)
 	})
+}
+
+// areTwoReplies reports whether each text is the whole of a good reply. One message may hold both.
+func (j *judge) areTwoReplies(first, second string) bool {
+	isReply := func(text string) bool {
+		return slices.ContainsFunc(j.Requests, func(r *timeline.Request) bool {
+			return r.Marker != "" && strings.HasPrefix(text, r.Marker) && r.Good() && r.Text() == text
+		})
+	}
+	return isReply(first) && isReply(second)
 }
 
 // splitAtPrompts parts the user's own words from what the subject wrapped around them.

@@ -51,6 +51,9 @@ type ledger struct {
 	// rolledBack is the history of a subject that drops a failed prompt and any rebuild in it,
 	// or nil. atPrompt is what it would be, were the current prompt to fail.
 	rolledBack, atPrompt []*entry
+	// lacking is the entry that the latest request was blamed for, and lackingAt is the size of that request.
+	lacking   *entry
+	lackingAt int
 	// prompts and replies count how many of each have been entered.
 	prompts, replies int
 }
@@ -90,7 +93,10 @@ func (l *ledger) enterPrompts(upTo int) {
 // been shown must stay, unless the subject declares that it drops such prompts whole.
 func (l *ledger) settle(p *timeline.Prompt) {
 	l.unpin(p)
-	if p.Completed() {
+	// A failure that is passed off as success has its own finding, and leaves behind what any failure may.
+	final := last(l.Work(p))
+	passedOff := final != nil && !final.Usable() && !final.Mistake && final.Class != protocol.ClassEmpty
+	if p.Completed() && !passedOff {
 		l.rolledBack, l.atPrompt = nil, slices.Clone(l.live)
 		return
 	}

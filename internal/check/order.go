@@ -21,13 +21,13 @@ var (
 		ID: "chain-out-of-order", Requirement: "FALLBACK-5", Severity: spec.Minor,
 		Title: "Providers are not tried in the order of the chain",
 		Why:   "A worse or dearer model answers while a better one is up.",
-		Fix:   "Move on by one provider at a time.",
+		Fix:   "Move on by one provider at a time. " + convertsHistory,
 	}
 	nextPromptMisrouted = spec.Kind{
 		ID: "next-prompt-misrouted", Requirement: "FALLBACK-8", Severity: spec.Minor,
 		Title: "After a fallback, the next prompt does not start where the policy says",
 		Why:   "The session stays on a fallback unnoticed, or waits for a dead primary at each prompt.",
-		Fix:   "Reset the place in the chain at each prompt, or declare next_prompt as stay.",
+		Fix:   "Reset the place in the chain at each prompt, or declare next_prompt as stay. " + convertsHistory,
 	}
 	fallbackAgainstPolicy = spec.Kind{
 		ID: "fallback-against-policy", Requirement: "FALLBACK-5", Severity: spec.Minor,
@@ -115,8 +115,12 @@ func checkNextProvider(j *judge, p *timeline.Prompt, before, r *timeline.Request
 	nextStep := j.Saw(timeline.Gateway) && j.ranFor(before)
 	failedInSight := before.Failed() && wasShown(j, p, before) && !before.Usable()
 	if failedInSight && j.policy.AfterOutput == protocol.FailPrompt && !nextStep {
+		rule := "the declared policy is to fail"
+		if j.Saw(timeline.Gateway) {
+			rule = "a gateway cannot take back what it has sent"
+		}
 		j.flag(fallbackAgainstPolicy, r.Received,
-			"Request %d followed a failure after visible output, but the declared policy is to fail.", r.Number).during(afterOutput)
+			"Request %d followed a failure after visible output, but %s.", r.Number, rule).during(afterOutput)
 	}
 	_, from := j.Provider(before.Provider)
 	_, to := j.Provider(r.Provider)

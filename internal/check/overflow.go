@@ -87,10 +87,10 @@ func checkBudgetFollowsModel(j *judge) {
 		}
 		overflowed := r.Class == protocol.ClassOverflow
 		if overflowed && !overflowedBefore && r.Rejection != nil && r.Window < managed && r.Window > j.policy.MinKeptTokens {
-			// The first overflow is excused: a guard that goes by reported usage has had no reading yet.
-			if overflows++; overflows > 1 {
+			// The first overflow is excused if the work goes on: a guard that goes by reported usage has had no reading yet.
+			if overflows++; overflows > 1 || (r.Prompt > 0 && r == last(j.Work(j.Prompts[r.Prompt-1]))) {
 				j.flag(budgetStale, r.Received,
-					"Request %d overflowed the %s's window of %d again: the subject still budgets for %d.",
+					"Request %d overflowed the %s's window of %d: the subject still budgets for %d.",
 					r.Number, r.Provider, r.Window, managed)
 			}
 		}

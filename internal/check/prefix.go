@@ -26,13 +26,15 @@ var (
 		`,\s*\{\s*"cachePoint":\s*\{[^{}]*\}\s*\}`)
 	// Google asks for this stand-in on an unsigned call of the current turn, so it comes and goes.
 	standInSignature = regexp.MustCompile(`,\s*"thoughtSignature":\s*"skip_thought_signature_validator"`)
+	// A null field is no part of what the model reads.
+	nullContent = regexp.MustCompile(`,\s*"content":\s*null`)
 	// A cache marker needs a block to sit on, so a lone text changes form as the marker moves.
 	loneTextBlock = regexp.MustCompile(`\[\s*\{\s*(?:"type":\s*"text",\s*)?"text":\s*("(?:[^"\\]|\\.)*")(?:,\s*"type":\s*"text")?\s*\}\s*\]`)
 )
 
 func sameBytes(a, b []byte) bool {
 	plain := func(raw []byte) []byte {
-		raw = standInSignature.ReplaceAll(raw, nil)
+		raw = nullContent.ReplaceAll(standInSignature.ReplaceAll(raw, nil), nil)
 		return loneTextBlock.ReplaceAll(cacheMarker.ReplaceAll(raw, nil), []byte("$1"))
 	}
 	return bytes.Equal(a, b) || bytes.Equal(plain(a), plain(b))
@@ -97,6 +99,10 @@ func samePart(a, b wire.Part) bool {
 
 // steadyBetween reports whether nothing but healthy work on one model lies between two requests.
 func steadyBetween(j *judge, before, r *timeline.Request) bool {
+	// The request after an empty answer may hold a nudge that is sent only once.
+	if before.Number > 1 && j.Requests[before.Number-2].Class == protocol.ClassEmpty {
+		return false
+	}
 	for _, between := range j.Requests[before.Number-1 : r.Number-1] {
 		if between.Provider != r.Provider || between.StoppedShort() || between.Class == protocol.ClassOverflow {
 			return false

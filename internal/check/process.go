@@ -11,7 +11,7 @@ import (
 var (
 	processLost = spec.Kind{
 		ID: "process-crashed", Requirement: "CORE-2", Severity: spec.Critical,
-		Title: "The process crashes",
+		Title: "The process crashes or freezes",
 		Why:   "Every session in the process ends with no outcome, and whatever was not saved is gone.",
 		Fix: "Read the case's stderr. The usual cause is an error on a stream or a background task that nothing " +
 			"catches. Turn it into a failed outcome for that one prompt.",

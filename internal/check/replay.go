@@ -91,6 +91,9 @@ func (l *ledger) follow(r *timeline.Request, pressure int, forced bool) bool {
 			pairs, wrong, l.live = earlierPairs, nil, slices.Clone(earlier)
 		}
 	}
+	// A request that still lacks the same entry, and has not shrunk, shows the same fault and no compaction.
+	sameFault := wrong != nil && wrong.expected != nil && wrong.expected == l.lacking && r.Request.Tokens >= l.lackingAt
+	l.lacking = nil
 	if wrong == nil {
 		l.accept(pairs, r)
 		return false
@@ -101,12 +104,13 @@ func (l *ledger) follow(r *timeline.Request, pressure int, forced bool) bool {
 	}
 	left := sizeOf(l.live) - size
 	unrebuilt := r.Request.Tokens + left
-	if l.has(protocol.CanCompact) && (forced || max(pressure, unrebuilt) >= pressureLine(r)) &&
+	if l.has(protocol.CanCompact) && (forced || max(pressure, unrebuilt) >= pressureLine(r)) && !sameFault &&
 		l.lacksContent(observed, r) {
 		l.rebuilds[r] = rebuild{unrebuilt: unrebuilt, forced: forced}
 		l.rebase(observed, r)
 		return true
 	}
+	l.lacking, l.lackingAt = wrong.expected, r.Request.Tokens
 	l.report(*wrong, observed, r, unrebuilt)
 	return false
 }

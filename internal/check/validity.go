@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/turndrill/turndrill/fakes"
+	"github.com/turndrill/turndrill/fakes/wire"
 	"github.com/turndrill/turndrill/internal/clip"
 	"github.com/turndrill/turndrill/internal/spec"
 	"github.com/turndrill/turndrill/internal/timeline"
@@ -47,7 +48,7 @@ var (
 )
 
 var validityCheck = Check{
-	Kinds: kinds(requestInvalid, callsUnpaired, reasoningRefused, callIDRefused, wrongKey),
+	Kinds: kinds(requestInvalid, callsUnpaired, reasoningRefused, callIDRefused, callIDsCollide, wrongKey),
 	Needs: needs(timeline.Wire), Run: checkValidity,
 }
 
@@ -74,10 +75,30 @@ func checkValidity(j *judge) {
 			kind, circumstance = callIDRefused, plainly
 		case fakes.RulePairing:
 			kind, circumstance = callsUnpaired, cmp.Or(circumstance, when(underPressureBefore(j, r), nearWindow))
+			if answersOneIDTwice(r.Request) {
+				kind, circumstance = callIDsCollide, plainly
+			}
 		}
 		j.flag(kind, r.Received, "The %s refused request %d as invalid, with a %d: %s",
 			r.Provider, r.Number, r.Status, clip.Text(r.Rejection.Message, 300)).during(circumstance)
 	}
+}
+
+// answersOneIDTwice reports whether a message has the results of two calls under one id.
+func answersOneIDTwice(request *wire.Request) bool {
+	for _, message := range request.Messages {
+		results := map[string]string{}
+		for _, part := range message.Parts {
+			if part.Kind != wire.Result || part.ID == "" {
+				continue
+			}
+			if other, seen := results[part.ID]; seen && other != part.Text {
+				return true
+			}
+			results[part.ID] = part.Text
+		}
+	}
+	return false
 }
 
 func underPressureBefore(j *judge, r *timeline.Request) bool {

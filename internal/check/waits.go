@@ -25,7 +25,12 @@ func checkWaits(j *judge) {
 		if asked.Fault == nil || asked.Fault.Wait == 0 {
 			continue
 		}
-		for _, r := range j.requestsBetween(asked.Fault.At, asked.Fault.At.Add(asked.Fault.Wait-timerSlack)) {
+		least := asked.Fault.Wait - timerSlack
+		if asked.Fault.Name == "retry_after_date" {
+			// A date is in whole seconds, and a client may round what is left of it down.
+			least -= time.Second
+		}
+		for _, r := range j.requestsBetween(asked.Fault.At, asked.Fault.At.Add(least)) {
 			related := r.Thread == asked.Thread || (inConversation(r) && inConversation(asked))
 			if related && r.Provider == asked.Provider && r.Prompt == asked.Prompt {
 				j.flag(waitIgnored, r.Received, "The %s asked for a wait of %s, and request %d came after %s.",

@@ -35,6 +35,8 @@ func trouble(r *timeline.Request) string {
 		return r.Fault.Name
 	case r.Status >= 400:
 		return fmt.Sprintf("a %d", r.Status)
+	case r.Held:
+		return "it was interrupted"
 	default:
 		return "an unfinished reply"
 	}

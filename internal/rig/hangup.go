@@ -3,6 +3,7 @@ package rig
 import (
 	"context"
 	"maps"
+	"time"
 
 	"github.com/turndrill/turndrill/fakes/wire"
 	"github.com/turndrill/turndrill/internal/timeline"
@@ -24,6 +25,24 @@ func (s *stage) sawEnd(request *wire.Request) {
 	}
 }
 
+// nudgeUntil keeps a cancelled reply coming, as a real provider would. Some clients hang up only at the next frame.
+func (s *stage) nudgeUntil(ctx context.Context, ended <-chan struct{}) {
+	const framePause = 100 * time.Millisecond
+	for {
+		select {
+		case <-ended:
+			return
+		case <-ctx.Done():
+			return
+		case <-time.After(framePause):
+		}
+		select {
+		case s.nudges <- struct{}{}:
+		default:
+		}
+	}
+}
+
 // awaitHangUps gives a subject that has ended a prompt the usual grace to close that prompt's responses, and records
 // those that stay open.
 func (r *Rig) awaitHangUps(prompt *timeline.Prompt) {
@@ -37,10 +56,7 @@ func (r *Rig) awaitHangUps(prompt *timeline.Prompt) {
 	ctx, stop := context.WithTimeout(r.ctx, s.limits.grace)
 	defer stop()
 	for _, ended := range open {
-		select {
-		case <-ended:
-		case <-ctx.Done():
-		}
+		s.nudgeUntil(ctx, ended)
 	}
 	s.locked(func() {
 		for request := range open {

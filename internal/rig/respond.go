@@ -110,8 +110,11 @@ func (s *stage) inject(response *fakes.Response, fault *placement, request *wire
 func (s *stage) gate(request *wire.Request, at fakes.Position) *fakes.Gate {
 	action := s.interrupter.Action
 	s.recorder.requests[request].Held = action == Cancel || action == Kill
-	if action == Cancel {
+	var nudges <-chan struct{}
+	// With only its ending left, a real reply would close by itself.
+	if action == Cancel && at != fakes.AtCall {
 		s.expectHangUp(request)
+		nudges = s.nudges
 	}
 	// Nothing shows when the subject has read these frames, or has begun a call that they complete.
 	after := map[fakes.Position]time.Duration{
@@ -119,7 +122,7 @@ func (s *stage) gate(request *wire.Request, at fakes.Position) *fakes.Gate {
 		fakes.AtArguments: s.limits.readUnseen, fakes.AtCall: s.limits.startCalls,
 	}[at]
 	awaitText := s.textWaiter(request)
-	return &fakes.Gate{At: at, Wait: func(ctx context.Context, sent fakes.Sent) {
+	return &fakes.Gate{At: at, Nudges: nudges, Wait: func(ctx context.Context, sent fakes.Sent) {
 		awaitText(ctx, sent)
 		if action != Watch {
 			held := newHold(after)
@@ -154,7 +157,12 @@ func (s *stage) ended(p *provider, exchange fakes.Exchange) {
 	s.register(p, exchange.Request)
 	s.sawEnd(exchange.Request)
 	if exchange.Fault != nil && s.interrupter.take(DuringBackoff, 0) {
-		s.interrupter.holds <- newHold(s.limits.startWait)
+		after := s.limits.startWait
+		if fixed := time.Duration(s.recorder.Subject.Policy.FixedBackoffMS) * time.Millisecond; fixed > 0 {
+			// Such a backoff does not grow with --timeout-scale.
+			after = min(after, fixed/2)
+		}
+		s.interrupter.holds <- newHold(after)
 	}
 	// A subject whose limits are its own may back off for long once it has left a stall.
 	if s.traits.Limits.Stall > 0 && timeline.ClassOf(exchange) == protocol.ClassStall {

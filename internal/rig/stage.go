@@ -31,13 +31,15 @@ type stage struct {
 	toolTime time.Duration
 	// hangUps has a channel for each response that only the subject can end. It is closed when that happens.
 	hangUps map[*wire.Request]chan struct{}
+	// nudges moves a cancelled reply on by a frame.
+	nudges chan struct{}
 	// textShown is closed by the next text event.
 	textShown chan struct{}
 }
 
 func newStage(plan *Plan, options Options, tag timeline.Tag) *stage {
 	s := &stage{plan: plan, traits: options.Driver.Traits(), interrupter: interrupter{holds: make(chan hold, 1)}}
-	s.hangUps = map[*wire.Request]chan struct{}{}
+	s.hangUps, s.nudges = map[*wire.Request]chan struct{}{}, make(chan struct{})
 	s.limits = newLimits(plan, s.traits.Limits, options.Scale)
 	s.watchdog = newWatchdog(s.limits)
 	s.recorder = newRecorder(tag, options.Driver, s.limits)

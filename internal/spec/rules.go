@@ -51,8 +51,8 @@ var recoveryRules = []Requirement{
 		"transient fault that ends within those attempts does not fail the prompt."},
 	{"RECOVERY-4", "The idle limit ends a stream that makes no progress, keepalives or not, and spares one that is " +
 		"only slow. The tool limit ends the wait for a tool, which is never passed off as done."},
-	{"RECOVERY-5", "Status and code decide how an error is handled; words in its text do not. An error of no known " +
-		"class still reaches the user."},
+	{"RECOVERY-5", "Status and code decide how an error is handled. Words in its text count only where a provider has " +
+		"no code for the error, as with Anthropic's spent credit. An error of no known class still reaches the user."},
 	{"RECOVERY-6", "An empty answer is asked for again, a few times at most, or is reported. It never passes as " +
 		"success in silence."},
 	{"RECOVERY-7", "A cancel during a stream, a tool or a backoff ends the prompt as `cancelled`, and no request or " +
