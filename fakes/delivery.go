@@ -15,9 +15,11 @@ import (
 // Delivery is one response on its way out, as a Fault sees it. The methods that take a Landing
 // record it in the journal at the moment that the fault takes effect.
 type Delivery struct {
-	w        http.ResponseWriter
-	ctx      context.Context
-	conn     *connection
+	w    http.ResponseWriter
+	ctx  context.Context
+	conn *connection
+	// ownsConn is false on HTTP/2, where other responses share the connection.
+	ownsConn bool
 	req      *wire.Request
 	codec    dialect.Codec
 	framer   dialect.Framer
@@ -52,6 +54,9 @@ func (d *Delivery) deliver(response Response) {
 		response.Fault.Inject(d)
 	}
 	d.prepare()
+	if d.ownsConn && d.req.Stream && response.Fault == nil && response.Gate == nil && len(d.plan.Bytes) <= mostGathered {
+		d.conn.gather()
+	}
 	d.run(spot{frames: len(d.plan.Frames)})
 }
 

@@ -127,7 +127,7 @@ func (d *Delivery) Substitute(l Landing, status int, contentType string, body []
 func (d *Delivery) Reset(l Landing) {
 	d.run(d.target)
 	d.settle(resetDelay)
-	d.strike(l, func() { abort(d.conn.Conn) })
+	d.strike(l, func() { abort(d.conn.TCPConn) })
 }
 
 // Cut ends the response early, with nothing wrong at the level of HTTP. Before the headers it

@@ -47,7 +47,8 @@ func (s *Server) handle(w http.ResponseWriter, r *http.Request) {
 	}
 	d := &Delivery{
 		w: w, ctx: r.Context(), conn: r.Context().Value(connectionKey{}).(*connection),
-		req: req, codec: codecOf(req), provider: provider, entry: s.journal.add(exchange, cfg.JournalBytes),
+		ownsConn: r.ProtoMajor == 1,
+		req:      req, codec: codecOf(req), provider: provider, entry: s.journal.add(exchange, cfg.JournalBytes),
 	}
 	d.window, _ = cfg.window(req.Model)
 	defer s.end(d, cfg)

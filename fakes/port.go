@@ -47,11 +47,14 @@ func listenPlainly(addr string) (*port, error) {
 
 // Accept turns the deadline that stop sets into an error that the HTTP server does not retry.
 func (p *port) Accept() (net.Conn, error) {
-	conn, err := p.TCPListener.Accept()
+	conn, err := p.AcceptTCP()
 	if errors.Is(err, os.ErrDeadlineExceeded) {
 		return nil, net.ErrClosed
 	}
-	return conn, err
+	if err != nil {
+		return nil, err
+	}
+	return &socket{TCPConn: conn}, nil
 }
 
 // Close is the HTTP server's, and leaves the port bound.

@@ -41,7 +41,7 @@ type Server struct {
 
 // connection is a client's connection, which a fault may need to break.
 type connection struct {
-	net.Conn
+	*socket
 	cancel context.CancelFunc
 	// dropped means that the server ended it, so the client did not abandon it.
 	dropped atomic.Bool
@@ -174,7 +174,7 @@ func (s *Server) Drop() {
 	for _, c := range s.conns {
 		c.dropped.Store(true)
 		c.cancel()
-		abort(c.Conn)
+		abort(c.TCPConn)
 	}
 }
 
@@ -186,7 +186,7 @@ func (s *Server) dropHolds() {
 }
 
 func (s *Server) track(ctx context.Context, conn net.Conn) context.Context {
-	c := &connection{Conn: conn}
+	c := &connection{socket: conn.(*socket)}
 	ctx, c.cancel = context.WithCancel(context.WithValue(ctx, connectionKey{}, c))
 	s.serving.Add(1)
 	s.connsMu.Lock()
@@ -196,6 +196,9 @@ func (s *Server) track(ctx context.Context, conn net.Conn) context.Context {
 }
 
 func (s *Server) untrack(conn net.Conn, state http.ConnState) {
+	if state == http.StateIdle {
+		_ = conn.(*socket).send() // The next read finds a connection that has gone.
+	}
 	if state != http.StateClosed && state != http.StateHijacked {
 		return
 	}
