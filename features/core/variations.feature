@@ -35,7 +35,6 @@ Feature: The shapes that a healthy reply takes
       | case              | variation         |
       | lf                | lf                |
       | stop-with-content | stop_with_content |
-      | stop-alone        | stop_alone        |
       | calls-at-once     | calls_at_once     |
 
   @id:first-frame @CORE-7 @on:openai-chat

@@ -12,7 +12,7 @@ import (
 var (
 	rebuiltHistoryCorrupt = spec.Kind{
 		ID: "compacted-history-corrupt", Requirement: "CONTEXT-2", Severity: spec.Critical,
-		Title: "A compacted history holds a call that is altered or out of place",
+		Title: "A compacted history holds a call or result that is altered or out of place",
 		Why:   "The model is given a false record of what its tools did.",
 		Fix:   "Keep steps whole and in order, or leave them out. Shorten results, and never arguments.",
 	}
@@ -52,6 +52,20 @@ func (l *ledger) checkUndoneRebuild(pairs []pair, r *timeline.Request) {
 	}
 }
 
+// checkResultIsOwn takes an item of a rebuilt history that matches nothing in its place. A result may have been
+// clipped or cleared, but not swapped for that of another call.
+func (l *ledger) checkResultIsOwn(i item, r *timeline.Request) {
+	at := slices.IndexFunc(l.whole, func(e *entry) bool {
+		// Only a marker tells one call, or one result, from another.
+		return e.Kind == wire.Result && !e.anyText && e.call != nil && len(timeline.Markers(e.call.Arguments)) > 0 &&
+			len(timeline.Markers(e.Text)) > 0 && e.matches(i)
+	})
+	if at >= 0 {
+		l.flag(rebuiltHistoryCorrupt, r.Received, "The rebuilt request %d gives the result of %s to another call.",
+			r.Number, l.whole[at].call).compare(i.path, shape{}, i.shape())
+	}
+}
+
 // rebase makes a rebuilt history the one that later requests must begin with. The calls that
 // it keeps must be real ones, in their order and with their own results.
 func (l *ledger) rebase(observed []item, r *timeline.Request) {
@@ -87,6 +101,7 @@ func (l *ledger) rebase(observed []item, r *timeline.Request) {
 				r.Number, i).compare(i.path, shape{}, i.shape())
 			fallthrough
 		case !i.isNote():
+			l.checkResultIsOwn(i, r)
 			l.live = append(l.live, &entry{item: i, prompt: l.Prompts[r.Prompt-1], replayed: true})
 		}
 	}

@@ -188,4 +188,11 @@ var contextMutants = []Mutant{
 		Requirements: breaks("CONTEXT-4"), Dialects: on(gemini),
 		patches: with(condition(attemptGo, "failed.TokenQuota > 0", "false")),
 	},
+	{
+		Name: "compaction-mixes-results", Bug: "Gives every call of the step that a compaction keeps the first call's result.",
+		Kind:         "compacted-history-corrupt",
+		Requirements: breaks("CONTEXT-2"), FoundBy: scenarios("context/parallel-calls"),
+		patches: with(before(rebuildGo, "p := plan{kept:", "if step != nil { step = slices.Clone(o.step); "+
+			"step[1].Parts = slices.Clone(step[1].Parts); for i := range step[1].Parts { step[1].Parts[i].Text = step[1].Parts[0].Text } }")),
+	},
 }
