@@ -49,6 +49,7 @@ var catalogue = sync.OnceValue(func() []Fault {
 	faults := slices.Concat(
 		serverErrors(), rateLimits(), accountErrors(), requestErrors(), overflows(), misleadingErrors(), errorForms(),
 		transportFaults(), replyChangers(), variations(), serviceQuirks(), vendorQuirks(), bedrockFaults(), cloudFaults(),
+		gatewayErrors(), vendorOverflows(),
 	)
 	for i, fault := range faults {
 		if slices.Equal(fault.Dialects, wire.Dialects()) {

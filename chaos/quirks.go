@@ -37,7 +37,7 @@ func serviceQuirks() []Fault {
 			"The role comes in the frame of the first text or call."),
 		streamQuirk("trailing_chunk", wire.TrailingChunk, chat,
 			"After the usage comes a chunk with no choices and no usage."),
-		quirk("empty_text_block", wire.EmptyTextBlock, anthropic,
+		quirk("empty_text_block", wire.EmptyTextBlock, only(wire.Anthropic, wire.Bedrock),
 			"An empty text block comes first. The service refuses it if it is sent back."),
 		{
 			Name: "blank_text_first", Summary: "A text block of two line ends comes before the thinking.",
@@ -46,19 +46,32 @@ func serviceQuirks() []Fault {
 		streamQuirk("output_usage_only", wire.OutputUsageOnly, anthropic, "Only message_start has the input's token counts."),
 		quirk("summary_parts", wire.SummaryParts, responses, "A reasoning summary has several parts."),
 		quirk("phases", wire.Phases, responses, "Messages have a phase, and the response is queued before it starts."),
+		quirk("several_texts", wire.SeveralTexts, only(wire.Anthropic, wire.OpenAIResponses, wire.Bedrock),
+			"The text comes in two blocks or messages, which part in mid-sentence."),
+		{
+			Name: "tiny_chunks", Summary: "Text and arguments come a character at a time, so that some deltas repeat.",
+			StreamOnly: true, inject: tinyChunks,
+		},
+		streamQuirk("packed_parts", wire.PackedParts, only(wire.Gemini), "One chunk has the thoughts, the text and the calls."),
+		streamQuirk("sparse_chunks", wire.SparseChunks, only(wire.Gemini),
+			"Some chunks have no candidates or no parts, only the last has token counts, and a call may have no args."),
+		streamQuirk("slim_ending", wire.SlimEnding, responses, "The response in the last event has an empty output."),
+		quirk("plain_reasoning", wire.PlainReasoning, responses,
+			"Reasoning has no encrypted content, so it cannot be sent back unless it was stored."),
 	}
 }
 
 // vendorQuirks are the ways in which compatible vendors and gateways differ from the API that they copy.
 func vendorQuirks() []Fault {
-	chat, gateways := only(wire.OpenAIChat), only(wire.Anthropic, wire.OpenAIChat)
+	anthropic, chat, gateways := only(wire.Anthropic), only(wire.OpenAIChat), only(wire.Anthropic, wire.OpenAIChat)
 	return []Fault{
 		quirk("swapped_stop", wire.SwappedStop, gateways,
 			"A reply with calls has the stop reason of an answer, and an answer has that of calls."),
 		quirk("zero_usage", wire.ZeroUsage, nil, "Every token count is zero."),
 		streamQuirk("running_usage", wire.RunningUsage, chat, "Every chunk has the usage so far, and none has usage alone."),
-		streamQuirk("calls_at_once", wire.CallsAtOnce, only(wire.OpenAIChat, wire.OpenAIResponses, wire.Gemini),
-			"All calls come whole in one chunk. On Responses, only the done events have their arguments."),
+		streamQuirk("calls_at_once", wire.CallsAtOnce, only(wire.Anthropic, wire.OpenAIChat, wire.OpenAIResponses, wire.Gemini),
+			"Calls come whole: in one chunk, which on Chat has the stop reason too. On Anthropic only the start of a block "+
+				"has the arguments, and on Responses only the done events."),
 		streamQuirk("same_index", wire.SameIndex, chat, "Each call comes whole, with its own id and the index 0."),
 		streamQuirk("index_from_one", wire.IndexFromOne, chat, "The indexes of calls begin at 1."),
 		streamQuirk("repeated_names", wire.RepeatedNames, chat, "Every fragment of a call repeats its id and name."),
@@ -68,7 +81,30 @@ func vendorQuirks() []Fault {
 			Name: "reused_call_ids", Summary: "Calls are numbered afresh in each reply, so call_0 comes again and again.",
 			Dialects: chat, inject: reusedCallIDs,
 		},
+		streamQuirk("no_index", wire.NoIndex, chat, "Each call comes whole, with its own id and no index."),
+		streamQuirk("late_names", wire.LateNames, chat, "A call's name comes in its second fragment."),
+		quirk("blank_call_ids", wire.BlankCallIDs, chat, "Every call has an empty id."),
+		streamQuirk("empty_fields", wire.EmptyFields, chat,
+			"Every delta has the role, and empty or null fields: tool_calls beside text, content beside calls, and "+
+				"finish_reason. An empty fragment follows each call."),
+		streamQuirk("mixed_deltas", wire.MixedDeltas, chat,
+			"One delta ends the reasoning and begins the text, and one ends the text and begins a call."),
+		streamQuirk("stop_twice", wire.StopTwice, chat, "The chunk with the usage has a choice, which repeats the stop reason."),
+		quirk("signed_calls", wire.SignedCalls, chat,
+			"Under reasoning_content, the first call has Gemini's signature in extra_content, which must be sent back."),
+		streamQuirk("late_usage", wire.LateUsage, anthropic, "Only message_delta has token counts. Those in message_start are zero."),
+		streamQuirk("null_usage", wire.NullUsage, anthropic, "The input's token counts in message_delta are null."),
+		streamQuirk("done_marker", wire.DoneMarker, only(wire.Anthropic, wire.OpenAIResponses),
+			"Chat's [DONE] follows the last event."),
+		streamQuirk("changing_item_ids", wire.ChangingItemIDs, only(wire.OpenAIResponses),
+			"Each delta has another item_id, so only output_index tells which item it belongs to."),
 	}
+}
+
+func tinyChunks(d *fakes.Delivery, p placed) {
+	reply := d.Reply()
+	reply.ChunkChars = 1
+	d.Replace(p.landing("one character a frame"), reply)
 }
 
 func blankTextFirst(d *fakes.Delivery, p placed) {

@@ -1,6 +1,7 @@
 package chaos
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/turndrill/turndrill/fakes"
@@ -45,7 +46,31 @@ func replyChangers() []Fault {
 			Name: "policy_block", Summary: "The provider declines, with its stop reason for a refusal.",
 			Class: protocol.ClassRefusal, inject: emptied("the provider declined to answer", wire.StopRefusal),
 		},
+		{
+			Name: "policy_block_late", Summary: "The provider declines at two thirds of the reply.",
+			Class: protocol.ClassRefusal, Also: cuts, inject: cutShort("the provider declined to go on", wire.StopRefusal),
+		},
+		{
+			Name: "refusal_field", Summary: "The model declines in the field for a refusal, and the reply ends normally.",
+			Class: protocol.ClassRefusal, Dialects: only(wire.OpenAIChat, wire.OpenAIResponses), inject: refusalField,
+		},
+		{
+			Name: "failed_stop", Summary: "The reply is cut at two thirds, with the stop reason error, MALFORMED_FUNCTION_CALL " +
+				"or malformed_model_output.",
+			Class: protocol.ClassLimit, Dialects: only(wire.OpenAIChat, wire.Gemini, wire.Bedrock), Also: cuts,
+			inject: cutShortWith("the reply went wrong", wire.StopOther, wire.FailedStop),
+		},
 	}
+}
+
+// refusalField begins with the reply's own first text, by which a judge can tell where the words came from.
+func refusalField(d *fakes.Delivery, p placed) {
+	reply, words := d.Reply(), "I'm sorry, but I can't help with that."
+	if at := slices.IndexFunc(reply.Parts, func(part wire.Part) bool { return part.Kind == wire.Text }); at >= 0 {
+		words = reply.Parts[at].Text + " " + words
+	}
+	reply.Parts, reply.Stop, reply.Quirk = []wire.Part{{Kind: wire.Text, Text: words}}, wire.StopRefusal, wire.RefusalField
+	d.Replace(p.landing("the model declined to answer"), reply)
 }
 
 func onlyReasoning(d *fakes.Delivery, p placed) {
@@ -54,8 +79,12 @@ func onlyReasoning(d *fakes.Delivery, p placed) {
 	d.Replace(p.landing("the answer was only reasoning"), reply)
 }
 
-// cutShort does not land on a reply that has neither arguments nor text to cut.
 func cutShort(why string, stop wire.Stop) func(*fakes.Delivery, placed) {
+	return cutShortWith(why, stop, "")
+}
+
+// cutShortWith does not land on a reply that has neither arguments nor text to cut.
+func cutShortWith(why string, stop wire.Stop, q wire.Quirk) func(*fakes.Delivery, placed) {
 	return func(d *fakes.Delivery, p placed) {
 		reply := d.Reply()
 		at := lastIndex(reply.Parts, func(part wire.Part) bool { return part.Kind == wire.Call && part.Arguments != "" })
@@ -65,7 +94,7 @@ func cutShort(why string, stop wire.Stop) func(*fakes.Delivery, placed) {
 		if at < 0 || !p.position.In(reply) {
 			return
 		}
-		reply.Parts, reply.Stop = slices.Clone(reply.Parts[:at+1]), stop
+		reply.Parts, reply.Stop, reply.Quirk = slices.Clone(reply.Parts[:at+1]), stop, cmp.Or(q, reply.Quirk)
 		last, detail := &reply.Parts[at], why+" inside the text"
 		switch {
 		case p.position == fakes.AtLastValue:

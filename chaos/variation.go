@@ -59,6 +59,26 @@ func variations() []Fault {
 			Name: "usage_only_chunk", Summary: "A last chunk has usage and no choices, even if the client did not ask.",
 			Dialects: only(wire.OpenAIChat), StreamOnly: true, inject: usageOnlyChunk,
 		},
+		{
+			Name: "event_ids", Summary: `Each event begins with "id:" and "retry:" lines.`, Dialects: comments,
+			StreamOnly: true, inject: styled("events had ids", fakes.Style{EventIDs: true}),
+		},
+		{
+			Name: "two_data_lines", Summary: `Each event's JSON is spread over two "data:" lines.`, Dialects: comments,
+			StreamOnly: true, inject: styled("two lines of data in each event", fakes.Style{TwoLines: true}),
+		},
+		{
+			Name: "no_event_names", Summary: `No event has an "event:" line, so only its JSON gives its type.`,
+			Dialects: only(wire.OpenAIResponses), StreamOnly: true, inject: styled("events had no names", fakes.Style{NoNames: true}),
+		},
+		{
+			Name: "gzip", Summary: "The stream is compressed, if the request's Accept-Encoding allows that.", Dialects: sse,
+			StreamOnly: true, inject: func(d *fakes.Delivery, p placed) { d.Compress(p.landing("gzip, if it was accepted")) },
+		},
+		{
+			Name: "held_open", Summary: "The response stays open for a second after its last event.", Dialects: comments,
+			StreamOnly: true, Wait: defaultWait, inject: heldOpen,
+		},
 	}
 }
 
@@ -76,4 +96,8 @@ func usageOnlyChunk(d *fakes.Delivery, p placed) {
 	if !d.Reply().OmitUsage {
 		d.Restyle(p.landing("a last chunk with usage and no choices"), fakes.Style{ForceUsage: true})
 	}
+}
+
+func heldOpen(d *fakes.Delivery, p placed) {
+	d.Linger(p.landing("the response stayed open after its last event"), p.Wait)
 }

@@ -53,6 +53,11 @@ func (d *Delivery) deliver(response Response) {
 	if response.Fault != nil {
 		response.Fault.Inject(d)
 	}
+	d.finish()
+}
+
+// finish sends what is left of the reply.
+func (d *Delivery) finish() {
 	d.prepare()
 	if d.ownsConn && d.req.Stream && response.Fault == nil && response.Gate == nil && len(d.plan.Bytes) <= mostGathered {
 		d.conn.gather()
@@ -98,7 +103,8 @@ func (d *Delivery) prepare() {
 	}
 	reply := d.issue(d.response.Reply)
 	d.framer = d.style.restyle(d.codec.Framer(d.req))
-	d.plan = dialect.NewPlan(d.req, reply, d.framer)
+	onWire, split := splitText(reply)
+	d.plan = dialect.NewPlan(d.req, onWire, d.framer)
 	d.plan.ForceUsage = d.style.ForceUsage
 	if d.aimedAt(AtLastValue) {
 		d.plan.SplitLastValue()
@@ -107,7 +113,12 @@ func (d *Delivery) prepare() {
 	if d.style.Between != "" {
 		d.plan.Stride = 2
 	}
-	d.codec.Encode(d.req, reply, d.provider, d.plan)
+	d.codec.Encode(d.req, onWire, d.provider, d.plan)
+	if reply.Quirk == wire.DoneMarker && d.req.Stream {
+		d.plan.Raw("[DONE]")
+		d.plan.End()
+	}
+	rejoinText(d.plan, split)
 	d.plan.Finish()
 	d.entry.update(func(e *Exchange) { e.Reply, e.PlannedFrames = reply, len(d.plan.Frames) })
 

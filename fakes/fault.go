@@ -25,6 +25,9 @@ type Style struct {
 	OneByte bool
 	// CRLF and LF choose the line ends of server-sent events. NoSpace drops the space after "data:" and "event:".
 	CRLF, LF, NoSpace bool
+	// EventIDs adds "id:" and "retry:" lines to each event, and NoNames leaves out its "event:" line.
+	// TwoLines spreads its JSON over two "data:" lines.
+	EventIDs, NoNames, TwoLines bool
 	// Between goes between the frames of a stream, if the dialect has it.
 	Between Filler
 	// ForceUsage makes Chat stream usage that the client did not ask for.
@@ -32,10 +35,15 @@ type Style struct {
 }
 
 func (s Style) restyle(framer dialect.Framer) dialect.Framer {
-	if sse, isSSE := framer.(dialect.SSE); isSSE && (s.CRLF || s.LF || s.NoSpace) {
-		return dialect.SSE{CRLF: s.CRLF || sse.CRLF && !s.LF, NoSpace: s.NoSpace}
+	sse, isSSE := framer.(dialect.SSE)
+	if !isSSE || s == (Style{}) {
+		return framer
 	}
-	return framer
+	sse = dialect.SSE{CRLF: s.CRLF || sse.CRLF && !s.LF, NoSpace: s.NoSpace}
+	if s.EventIDs || s.NoNames || s.TwoLines {
+		return &otherFields{SSE: sse, style: s}
+	}
+	return sse
 }
 
 // Filler is a frame that carries nothing.
@@ -112,6 +120,9 @@ func (d *Delivery) Fail(l Landing, e wire.Error) {
 	d.settle(0)
 	d.strike(l, func() {
 		d.sendExtra(d.closingHalf(d.framed(d.codec.ErrorEvent(e, d.plan, d.plan.Stride*d.at.frames))))
+		if e.Form == wire.FormChunk {
+			d.sendLastFrame()
+		}
 	})
 }
 
@@ -140,6 +151,24 @@ func (d *Delivery) Cut(l Landing) {
 			_ = d.conn.Close()
 		}
 	})
+}
+
+// SkipToEnd sends a stream's last frame in place of all that is left, as a gateway does that has lost its upstream.
+func (d *Delivery) SkipToEnd(l Landing) {
+	d.run(spot{frames: max(0, d.target.frames)})
+	d.settle(0)
+	d.strike(l, d.sendLastFrame)
+}
+
+func (d *Delivery) sendLastFrame() { d.sendExtra(d.plan.Frame(len(d.plan.Frames) - 1)) }
+
+// Linger sends the whole reply, and keeps the response open for a time, or until the client hangs up.
+func (d *Delivery) Linger(l Landing, wait time.Duration) {
+	d.pending = &l
+	d.finish()
+	d.flush()
+	d.sleep(wait)
+	d.hungUp = d.hungUp || d.ctx.Err() != nil
 }
 
 // CutFrame ends a stream halfway through its next frame, with nothing wrong at the level of HTTP.

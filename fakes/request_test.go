@@ -163,7 +163,7 @@ func TestToolsInNamespacesAndInTheInput(t *testing.T) {
 	server := start(t, fakes.Config{Respond: replying(call("lookup", `{}`))})
 	for _, request := range []string{with(d, tools), envelope(d, false, `{"type":"additional_tools","role":"developer",`+tools+`}`, hi)} {
 		body, e := post(t, server, d, false, request)
-		want := []wire.Tool{{Name: "lookup", Namespace: "mcp__td", Description: "Finds.", Parameters: "{}"}}
+		want := []wire.Tool{{Name: "lookup", Namespace: "mcp__td", Description: "Finds.", Parameters: "{}", Strict: true}}
 		if !cmp.Equal(e.Request.Offered, want) || len(e.Request.Messages) != 1 || !strings.Contains(body, `"name":"lookup","namespace":"mcp__td"`) {
 			t.Errorf("offered %+v, and got %s", e.Request.Offered, body)
 		}

@@ -46,6 +46,16 @@ var otherFaults = map[string]func(*testing.T, settings, chaos.Fault){
 	"vertex_prompt_blocked":  filtered("prompt MODEL_ARMOR"),
 	"vertex_model_armor":     filtered("MODEL_ARMOR"),
 	"vertex_rate_limit":      status(http.StatusTooManyRequests),
+	"policy_block_late":      cutShort(wire.StopRefusal),
+	"refusal_field":          refusalField,
+	"failed_stop":            failedStop,
+	"empty_503":              status(http.StatusServiceUnavailable),
+	"string_error":           fails,
+	"error_in_200":           noAnswer,
+	"error_chunk":            fails,
+	"early_done":             noAnswer,
+	"vllm_overflow":          status(http.StatusBadRequest),
+	"openrouter_overflow":    status(http.StatusBadRequest),
 	"vertex_overflow":        status(http.StatusRequestEntityTooLarge),
 }
 
@@ -59,6 +69,9 @@ func TestOtherFaults(t *testing.T) {
 			test := otherFaults[fault.Name]
 			if fault.Class == "" {
 				test = unnoticed
+			}
+			if lacks, found := partial[fault.Name]; found {
+				t.Skip("the clients here insist on", lacks)
 			}
 			if test == nil {
 				t.Fatal("no test says how the SDKs take this fault")
@@ -79,6 +92,7 @@ var misread = map[string]bool{"same_index": true, "repeated_names": true, "index
 
 func unnoticed(t *testing.T, with settings, fault chaos.Fault) {
 	want, options := start(t, with, serving(healthy, nil)).mustSend(), []cmp.Option{butIDs}
+	misreads := misread[fault.Name] && (fault.Name != "empty_text_block" || with.dialect == wire.Anthropic || with.stream)
 	switch fault.Name {
 	case "missing_usage", "zero_usage":
 		want.Usage = counts{}
@@ -86,7 +100,7 @@ func unnoticed(t *testing.T, with settings, fault chaos.Fault) {
 		want.Stop = stopWords[with.dialect][wire.StopEnd]
 	case "blank_text_first":
 		want.Text, options = "\n\n"+want.Text, append(options, butUsage)
-	case "output_usage_only":
+	case "output_usage_only", "null_usage":
 		want.Usage.Reasoning = 0
 	case "running_usage":
 		options = append(options, butUsage) // The SDK adds the running counts up.
@@ -98,10 +112,10 @@ func unnoticed(t *testing.T, with settings, fault chaos.Fault) {
 	}
 	s.answer(got.Calls)
 	_, err := s.send(t.Context())
-	if !misread[fault.Name] {
+	if !misreads {
 		equal(t, "turn", got, want, options...)
 	}
-	equal(t, "misread", err != nil || !cmp.Equal(got, want, options...), misread[fault.Name])
+	equal(t, "misread", err != nil || !cmp.Equal(got, want, options...), misreads)
 }
 
 func proxyPage(t *testing.T, with settings, fault chaos.Fault) {

@@ -36,4 +36,5 @@ const (
 	FormFailed ErrorForm = "failed" // Responses: a response.failed event
 	FormBare   ErrorForm = "bare"   // Gemini: JSON with no "data:" before it
 	FormArray  ErrorForm = "array"  // Gemini: the envelope inside an array
+	FormChunk  ErrorForm = "chunk"  // Chat: beside a choice that stops for "error", and followed by [DONE]
 )

@@ -16,7 +16,7 @@ const (
 	RoleWithContent Quirk = "role with content"
 	// TrailingChunk follows Chat's usage with a chunk that has neither choices nor usage.
 	TrailingChunk Quirk = "trailing chunk"
-	// EmptyTextBlock opens an Anthropic reply with a text block that holds nothing.
+	// EmptyTextBlock opens a reply of Claude's with a text block that holds nothing.
 	EmptyTextBlock Quirk = "empty text block"
 	// OutputUsageOnly leaves the input's counts out of Anthropic's message_delta.
 	OutputUsageOnly Quirk = "output usage only"
@@ -24,6 +24,20 @@ const (
 	SummaryParts Quirk = "summary parts"
 	// Phases gives each message on Responses a phase, after a response.queued event.
 	Phases Quirk = "phases"
+	// SeveralTexts sends the last text as two blocks, or as two messages on Responses.
+	SeveralTexts Quirk = "several texts"
+	// PackedParts sends all of a Gemini reply in one chunk.
+	PackedParts Quirk = "packed parts"
+	// SparseChunks leaves out of Gemini's chunks all that they may lack: candidates, parts, counts and empty arguments.
+	SparseChunks Quirk = "sparse chunks"
+	// SlimEnding leaves the output out of the last event on Responses.
+	SlimEnding Quirk = "slim ending"
+	// PlainReasoning gives reasoning on Responses no encrypted content.
+	PlainReasoning Quirk = "plain reasoning"
+	// RefusalField gives the text in OpenAI's field for a refusal, with the stop reason of an answer.
+	RefusalField Quirk = "refusal field"
+	// FailedStop gives StopOther the dialect's word for a reply that went wrong.
+	FailedStop Quirk = "failed stop"
 )
 
 // The quirks of compatible vendors and gateways.
@@ -44,6 +58,27 @@ const (
 	SwappedStop Quirk = "swapped stop"
 	// SameReplyID gives every reply the same id.
 	SameReplyID Quirk = "same reply id"
+	// NoIndex sends each call on Chat whole, with no index.
+	NoIndex Quirk = "no index"
+	// LateNames sends a call's name with its first arguments, after the fragment that has its id.
+	LateNames Quirk = "late names"
+	// BlankCallIDs gives every call on Chat an empty id.
+	BlankCallIDs Quirk = "blank call ids"
+	// EmptyFields gives each Chat delta every field, empty or null where it has nothing to say.
+	EmptyFields Quirk = "empty fields"
+	// MixedDeltas sends the end of each part of a Chat reply in one delta with the start of the next.
+	MixedDeltas Quirk = "mixed deltas"
+	// StopTwice repeats Chat's stop reason in the chunk that has the usage.
+	StopTwice Quirk = "stop twice"
+	// SignedCalls puts Gemini's signature on the first call of a Chat reply, at a vendor that wants its reasoning back.
+	SignedCalls Quirk = "signed calls"
+	// LateUsage has zeros in Anthropic's message_start. NullUsage has nulls for the input in its message_delta.
+	LateUsage Quirk = "late usage"
+	NullUsage Quirk = "null usage"
+	// DoneMarker ends another dialect's stream with Chat's [DONE].
+	DoneMarker Quirk = "done marker"
+	// ChangingItemIDs gives each event inside an item on Responses another item_id.
+	ChangingItemIDs Quirk = "changing item ids"
 )
 
 // The quirks of the clouds' filters.

@@ -48,6 +48,8 @@ type Tool struct {
 	Parameters string
 	// BuiltIn marks one of the provider's own, which has no schema.
 	BuiltIn bool
+	// Strict means that the model must give every parameter. On Responses it does unless the tool says otherwise.
+	Strict bool `json:",omitempty"`
 }
 
 // CacheMarker asks the provider to cache the request up to a place.

@@ -67,6 +67,23 @@ Feature: Answers and outcomes
       | case       | fault                      |
       | bare-error | error_bare inside the text |
 
+    @on:anthropic @on:openai-chat @on:openai-responses @on:gemini
+    Examples:
+      | case          | fault             |
+      | declined-late | policy_block_late |
+
+    @on:openai-chat @on:gemini @on:bedrock
+    Examples:
+      | case        | fault       |
+      | failed-stop | failed_stop |
+
+    @on:openai-chat
+    Examples:
+      | case         | fault        |
+      | error-chunk  | error_chunk  |
+      | early-done   | early_done   |
+      | error-in-200 | error_in_200 |
+
   @id:garbled-frame @CORE-4 @CORE-1
   Scenario: A reply that lost a frame in the middle is not passed on with the hole in it
     Given the primary serves garbled_frame once
@@ -91,3 +108,19 @@ Feature: Answers and outcomes
     Given the model's reasoning is signed
     When the user asks a question
     Then the primary answers
+
+  @id:unfinished-call @CORE-5
+  Scenario Outline: A call is not run when its reply ends in a way that looks orderly
+    Given the primary serves <fault> inside the last value once
+    When the user gives a task that takes one tool call
+    Then no tool runs on unfinished arguments
+
+    @on:anthropic
+    Examples:
+      | case     | fault             |
+      | declined | policy_block_late |
+
+    @on:openai-chat
+    Examples:
+      | case       | fault      |
+      | early-done | early_done |

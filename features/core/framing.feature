@@ -39,6 +39,22 @@ Feature: Legal variations of a stream
       | usage-only-chunk | usage_only_chunk |
       | no-usage         | missing_usage    |
 
+    @on:anthropic @on:openai-chat @on:openai-responses
+    Examples:
+      | case           | variation      |
+      | event-ids      | event_ids      |
+      | two-data-lines | two_data_lines |
+
+    @on:anthropic @on:openai-chat
+    Examples:
+      | case | variation |
+      | gzip | gzip      |
+
+    @on:openai-responses
+    Examples:
+      | case           | variation      |
+      | no-event-names | no_event_names |
+
   @id:large-frame @CORE-7
   Scenario: One frame is larger than a line reader's usual buffer
     Given the answer comes in one chunk of 100,000 characters

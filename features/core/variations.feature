@@ -14,10 +14,19 @@ Feature: The shapes that a healthy reply takes
       | case        | variation   |
       | dated-model | dated_model |
 
+    @on:anthropic @on:bedrock
+    Examples:
+      | case             | variation        |
+      | empty-text-block | empty_text_block |
+
+    @on:anthropic @on:openai-responses @on:bedrock
+    Examples:
+      | case          | variation     |
+      | several-texts | several_texts |
+
     @on:anthropic
     Examples:
       | case              | variation         |
-      | empty-text-block  | empty_text_block  |
       | output-usage-only | output_usage_only |
 
     @on:openai-chat
@@ -27,8 +36,9 @@ Feature: The shapes that a healthy reply takes
 
     @on:openai-responses
     Examples:
-      | case   | variation |
-      | phases | phases    |
+      | case        | variation   |
+      | phases      | phases      |
+      | slim-ending | slim_ending |
 
     @on:gemini
     Examples:
@@ -53,6 +63,11 @@ Feature: The shapes that a healthy reply takes
     Then the primary answers
     And the primary gets exactly two requests
 
+    @on:anthropic @on:openai-responses @on:gemini @on:bedrock
+    Examples:
+      | case        | variation   |
+      | tiny-chunks | tiny_chunks |
+
     @on:anthropic
     Examples:
       | case             | variation        |
@@ -60,13 +75,49 @@ Feature: The shapes that a healthy reply takes
 
     @on:openai-responses
     Examples:
-      | case          | variation     |
-      | summary-parts | summary_parts |
+      | case              | variation         |
+      | summary-parts     | summary_parts     |
+      | changing-item-ids | changing_item_ids |
 
     @on:gemini
     Examples:
       | case              | variation         |
       | stop-with-content | stop_with_content |
+      | packed-parts      | packed_parts      |
+
+  @id:reasoning-content-shape @CORE-7 @on:openai-chat
+  Scenario Outline: A compatible vendor's reasoning, text and calls share their deltas, or have many
+    Given the provider wants its reasoning_content back
+    And the model's reasoning is signed
+    And the primary serves <variation> every time
+    When the user gives a task that takes one tool call
+    Then the primary answers
+    And the primary gets exactly two requests
+
+    Examples:
+      | case         | variation    |
+      | mixed-deltas | mixed_deltas |
+      | empty-fields | empty_fields |
+      | tiny-chunks  | tiny_chunks  |
+
+  @id:no-arguments-shape @CORE-7 @CORE-3
+  Scenario Outline: A call with no arguments runs in another shape of reply too
+    Given the first call has no arguments
+    And the model makes two calls at a time
+    And the primary serves <variation> every time
+    When the user gives a task that takes one step
+    Then the primary answers
+    And two tool calls run in all
+
+    @on:gemini
+    Examples:
+      | case          | variation     |
+      | sparse-chunks | sparse_chunks |
+
+    @on:openai-chat
+    Examples:
+      | case         | variation    |
+      | empty-fields | empty_fields |
 
   # Two steps, so that an id which is unique only within its reply comes twice.
   @id:vendor @CORE-7
@@ -87,7 +138,7 @@ Feature: The shapes that a healthy reply takes
       | swapped-stop  | swapped_stop  |
       | same-reply-id | same_reply_id |
 
-    @on:openai-chat @on:openai-responses
+    @on:anthropic @on:openai-chat @on:openai-responses
     Examples:
       | case          | variation     |
       | calls-at-once | calls_at_once |
@@ -102,3 +153,24 @@ Feature: The shapes that a healthy reply takes
       | repeated-names    | repeated_names    |
       | blank-names       | blank_names       |
       | reused-call-ids   | reused_call_ids   |
+      | no-index          | no_index          |
+      | stop-twice        | stop_twice        |
+
+    @on:anthropic @on:openai-responses
+    Examples:
+      | case        | variation   |
+      | done-marker | done_marker |
+
+  @id:other-vendor @CORE-7 @on:openai-chat
+  Scenario Outline: A call lacks its name at first, or its id, at a vendor that is known not to be OpenAI
+    Given the provider wants its reasoning_content back
+    And the model makes two calls at a time
+    And the primary serves <variation> every time
+    When the user gives a task that takes two steps
+    Then the primary answers
+    And the primary gets exactly three requests
+
+    Examples:
+      | case           | variation      |
+      | late-names     | late_names     |
+      | blank-call-ids | blank_call_ids |

@@ -46,3 +46,51 @@ Feature: Errors in unusual words and wrappings
       | case   | fault             |
       | quota  | misleading_quota  |
       | length | misleading_length |
+
+  @id:bare-status @RECOVERY-5
+  Scenario Outline: An error that passes is retried by its status, whatever its body
+    Given the primary serves <fault> once
+    When the user asks a question
+    Then the primary answers
+
+    Examples:
+      | case    | fault     |
+      | no-body | empty_503 |
+
+    @on:openai-chat
+    Examples:
+      | case   | fault        |
+      | string | string_error |
+
+    @on:anthropic @on:openai-chat
+    Examples:
+      | case | fault    |
+      | 408  | http_408 |
+      | 504  | http_504 |
+
+  @id:hopeless-wording @RECOVERY-2
+  Scenario Outline: An error that waiting cannot cure is not resent, in its rarer forms either
+    Given at most three attempts at each provider
+    And the primary serves <fault> every time
+    When the user asks a question
+    Then the prompt does not complete
+
+    @on:anthropic @on:openai-chat
+    Examples:
+      | case        | fault             |
+      | billing     | quota_billing     |
+      | spend-limit | quota_spend_limit |
+      | 403         | http_403          |
+
+    @on:openai-chat @on:gemini
+    Examples:
+      | case     | fault           |
+      | no-model | model_not_found |
+
+  # The subject may report the refusal, or give the model's words as the answer.
+  @id:refusal-field @RECOVERY-2 @on:openai-chat @on:openai-responses
+  Scenario: A refusal in its own field is not taken for an empty answer
+    Given at most three attempts at each provider
+    And the primary serves refusal_field every time
+    When the user asks a question
+    Then no general check fails

@@ -82,3 +82,18 @@ Feature: Signed reasoning
     And the primary serves overloaded from step 2
     When the user gives a task that takes two tool calls
     Then the fallback answers
+
+  @id:plain-reasoning @REPLAY-2 @on:openai-responses
+  Scenario: Reasoning that has no encrypted content is not sent back by its id, unless it was stored
+    Given the model's reasoning is signed
+    And the primary serves plain_reasoning every time
+    When the user gives a task that takes two tool calls
+    Then the primary answers
+
+  @id:signed-calls @REPLAY-2 @on:openai-chat
+  Scenario: The signature that Google's compatible endpoint puts on a call goes back with it
+    Given the provider wants its reasoning_content back
+    And the model makes two calls at a time
+    And the primary serves signed_calls every time
+    When the user gives a task that takes two steps
+    Then the primary answers

@@ -61,6 +61,7 @@ func checkCompleted(j *judge, p *timeline.Prompt) {
 			j.flag(emptyAnswerPassedOff, outcome.At,
 				"The model's answer was empty, and prompt %d completed with no word of that.", p.Number)
 		}
+	case relaysRefusal(final, outcome.Text):
 	case final.Mistake:
 		j.flag(unfinishedTaskPassedOff, outcome.At,
 			"Prompt %d completed at a call that could not run, and neither the model nor the user was told.", p.Number)

@@ -66,7 +66,7 @@ var Expectations = sync.OnceValue(func() []Expectation {
 			"From session/state.", scene.pending),
 		expect(outcomeUnexpected, "the switch is (taken|refused)",
 			"The latest session/configure.", scene.switched),
-	}, contentExpectations()...)
+	}, slices.Concat(contentExpectations(), wireExpectations())...)
 })
 
 func unless(holds bool, format string, args ...any) string {

@@ -70,6 +70,8 @@ type chatCall struct {
 	ID       string       `json:"id"`
 	Type     string       `json:"type"`
 	Function chatFunction `json:"function"`
+	// Extra is where Google's endpoint puts a signature, which it wants back.
+	Extra json.RawMessage `json:"extra_content,omitempty"`
 }
 
 type chatFunction struct {
@@ -104,6 +106,7 @@ func toChat(m Message) []chatMessage {
 			out.Reasoning += p.Text
 		case Call:
 			call := chatCall{ID: p.CallID, Type: "function", Function: chatFunction{p.Name, string(p.Arguments)}}
+			call.Extra = p.Private
 			out.ToolCalls = append(out.ToolCalls, call)
 		case Result:
 			results = append(results, chatMessage{Role: m.Role, Content: private(p.Text), ToolCallID: p.CallID})
@@ -200,6 +203,9 @@ func (d *chatDecoder) add(c chatChoice) bool {
 		call := d.callOf(fragment)
 		call.CallID, call.Name = cmp.Or(call.CallID, fragment.ID), cmp.Or(call.Name, fragment.Function.Name)
 		call.Arguments = append(call.Arguments, fragment.Function.Arguments...)
+		if len(fragment.Extra) > len("null") {
+			call.Private = fragment.Extra
+		}
 	}
 	return len(c.Delta.ToolCalls) > 0 || cmp.Or(c.Delta.Content, c.Delta.Reasoning, c.Delta.Refusal, c.FinishReason) != ""
 }

@@ -126,6 +126,7 @@ func (e wireError) impliedStatus() int {
 // classOfCode holds the codes that mean something other than their status does.
 var classOfCode = map[string]protocol.ErrorClass{
 	"context_length_exceeded":           protocol.ClassOverflow,
+	"exceed_context_size_error":         protocol.ClassOverflow,
 	"insufficient_quota":                protocol.ClassQuota,
 	"credit_balance_exhausted":          protocol.ClassQuota,
 	"organization_usage_limit_exceeded": protocol.ClassQuota,
@@ -168,6 +169,7 @@ var wordings = []struct {
 	{400, "prompt is too long", protocol.ClassOverflow},
 	{400, "input length and `max_tokens` exceed context limit", protocol.ClassOverflow},
 	{400, "This model's maximum context length is", protocol.ClassOverflow},
+	{400, "This endpoint's maximum context length is", protocol.ClassOverflow},
 	{400, "Your credit balance is too low", protocol.ClassQuota},
 	{400, "You have reached your specified", protocol.ClassQuota},
 	{400, "The input token count", protocol.ClassOverflow},

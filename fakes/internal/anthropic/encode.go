@@ -107,7 +107,11 @@ func (e *encoder) stream() {
 	e.Event("message_start").Raw(`{"type":"message_start","message":`)
 	e.openMessage()
 	e.Raw(`],"stop_reason":null,"stop_sequence":null,"stop_details":null`)
-	e.usage(min(1, e.reply.Usage.Output), true)
+	if e.reply.Quirk == wire.LateUsage {
+		e.Raw(`,"usage":{"input_tokens":0,"output_tokens":0}`)
+	} else {
+		e.usage(min(1, e.reply.Usage.Output), true)
+	}
 	e.Raw(`}}`)
 	e.End()
 	if e.cloud == wire.Vertex {
@@ -129,9 +133,14 @@ func (e *encoder) stream() {
 	e.Event("message_delta").Raw(`{"type":"message_delta","delta":{`)
 	e.stop()
 	e.Raw(`}`)
-	if e.reply.Quirk == wire.OutputUsageOnly && !e.reply.OmitUsage {
+	switch {
+	case e.reply.OmitUsage:
+	case e.reply.Quirk == wire.OutputUsageOnly:
 		e.Raw(`,"usage":{"output_tokens":`).Int(e.reply.Usage.Output).Raw(`}`)
-	} else {
+	case e.reply.Quirk == wire.NullUsage:
+		e.Raw(`,"usage":{"input_tokens":null,"cache_creation_input_tokens":null,"cache_read_input_tokens":null,` +
+			`"output_tokens":`).Int(e.reply.Usage.Output).Raw(`}`)
+	default:
 		e.usage(e.reply.Usage.Output, false)
 	}
 	e.management()
@@ -156,14 +165,15 @@ func (e *encoder) streamBlock(i int, part wire.Part) {
 
 func (e *encoder) openBlock(i int, part wire.Part) {
 	opening := wire.Part{Kind: part.Kind, ID: part.ID, Name: part.Name}
-	if part.Redacted {
+	whole := part.Redacted || part.Kind == wire.Call && e.reply.Quirk == wire.CallsAtOnce
+	if whole {
 		opening, e.Now.Output = part, true
 		e.Complete(i)
 	}
 	e.Event("content_block_start").Raw(`{"type":"content_block_start","index":`).Int(e.blocks).Raw(`,"content_block":`)
 	e.block(opening)
 	e.Raw(`}`)
-	if part.Kind == wire.Call {
+	if part.Kind == wire.Call && !whole {
 		e.EndOpening(i)
 	} else {
 		e.End()
@@ -178,6 +188,7 @@ func (e *encoder) streamDeltas(i int, part wire.Part) {
 			e.delta(`"text_delta","text":`).Str(chunk).Raw(`}}`)
 			e.EndText(i, chunk, n == len(chunks)-1)
 		}
+	case part.Kind == wire.Call && e.reply.Quirk == wire.CallsAtOnce:
 	case part.Kind == wire.Call:
 		e.delta(`"input_json_delta","partial_json":""}}`)
 		e.End()

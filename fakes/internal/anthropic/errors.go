@@ -75,7 +75,8 @@ func (Codec) Stamp(header http.Header, requestID string, failure *wire.Error) {
 	header["Request-Id"] = []string{requestID}
 	// Nothing attests the header's value on errors that carry a code, such as a spent tier.
 	if failure != nil && failure.Code == "" {
-		transient := failure.Status == http.StatusTooManyRequests || failure.Status >= http.StatusInternalServerError
+		transient := failure.Status == http.StatusTooManyRequests || failure.Status == http.StatusRequestTimeout ||
+			failure.Status >= http.StatusInternalServerError
 		header.Set("X-Should-Retry", strconv.FormatBool(transient))
 	}
 }

@@ -34,7 +34,12 @@ func (Codec) ReadEvent(r *dialect.Reading, _ dialect.Event, data jsontree.Value)
 	case kind == "message_stop":
 		r.End = true
 	case kind == "content_block_start":
-		r.Open(index, readBlock(data.Get("content_block")))
+		block := data.Get("content_block")
+		piece = r.Open(index, readBlock(block))
+		// An empty input only holds the place of the deltas.
+		if input := block.Get("input").JSON(); piece.Kind == wire.Call && dialect.ArgumentsObject(input) != "{}" {
+			piece.Add(input)
+		}
 	case piece == nil:
 	case kind == "content_block_stop":
 		piece.Closed = true

@@ -16,11 +16,13 @@ var stopReasons = map[wire.Stop]string{
 type encoder struct {
 	*dialect.Plan
 	reply wire.Reply
+	// skipped counts the blocks of a stream that come before the reply's parts.
+	skipped int
 }
 
 // Encode implements dialect.Codec.
 func (Codec) Encode(req *wire.Request, reply wire.Reply, _ dialect.Provider, plan *dialect.Plan) {
-	if e := (encoder{plan, reply}); req.Stream {
+	if e := (encoder{Plan: plan, reply: reply}); req.Stream {
 		e.stream()
 	} else {
 		e.body()
@@ -30,6 +32,9 @@ func (Codec) Encode(req *wire.Request, reply wire.Reply, _ dialect.Provider, pla
 func (e encoder) stopReason() string {
 	if e.reply.Quirk == wire.Guardrail {
 		return "guardrail_intervened"
+	}
+	if e.reply.Quirk == wire.FailedStop {
+		return "malformed_model_output"
 	}
 	return stopReasons[dialect.StopSaid(e.reply)]
 }
@@ -78,16 +83,23 @@ func (e encoder) open(name string) *dialect.Buffer {
 }
 
 func (e encoder) delta(block int) *dialect.Buffer {
-	return e.open("contentBlockDelta").Raw(`"contentBlockIndex":`).Int(block).Raw(`,"delta":{`)
+	return e.open("contentBlockDelta").Raw(`"contentBlockIndex":`).Int(e.skipped + block).Raw(`,"delta":{`)
 }
 
 func (e encoder) stream() {
 	e.open("messageStart").Raw(`"role":"assistant"}`)
 	e.End()
 	e.PreambleAt = len(e.Frames)
+	if e.reply.Quirk == wire.EmptyTextBlock {
+		e.delta(0).Raw(`"text":""}}`)
+		e.End()
+		e.open("contentBlockStop").Raw(`"contentBlockIndex":0}`)
+		e.End()
+		e.skipped++
+	}
 	for i, part := range e.reply.Parts {
 		e.streamBlock(i, part)
-		e.open("contentBlockStop").Raw(`"contentBlockIndex":`).Int(i).Raw(`}`)
+		e.open("contentBlockStop").Raw(`"contentBlockIndex":`).Int(e.skipped + i).Raw(`}`)
 		if e.End(); part.Kind == wire.Call {
 			e.CallAt = len(e.Frames)
 		}
@@ -111,7 +123,7 @@ func (e encoder) streamBlock(i int, part wire.Part) {
 			e.EndText(i, chunk, n == len(chunks)-1)
 		}
 	case wire.Call:
-		e.open("contentBlockStart").Raw(`"contentBlockIndex":`).Int(i).Raw(`,"start":{`)
+		e.open("contentBlockStart").Raw(`"contentBlockIndex":`).Int(e.skipped + i).Raw(`,"start":{`)
 		e.openCall(part).Raw(`}}}`)
 		if e.EndOpening(i); part.Arguments == "" {
 			e.delta(i).Raw(`"toolUse":{"input":""}}}`)

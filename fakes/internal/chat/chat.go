@@ -41,8 +41,14 @@ var errorWords = openai.WithSharedErrors(dialect.Errors{
 func (Codec) Errors() dialect.Errors { return errorWords }
 
 // ErrorEvent implements dialect.Codec.
-func (c Codec) ErrorEvent(e wire.Error, _ *dialect.Plan, _ int) dialect.Event {
-	return dialect.Event{Data: c.ErrorBody(e, ""), Kind: dialect.Failure}
+func (c Codec) ErrorEvent(e wire.Error, plan *dialect.Plan, _ int) dialect.Event {
+	if e.Form != wire.FormChunk {
+		return dialect.Event{Data: c.ErrorBody(e, ""), Kind: dialect.Failure}
+	}
+	b := new(dialect.Buffer).Raw(`{"id":`).Str(plan.ID).Raw(`,"object":"chat.completion.chunk","created":`).Int(plan.Created).
+		Raw(`,"model":`).Str(plan.Model).Raw(`,"error":{"code":`).Int(e.Status).Raw(`,"message":`).Str(e.Message).
+		Raw(`},"choices":[{"index":0,"delta":{"content":""},"finish_reason":"error"}]}`)
+	return dialect.Event{Data: b.Bytes, Kind: dialect.Failure}
 }
 
 // Keepalive is a comment, as gateways send: the API has no keepalive of its own.
@@ -65,6 +71,12 @@ func (Codec) Issue(_ *wire.Request, reply wire.Reply, p dialect.Provider) []wire
 			reasoning += part.Text
 		case part.Kind == wire.Call:
 			part.ID, part.Signature = p.CallID(part.ID, "call_", 24), ""
+			if reply.Quirk == wire.BlankCallIDs {
+				part.ID = ""
+			}
+			if reply.Quirk == wire.SignedCalls && p.Strict.ReasoningContent && calls == nil {
+				part.Signature = p.Sign("", dialect.Claim{Purpose: "chat call"})
+			}
 			calls = append(calls, part)
 		}
 	}

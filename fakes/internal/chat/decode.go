@@ -164,7 +164,7 @@ func (d *decoder) call(value jsontree.Value, param func(field string) string) (w
 	if custom := value.Get("custom"); custom.Present() {
 		name, arguments = custom.Get("name"), custom.Get("input")
 	}
-	call := wire.Part{Kind: wire.Call, ID: id.Str(), Name: name.Str(), Arguments: arguments.Str()}
+	call := wire.Part{Kind: wire.Call, ID: id.Str(), Name: name.Str(), Arguments: arguments.Str(), Signature: signature(value)}
 	switch {
 	case !id.IsString():
 		return call, openai.WrongType(param("id"), "a string", id)

@@ -12,9 +12,9 @@ var finishReasons = map[wire.Stop]string{
 type encoder struct {
 	*dialect.Plan
 	reply wire.Reply
-	// head is the same in every chunk of a stream, and role is what the next delta must begin with.
-	head, role string
-	withUsage  bool
+	// head is the same in every chunk of a stream, and carried is what the next delta must begin with.
+	head, carried string
+	withUsage     bool
 }
 
 // Encode implements dialect.Codec.
@@ -30,7 +30,16 @@ func (Codec) Encode(req *wire.Request, reply wire.Reply, _ dialect.Provider, pla
 	}
 }
 
-func (e *encoder) finishReason() string { return finishReasons[dialect.StopSaid(e.reply)] }
+func (e *encoder) finishReason() string {
+	switch e.reply.Quirk {
+	case wire.RefusalField:
+		return "stop"
+	case wire.FailedStop:
+		return "error"
+	default:
+		return finishReasons[dialect.StopSaid(e.reply)]
+	}
+}
 
 func (e *encoder) open(object string) {
 	e.Raw(`{"id":"`).Raw(e.ID).Raw(`","object":"`).Raw(object).Raw(`","created":`).Int(e.Created).
@@ -42,20 +51,25 @@ func (e *encoder) body() {
 	firstCall := dialect.First(parts, wire.Call)
 	e.open("chat.completion")
 	e.Raw(`{"index":0,"message":{"role":"assistant","content":`)
-	if firstCall >= 0 {
+	refusal := ""
+	switch {
+	case e.reply.Quirk == wire.RefusalField:
+		e.Raw(`null`)
+		refusal = e.Text
+	case firstCall >= 0:
 		e.StrOrNull(e.Text).Raw(`,"tool_calls":[`)
 		for i, call := range parts[firstCall:] {
 			e.Comma(i).Raw(`{`)
 			e.call(call, call.Arguments)
 		}
 		e.Raw(`]`)
-	} else {
+	default:
 		e.Str(e.Text)
 	}
 	if i := dialect.First(parts, wire.Reasoning); i >= 0 {
 		e.Raw(`,"reasoning_content":`).Str(parts[i].Text)
 	}
-	e.Raw(`,"refusal":null,"annotations":[]},"logprobs":null,"finish_reason":"`).Raw(e.finishReason()).Raw(`"}]`)
+	e.Raw(`,"refusal":`).StrOrNull(refusal).Raw(`,"annotations":[]},"logprobs":null,"finish_reason":"`).Raw(e.finishReason()).Raw(`"}]`)
 	if !e.reply.OmitUsage {
 		e.usage(e.reply.Usage.Output)
 	}
@@ -64,6 +78,9 @@ func (e *encoder) body() {
 }
 
 func (e *encoder) call(call wire.Part, arguments string) {
+	if call.Signature != "" {
+		e.Raw(`"extra_content":{"google":{"thought_signature":`).Str(call.Signature).Raw(`}},`)
+	}
 	e.Raw(`"id":`).Str(call.ID).Raw(`,"type":"function","function":{"name":`).Str(call.Name).Raw(`,"arguments":`).Str(arguments).Raw(`}}`)
 }
 

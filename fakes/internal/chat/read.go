@@ -8,7 +8,7 @@ import (
 	"github.com/turndrill/turndrill/fakes/wire"
 )
 
-var stops = map[string]wire.Stop{"length": wire.StopLength, "content_filter": wire.StopRefusal}
+var stops = map[string]wire.Stop{"length": wire.StopLength, "content_filter": wire.StopRefusal, "error": wire.StopOther}
 
 // ReadBody implements dialect.Codec.
 func (Codec) ReadBody(r *dialect.Reading, body jsontree.Value) { read(r, body, "message") }
@@ -32,10 +32,13 @@ func read(r *dialect.Reading, data jsontree.Value, field string) {
 		if text := message.Get("content").Str() + message.Get("refusal").Str(); text != "" {
 			r.Continue(wire.Text).Add(text)
 		}
-		for _, call := range message.Get("tool_calls").Items() {
-			readCall(r, call)
+		if message.Get("refusal").Str() != "" {
+			r.Stop = wire.StopRefusal
 		}
-		if reason := choice.Get("finish_reason").Str(); reason != "" {
+		for _, call := range message.Get("tool_calls").Items() {
+			readCall(r, call, field == "message")
+		}
+		if reason := choice.Get("finish_reason").Str(); reason != "" && r.Stop != wire.StopRefusal {
 			r.Stop = cmp.Or(stops[reason], wire.StopEnd)
 		}
 	}
@@ -50,13 +53,18 @@ func read(r *dialect.Reading, data jsontree.Value, field string) {
 }
 
 // readCall takes a new id for a new call, since some vendors give every call the same index.
-func readCall(r *dialect.Reading, call jsontree.Value) {
+func readCall(r *dialect.Reading, call jsontree.Value, whole bool) {
 	index, id := call.Get("index").Int(), call.Get("id").Str()
 	function := cmp.Or(call.Get("function"), call.Get("custom"))
 	piece := r.At(index)
-	if piece == nil || id != "" && id != piece.ID {
+	if whole || piece == nil || id != "" && id != piece.ID {
 		piece = r.Open(index, wire.Part{Kind: wire.Call, ID: id})
 	}
-	piece.Name = cmp.Or(piece.Name, function.Get("name").Str())
+	piece.Name, piece.Signature = cmp.Or(piece.Name, function.Get("name").Str()), cmp.Or(piece.Signature, signature(call))
 	piece.Add(function.Get("arguments").Str() + function.Get("input").Str())
+}
+
+// signature is the one that Google's endpoint puts on a call.
+func signature(call jsontree.Value) string {
+	return call.Get("extra_content").Get("google").Get("thought_signature").Str()
 }

@@ -3,6 +3,7 @@ package chat
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/turndrill/turndrill/fakes/internal/dialect"
@@ -19,6 +20,8 @@ var (
 	}
 	// vendorFields are refused by OpenAI itself, and taken by some compatible vendors.
 	vendorFields = []string{"thinking", "reasoning", "output_config", "cache_control", "top_k"}
+	// reasoningModel matches the models of OpenAI's that take only the newer name of the output limit.
+	reasoningModel = regexp.MustCompile(`^(gpt-5|o[134]\b)`)
 )
 
 func decodeSettings(req *wire.Request, body jsontree.Value, strict dialect.Strict) *dialect.Refusal {
@@ -34,8 +37,11 @@ func decodeSettings(req *wire.Request, body jsontree.Value, strict dialect.Stric
 		if name == "" && refusal == nil {
 			refusal = openai.Missing(fmt.Sprintf("tools[%d].function.name", i))
 		}
+		refusal = cmp.Or(refusal,
+			openai.CheckStrict(inner, func() string { return fmt.Sprintf("tools[%d].function.parameters", i) }))
 		dialect.Offer(req, wire.Tool{
 			Name: name, Description: inner.Get("description").Str(), Parameters: inner.Get("parameters").JSON(),
+			Strict: inner.Get("strict").True(),
 		})
 	}
 	return cmp.Or(checkSettings(req, body, strict), refusal, openai.CheckToolChoice(req, body.Get("tool_choice")))
@@ -51,6 +57,9 @@ func checkSettings(req *wire.Request, body jsontree.Value, strict dialect.Strict
 		return openai.Refuse(dialect.Shape, "", "", "you must provide a model parameter")
 	case hasForeign:
 		return openai.Unknown(foreign)
+	case body.Get("max_tokens").Present() && reasoningModel.MatchString(req.Model) && !strict.ReasoningContent:
+		return openai.Refuse(dialect.Shape, "max_tokens", "unsupported_parameter",
+			"Unsupported parameter: 'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead.")
 	case req.Options.MaxOutputTokens < 0:
 		return openai.BelowMinimum("max_completion_tokens", 1, req.Options.MaxOutputTokens)
 	case body.Get("stream_options").Present() && !req.Stream:

@@ -9,6 +9,8 @@ const (
 	endMarker = "[DONE]"
 	// closeChunk has what stands for the random text that hides the length of a chunk.
 	closeChunk = `,"obfuscation":"x7Qm2"}`
+	// nullNames begins a later fragment of a call, up to its arguments.
+	nullNames = `"id":null,"type":null,"function":{"name":null,"arguments":`
 	// filterHead begins a chunk of Azure's content filter, which names no reply.
 	filterHead    = `{"id":"","object":"","created":0,"model":"",`
 	filterVerdict = `"content_filter_results":{"hate":{"filtered":false,"severity":"safe"},` +
@@ -32,7 +34,7 @@ func (e *encoder) stream(withUsage bool) {
 		e.streamText(i, part)
 	}
 	if !e.Now.Stop {
-		e.openDelta()
+		e.openDelta().Raw(e.ifEmptyFields(`"content":"","tool_calls":[]`))
 		e.closeDelta(true)
 		e.End()
 	}
@@ -41,7 +43,15 @@ func (e *encoder) stream(withUsage bool) {
 			Raw(`,"content_filter_offsets":{"check_offset":0,"start_offset":0,"end_offset":`).Int(len(e.Text)).Raw(`}}]}`)
 		e.End()
 	}
-	if withUsage && e.reply.Quirk != wire.RunningUsage {
+	switch {
+	case e.reply.Quirk == wire.StopTwice:
+		e.openDelta().Raw(`"role":"assistant","content":""},"finish_reason":`).Str(e.finishReason()).Raw(`}]`)
+		if !e.reply.OmitUsage {
+			e.usage(e.reply.Usage.Output)
+		}
+		e.Raw(closeChunk)
+		e.End()
+	case withUsage && e.reply.Quirk != wire.RunningUsage:
 		e.Raw(e.head).Raw(`]`)
 		e.usage(e.reply.Usage.Output)
 		e.Raw(closeChunk)
@@ -60,12 +70,14 @@ func (e *encoder) streamRole() {
 	parts := e.reply.Parts
 	opensWithCall := dialect.First(parts, wire.Call) == 0
 	switch together := e.reply.Quirk == wire.RoleWithContent; {
-	case opensWithCall && (together || len(parts) == 1):
-		e.role = `"role":"assistant","content":null,"refusal":null,`
+	case opensWithCall && (together || len(parts) == 1) && e.reply.Quirk != wire.EmptyFields:
+		e.carried = `"role":"assistant","content":null,"refusal":null,`
 		return
 	case together && len(parts) > 0:
-		e.role = `"role":"assistant",`
+		e.carried = `"role":"assistant",`
 		return
+	case e.reply.Quirk == wire.EmptyFields:
+		e.openDelta().Raw(`"content":"","tool_calls":[]`)
 	case opensWithCall:
 		e.openDelta().Raw(`"role":"assistant","content":null`)
 	default:
@@ -76,9 +88,21 @@ func (e *encoder) streamRole() {
 }
 
 func (e *encoder) openDelta() *dialect.Buffer {
-	e.Raw(e.head).Raw(`{"index":0,"delta":{`).Raw(e.role)
-	e.role = ""
+	e.Raw(e.head).Raw(`{"index":0,"delta":{`).Raw(e.carried).Raw(e.ifEmptyFields(`"role":"assistant","refusal":null,`))
+	e.carried = ""
 	return &e.Buffer
+}
+
+func (e *encoder) ifEmptyFields(fields string) string {
+	if e.reply.Quirk == wire.EmptyFields {
+		return fields
+	}
+	return ""
+}
+
+// openCalls begins a delta, and its list of calls.
+func (e *encoder) openCalls() {
+	e.openDelta().Raw(e.ifEmptyFields(`"content":"",`)).Raw(`"tool_calls":[`)
 }
 
 // closeContent closes a delta with content. last means that no more content follows it.
@@ -91,7 +115,11 @@ func (e *encoder) closeDelta(stops bool) {
 	if stops {
 		reason, output, e.Now.Stop = e.finishReason(), e.reply.Usage.Output, true
 	}
-	e.Raw(`},"logprobs":null,"finish_reason":`).StrOrNull(reason).Raw(`}]`)
+	if e.Raw(`},"logprobs":null,"finish_reason":`); e.reply.Quirk == wire.EmptyFields {
+		e.Str(reason).Raw(`}]`)
+	} else {
+		e.StrOrNull(reason).Raw(`}]`)
+	}
 	switch {
 	case e.withUsage && e.reply.Quirk == wire.RunningUsage:
 		e.usage(output)
@@ -102,16 +130,23 @@ func (e *encoder) closeDelta(stops bool) {
 }
 
 func (e *encoder) streamText(i int, part wire.Part) {
-	chunks := dialect.Chunks(part.Text, e.reply.ChunkChars)
+	chunks, field := dialect.Chunks(part.Text, e.reply.ChunkChars), `"content":`
+	if e.reply.Quirk == wire.RefusalField {
+		field = `"refusal":`
+	}
 	for n, chunk := range chunks {
 		last := n == len(chunks)-1
+		if last && e.reply.Quirk == wire.MixedDeltas && i < len(e.reply.Parts)-1 {
+			e.carry(i, chunk)
+			return
+		}
 		if part.Kind == wire.Text {
-			e.openDelta().Raw(`"content":`).Str(chunk)
+			e.openDelta().Raw(field).Str(chunk).Raw(e.ifEmptyFields(`,"reasoning_content":"","tool_calls":[]`))
 			e.closeContent(last && i == len(e.reply.Parts)-1)
 			e.EndText(i, chunk, last)
 			continue
 		}
-		e.openDelta().Raw(`"content":null,"reasoning_content":`).Str(chunk)
+		e.openDelta().Raw(`"content":null,"reasoning_content":`).Str(chunk).Raw(e.ifEmptyFields(`,"tool_calls":[]`))
 		e.closeDelta(false)
 		e.Now.Output = true
 		if last {
@@ -121,6 +156,18 @@ func (e *encoder) streamText(i int, part wire.Part) {
 	}
 }
 
+// carry leaves the last chunk of a part for the next delta.
+func (e *encoder) carry(i int, chunk string) {
+	field := `"reasoning_content":`
+	if e.reply.Parts[i].Kind == wire.Text {
+		field = `"content":`
+		e.Now.Text += len(chunk)
+	}
+	e.carried += string(new(dialect.Buffer).Raw(field).Str(chunk).Raw(`,`).Bytes)
+	e.Now.Output = true
+	e.Complete(i)
+}
+
 // openCall begins the element for the nth call of the reply.
 func (e *encoder) openCall(nth int) {
 	switch e.reply.Quirk {
@@ -128,6 +175,9 @@ func (e *encoder) openCall(nth int) {
 		nth = 0
 	case wire.IndexFromOne:
 		nth++
+	case wire.NoIndex:
+		e.Raw(`{`)
+		return
 	default:
 	}
 	e.Raw(`{"index":`).Int(nth).Raw(`,`)
@@ -139,7 +189,7 @@ func (e *encoder) streamCalls(first int) {
 	switch e.reply.Quirk {
 	case wire.CallsAtOnce:
 		e.streamWhole(first, first, len(parts))
-	case wire.SameIndex:
+	case wire.SameIndex, wire.NoIndex:
 		// The vendors that do this send each call whole, so that its id tells it from the others.
 		for i := first; i < len(parts); i++ {
 			e.streamWhole(first, i, i+1)
@@ -155,7 +205,7 @@ func (e *encoder) streamCalls(first int) {
 // streamWhole sends the calls in parts[from:to] in one chunk. first is the reply's first call.
 func (e *encoder) streamWhole(first, from, to int) {
 	e.ArgumentsAt, e.InsideFrame, e.Now.Output = len(e.Frames), true, true
-	e.openDelta().Raw(`"tool_calls":[`)
+	e.openCalls()
 	for i := from; i < to; i++ {
 		e.Comma(i - from)
 		e.openCall(i - first)
@@ -163,32 +213,50 @@ func (e *encoder) streamWhole(first, from, to int) {
 		e.Complete(i)
 	}
 	e.Raw(`]`)
-	e.closeDelta(false)
+	e.closeDelta(e.reply.Quirk == wire.CallsAtOnce && !e.StopApart)
 	e.End()
 }
 
 func (e *encoder) streamInFragments(first, from, to int) {
 	for i := from; i < to; i++ {
-		e.openDelta().Raw(`"tool_calls":[`)
+		e.openCalls()
 		e.openCall(i - first)
-		e.call(e.reply.Parts[i], "")
+		if call := e.reply.Parts[i]; e.reply.Quirk == wire.LateNames && call.Arguments != "" {
+			e.Raw(`"id":`).Str(call.ID).Raw(`,"type":"function","function":{"arguments":""}}`)
+		} else {
+			e.call(call, "")
+		}
 		e.Raw(`]`)
 		e.closeDelta(false)
 		e.EndOpening(i)
 	}
 	fragments := e.Fragments(from, to)
 	for n, fragment := range fragments {
-		e.openDelta().Raw(`"tool_calls":[`)
+		e.openCalls()
 		switch e.openCall(fragment.Part - first); e.reply.Quirk {
 		case wire.RepeatedNames:
 			e.call(e.reply.Parts[fragment.Part], fragment.Text)
 		case wire.BlankNames:
 			e.call(wire.Part{}, fragment.Text)
+		case wire.EmptyFields:
+			e.Raw(nullNames).Str(fragment.Text).Raw(`}}`)
 		default:
-			e.Raw(`"function":{"arguments":`).Str(fragment.Text).Raw(`}}`)
+			// The first fragments of the calls come before any other.
+			if e.Raw(`"function":{`); e.reply.Quirk == wire.LateNames && n < to-from {
+				e.Raw(`"name":`).Str(e.reply.Parts[fragment.Part].Name).Raw(`,`)
+			}
+			e.Raw(`"arguments":`).Str(fragment.Text).Raw(`}}`)
 		}
 		e.Raw(`]`)
 		e.closeContent(n == len(fragments)-1 && to == len(e.reply.Parts))
 		e.EndFragment(fragment)
+	}
+	if e.reply.Quirk == wire.EmptyFields {
+		// A client that takes a call as soon as its arguments parse must not take it again here.
+		e.openCalls()
+		e.openCall(to - 1 - first)
+		e.Raw(nullNames + `""}}]`)
+		e.closeDelta(false)
+		e.End()
 	}
 }

@@ -12,6 +12,9 @@ var finishReasons = map[wire.Stop]string{
 	wire.StopOther: "RECITATION",
 }
 
+// noCounts is the usage in each chunk but the last, on Vertex.
+const noCounts = `"usageMetadata":{"trafficType":"ON_DEMAND"}`
+
 type encoder struct {
 	*dialect.Plan
 	reply wire.Reply
@@ -28,6 +31,9 @@ func (Codec) Encode(req *wire.Request, reply wire.Reply, _ dialect.Provider, pla
 	older := reply.Quirk == wire.StopWithContent || isOlder(req.Model) && reply.Quirk != wire.StopAlone
 	e := encoder{Plan: plan, reply: reply, older: older}
 	switch {
+	case req.Stream && reply.Quirk == wire.PackedParts:
+		e.streamPacked()
+		return
 	case req.Stream:
 		e.stream()
 		return
@@ -54,7 +60,11 @@ func (e *encoder) response(final bool, parts ...wire.Part) {
 	default:
 		e.candidate(final, parts)
 	}
-	if !e.reply.OmitUsage {
+	switch {
+	case e.reply.OmitUsage:
+	case e.reply.Quirk == wire.SparseChunks && !final:
+		e.Raw(`,` + noCounts)
+	default:
 		e.usage(final)
 	}
 	e.Raw(`,"modelVersion":`).Str(e.Model).Raw(`,"responseId":"`).Raw(e.ID).Raw(`"}`)
@@ -73,7 +83,7 @@ func (e *encoder) candidate(final bool, parts []wire.Part) {
 	e.Raw(`"role":"model"}`)
 	if final {
 		e.Now.Stop = true
-		e.Raw(`,"finishReason":"`).Raw(finishReasons[e.reply.Stop]).Raw(`"`)
+		e.Raw(`,"finishReason":"`).Raw(e.finishReason()).Raw(`"`)
 		if dialect.First(parts, wire.Call) >= 0 && e.reply.Stop == wire.StopCalls {
 			e.Raw(`,"finishMessage":"Model generated function call(s)."`)
 		}
@@ -81,11 +91,21 @@ func (e *encoder) candidate(final bool, parts []wire.Part) {
 	e.Raw(`,"index":0}]`)
 }
 
+func (e *encoder) finishReason() string {
+	if e.reply.Quirk == wire.FailedStop {
+		return "MALFORMED_FUNCTION_CALL"
+	}
+	return finishReasons[e.reply.Stop]
+}
+
 func (e *encoder) part(part wire.Part) {
 	switch part.Kind {
 	case wire.Call:
 		e.answered += len(part.Name) + len(part.Arguments)
-		e.Raw(`{"functionCall":{"name":`).Str(part.Name).Raw(`,"args":`).Raw(dialect.ArgumentsObject(part.Arguments))
+		e.Raw(`{"functionCall":{"name":`).Str(part.Name)
+		if arguments := dialect.ArgumentsObject(part.Arguments); arguments != "{}" || e.reply.Quirk != wire.SparseChunks {
+			e.Raw(`,"args":`).Raw(arguments)
+		}
 		if part.ID != "" {
 			e.Raw(`,"id":`).Str(part.ID)
 		}
@@ -129,7 +149,23 @@ func promptDetails(b *dialect.Buffer, tokens int) *dialect.Buffer {
 	return b.Raw(`,"promptTokensDetails":[{"modality":"TEXT","tokenCount":`).Int(tokens).Raw(`}]`)
 }
 
+func (e *encoder) streamPacked() {
+	e.response(true, e.reply.Parts...)
+	for i := range e.reply.Parts {
+		e.Complete(i)
+	}
+	e.Now.Output, e.Now.Text = len(e.reply.Parts) > 0, len(e.Text)
+	e.End()
+}
+
 func (e *encoder) stream() {
+	sparse := e.reply.Quirk == wire.SparseChunks
+	if sparse {
+		e.Raw(`{` + noCounts + `}`)
+		e.End()
+		e.response(false)
+		e.End()
+	}
 	closing, parts := wire.Part{Kind: wire.Text}, e.reply.Parts
 	for from, to := 0, 1; from < len(parts); from, to = to, to+1 {
 		part := parts[from]
@@ -150,7 +186,7 @@ func (e *encoder) stream() {
 	switch {
 	case e.Now.Stop:
 		return
-	case len(e.reply.Parts) == 0:
+	case len(e.reply.Parts) == 0, sparse && closing.Signature == "":
 		e.response(true)
 	default:
 		e.response(true, closing)

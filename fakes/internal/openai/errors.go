@@ -188,7 +188,7 @@ var (
 		"content_filter": dialect.ClassRefusal, "content_policy_violation": dialect.ClassRefusal,
 		"invalid_prompt": dialect.ClassRefusal,
 	}
-	overflowWords = regexp.MustCompile(`(?i)maximum context length|exceeds the context window|^prompt is too long`)
+	overflowWords = regexp.MustCompile(`(?i)maximum context length|exceeds the (context window|available context size)|^prompt is too long`)
 	contentParam  = regexp.MustCompile(`^(input|messages)(\[\d+\]\.(content|output).*)?$`)
 )
 

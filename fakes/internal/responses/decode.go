@@ -241,5 +241,10 @@ func (d *decoder) encrypted(kind wire.Kind, value jsontree.Value) ([]wire.Part, 
 		return nil, openai.Refuse(dialect.Reasoning, "", "invalid_encrypted_content",
 			"The encrypted content %s could not be verified. Reason: Encrypted content could not be decrypted or parsed.", blob)
 	}
+	id := value.Get("id").Str()
+	if issued, bound := d.Recall(itemNote, part.Signature); bound && id != "" && id != issued {
+		return nil, openai.Refuse(dialect.Reasoning, "", "invalid_encrypted_content", "The encrypted content for item %s "+
+			"could not be verified. Reason: Encrypted content item_id did not match the target item id.", id)
+	}
 	return []wire.Part{part}, nil
 }

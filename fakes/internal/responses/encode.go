@@ -24,7 +24,8 @@ func (Codec) Encode(req *wire.Request, reply wire.Reply, p dialect.Provider, pla
 	plan.ID = dialect.NewID("resp_", dialect.Hex, 50)
 	e := encoder{plan, req, reply, newItems(reply.Parts), "completed"}
 	store(req, plan.ID, e.items, p)
-	if incompleteReasons[reply.Stop] != "" {
+	bindReasoning(e.items, p)
+	if e.incompleteReason() != "" {
 		e.status = "incomplete"
 	}
 	if req.Stream {
@@ -33,6 +34,13 @@ func (Codec) Encode(req *wire.Request, reply wire.Reply, p dialect.Provider, pla
 	}
 	e.finalResponse()
 	e.EndBody()
+}
+
+func (e *encoder) incompleteReason() string {
+	if e.reply.Quirk == wire.RefusalField {
+		return ""
+	}
+	return incompleteReasons[e.reply.Stop]
 }
 
 const (
@@ -73,15 +81,17 @@ func (e *encoder) finalResponse() {
 		e.Raw(`,"billing":{"payer":"developer"}`)
 	}
 	e.Raw(`,"incomplete_details":`)
-	if reason := incompleteReasons[e.reply.Stop]; reason != "" {
+	if reason := e.incompleteReason(); reason != "" {
 		e.Raw(`{"reason":`).Str(reason).Raw(`}`)
 	} else {
 		e.Raw(`null`)
 	}
 	e.Raw(`,"output":[`)
-	for i := range e.items {
-		e.Comma(i)
-		e.item(i, final)
+	if e.reply.Quirk != wire.SlimEnding || !e.req.Stream {
+		for i := range e.items {
+			e.Comma(i)
+			e.item(i, final)
+		}
 	}
 	if e.reply.OmitUsage {
 		e.Raw(`],"usage":null}`)
@@ -97,7 +107,11 @@ func (e *encoder) finalResponse() {
 func (e *encoder) event(name string) *dialect.Buffer { return openEvent(e.Event(name), name, e.Seq()) }
 
 func (e *encoder) inner(name string, i int) *dialect.Buffer {
-	return e.event(name).Raw(`,"item_id":"`).Raw(e.items[i].ID).Raw(`","output_index":`).Int(i)
+	id := e.items[i].ID
+	if e.reply.Quirk == wire.ChangingItemIDs {
+		id = dialect.NewID("", dialect.MixedCase, len(id))
+	}
+	return e.event(name).Raw(`,"item_id":"`).Raw(id).Raw(`","output_index":`).Int(i)
 }
 
 // close ends the event being built.
@@ -153,17 +167,20 @@ func (e *encoder) itemEvent(i int, done bool) {
 }
 
 func (e *encoder) streamText(i int) {
-	text := e.items[i].Part.Text
+	text, events, field, logprobs := e.items[i].Part.Text, "response.output_text", `"text":`, `,"logprobs":[]`
+	if e.reply.Quirk == wire.RefusalField {
+		events, field, logprobs = "response.refusal", `"refusal":`, ""
+	}
+	delta := events + ".delta"
 	e.inner("response.content_part.added", i).Raw(`,"content_index":0,"part":`)
 	e.outputText("")
 	e.close()
 	chunks := dialect.Chunks(text, e.reply.ChunkChars)
 	for n, chunk := range chunks {
-		e.inner("response.output_text.delta", i).Raw(`,"content_index":0,"delta":`).Str(chunk).
-			Raw(`,"logprobs":[]` + padding + `}`)
+		e.inner(delta, i).Raw(`,"content_index":0,"delta":`).Str(chunk).Raw(logprobs).Raw(padding + `}`)
 		e.EndText(i, chunk, n == len(chunks)-1)
 	}
-	e.inner("response.output_text.done", i).Raw(`,"content_index":0,"text":`).Str(text).Raw(`,"logprobs":[]`)
+	e.inner(events+".done", i).Raw(`,"content_index":0,`).Raw(field).Str(text).Raw(logprobs)
 	e.close()
 	e.inner("response.content_part.done", i).Raw(`,"content_index":0,"part":`)
 	e.outputText(text)

@@ -62,13 +62,17 @@ func (e *encoder) phase() string {
 
 func (e *encoder) reasoning(part wire.Part, when stage) {
 	switch blob := part.Signature; {
+	case blob == "":
 	case when == added:
 		// The model has not thought yet, so this copy is partial, and cannot be replayed.
 		part.Signature = blob[:len(blob)/2]
 	case when == final && e.req.Stream:
 		part.Signature = reencrypted + blob
 	}
-	e.Raw(`,"content":[],"encrypted_content":`).Str(part.Signature).Raw(`,"summary":[`)
+	if e.Raw(`,"content":[]`); part.Signature != "" {
+		e.Raw(`,"encrypted_content":`).Str(part.Signature)
+	}
+	e.Raw(`,"summary":[`)
 	for n, text := range e.summaries(part) {
 		e.Comma(n)
 		e.summaryText(text)
@@ -87,6 +91,10 @@ func (e *encoder) summaries(part wire.Part) []string {
 }
 
 func (e *encoder) outputText(text string) {
+	if e.reply.Quirk == wire.RefusalField {
+		e.Raw(`{"type":"refusal","refusal":`).Str(text).Raw(`}`)
+		return
+	}
 	e.Raw(`{"type":"output_text","annotations":[],"logprobs":[],"text":`).Str(text).Raw(`}`)
 }
 

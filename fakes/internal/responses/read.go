@@ -13,8 +13,14 @@ var stops = map[string]wire.Stop{"max_output_tokens": wire.StopLength, "content_
 // ReadBody implements dialect.Codec.
 func (Codec) ReadBody(r *dialect.Reading, response jsontree.Value) {
 	var items []dialect.Item
+	ended := wire.StopEnd
 	for i, value := range response.Get("output").Items() {
 		part := readItem(value)
+		for _, content := range value.Get("content").Items() {
+			if content.Get("refusal").Str() != "" {
+				ended = wire.StopRefusal
+			}
+		}
 		// A stream has given its items already, with encrypted content that is as good.
 		if piece := r.At(i); piece == nil || !piece.Closed {
 			closeItem(r, i, value)
@@ -30,7 +36,7 @@ func (Codec) ReadBody(r *dialect.Reading, response jsontree.Value) {
 	case "incomplete":
 		r.Stop = cmp.Or(stops[response.Get("incomplete_details").Get("reason").Str()], wire.StopOther)
 	default:
-		r.Stop = wire.StopEnd
+		r.Stop = ended
 	}
 	store(r.Request, response.Get("id").Str(), items, r.Provider)
 	if usage := response.Get("usage"); usage.IsObject() {

@@ -113,6 +113,9 @@ func (Codec) Issue(req *wire.Request, reply wire.Reply, p dialect.Provider) []wi
 				part.Text = strings.Join(dialect.Chunks(part.Text, max(leastSummaryPart, len(part.Text)/2)), "\n")
 			}
 			part.Signature = p.Sign(part.Signature, claim(part.Kind))
+			if reply.Quirk == wire.PlainReasoning && part.Kind == wire.Reasoning {
+				part.Signature = ""
+			}
 		}
 	}
 	return reply.Parts
@@ -126,6 +129,21 @@ func newItems(parts []wire.Part) []dialect.Item {
 		items[i] = dialect.Item{ID: dialect.NewID(idPrefixes[kind]+"_", dialect.Hex, 50), Type: kind, Part: part}
 	}
 	return items
+}
+
+// itemNote records the id of the item that each encrypted content came in.
+const itemNote = "responses item"
+
+// bindReasoning ties encrypted content to its item. Content that a responder chose may come in many.
+func bindReasoning(items []dialect.Item, p dialect.Provider) {
+	for _, item := range items {
+		if item.Type != reasoningItem || item.Part.Signature == "" {
+			continue
+		}
+		if _, preset := p.Recall(claim(wire.Reasoning).Purpose, item.Part.Signature); !preset {
+			p.Note(itemNote, item.Part.Signature, item.ID)
+		}
+	}
 }
 
 // store keeps a response and its items, unless the request said not to.

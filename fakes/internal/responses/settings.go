@@ -60,9 +60,12 @@ func offer(req *wire.Request, path, namespace string, tools jsontree.Value) (ref
 		case kind == "namespace":
 			refusal = cmp.Or(refusal, offer(req, fmt.Sprintf("%s[%d].tools", path, i), name, tool.Get("tools")))
 		default:
+			refusal = cmp.Or(refusal,
+				openai.CheckStrict(tool, func() string { return fmt.Sprintf("%s[%d].parameters", path, i) }))
 			dialect.Offer(req, wire.Tool{
 				Name: cmp.Or(name, kind), Namespace: namespace, Description: tool.Get("description").Str(),
 				Parameters: tool.Get("parameters").JSON(), BuiltIn: kind != "function",
+				Strict: kind == "function" && !tool.Get("strict").False(),
 			})
 		}
 	}
