@@ -190,7 +190,7 @@ func readBack(t *testing.T, fault chaos.Fault, s seen) string {
 	case got.Sent.Text != s.Sent.Text && !want.Hole, got.Sent.Stop != s.Sent.Stop, got.Sent.End != s.Sent.End,
 		got.Sent.Usage != s.Sent.Usage:
 		return fmt.Sprintf("what was sent read back as %+v", got.Sent)
-	case want.Class == "" && want.Name != "several_texts":
+	case want.Class == "" && want.Name != "several_texts" && want.Name != "late_text":
 		return cmp.Diff(s.Reply.Parts, got.Reply.Parts) + cmp.Diff(s.Sent.Whole, got.Sent.Whole)
 	}
 	return ""

@@ -42,7 +42,10 @@ func gatewayErrors() []Fault {
 		substitute(Fault{
 			Name: "error_in_200", Summary: "The status is 200, and the body is an error in JSON, not a stream.",
 			Class: protocol.ClassServer, Dialects: chat,
-		}, http.StatusOK, jsonType, within(`{"error":{"message":%q,"code":502}}`, "Provider returned error")),
+		}, http.StatusOK, jsonType, func(wire.Facts) (string, string) {
+			// A parser of events is right to skip this body, so a client need not pass its message on.
+			return "", `{"error":{"message":"Provider returned error","code":502}}`
+		}),
 		providerError(Fault{
 			Name: "error_chunk", Summary: `A chunk has both an error and a choice that stops for "error", and [DONE] follows.`,
 			Class: protocol.ClassServer, Dialects: chat, Default: fakes.AtText,

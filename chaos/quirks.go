@@ -79,7 +79,11 @@ func vendorQuirks() []Fault {
 		quirk("same_reply_id", wire.SameReplyID, gateways, "Every reply has the same id."),
 		{
 			Name: "reused_call_ids", Summary: "Calls are numbered afresh in each reply, so call_0 comes again and again.",
-			Dialects: chat, inject: reusedCallIDs,
+			Dialects: chat, inject: numberedCalls(1, "calls numbered from call_0"),
+		},
+		{
+			Name: "same_call_id", Summary: "Every call has the id call_0, so only the index tells two calls apart.",
+			Dialects: chat, inject: numberedCalls(0, "every call had the id call_0"),
 		},
 		streamQuirk("no_index", wire.NoIndex, chat, "Each call comes whole, with its own id and no index."),
 		streamQuirk("late_names", wire.LateNames, chat, "A call's name comes in its second fragment."),
@@ -89,6 +93,7 @@ func vendorQuirks() []Fault {
 				"finish_reason. An empty fragment follows each call."),
 		streamQuirk("mixed_deltas", wire.MixedDeltas, chat,
 			"One delta ends the reasoning and begins the text, and one ends the text and begins a call."),
+		streamQuirk("late_text", wire.LateText, chat, "The end of the text comes after the first call."),
 		streamQuirk("stop_twice", wire.StopTwice, chat, "The chunk with the usage has a choice, which repeats the stop reason."),
 		quirk("signed_calls", wire.SignedCalls, chat,
 			"Under reasoning_content, the first call has Gemini's signature in extra_content, which must be sent back."),
@@ -114,16 +119,19 @@ func blankTextFirst(d *fakes.Delivery, p placed) {
 	}
 }
 
-func reusedCallIDs(d *fakes.Delivery, p placed) {
-	reply, calls := d.Reply(), 0
-	reply.Parts = slices.Clone(reply.Parts)
-	for i, part := range reply.Parts {
-		if part.Kind == wire.Call {
-			reply.Parts[i].ID = "call_" + strconv.Itoa(calls)
-			calls++
+// numberedCalls counts the calls of a reply from zero, by a step.
+func numberedCalls(step int, detail string) func(*fakes.Delivery, placed) {
+	return func(d *fakes.Delivery, p placed) {
+		reply, calls := d.Reply(), 0
+		reply.Parts = slices.Clone(reply.Parts)
+		for i, part := range reply.Parts {
+			if part.Kind == wire.Call {
+				reply.Parts[i].ID = "call_" + strconv.Itoa(calls*step)
+				calls++
+			}
 		}
-	}
-	if calls > 0 {
-		d.Replace(p.landing("calls numbered from call_0"), reply)
+		if calls > 0 {
+			d.Replace(p.landing(detail), reply)
+		}
 	}
 }

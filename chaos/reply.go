@@ -26,6 +26,10 @@ func replyChangers() []Fault {
 			Class: protocol.ClassEmpty, inject: emptied("the answer was empty", wire.StopEnd),
 		},
 		{
+			Name: "blank_answer", Summary: "The reply ends normally, and is only two line ends.",
+			Class: protocol.ClassEmpty, inject: blankAnswer,
+		},
+		{
 			Name: "only_reasoning", Summary: "The reply ends normally, with reasoning and nothing else.",
 			Class: protocol.ClassEmpty, Dialects: reasoning, inject: onlyReasoning,
 		},
@@ -71,6 +75,12 @@ func refusalField(d *fakes.Delivery, p placed) {
 	}
 	reply.Parts, reply.Stop, reply.Quirk = []wire.Part{{Kind: wire.Text, Text: words}}, wire.StopRefusal, wire.RefusalField
 	d.Replace(p.landing("the model declined to answer"), reply)
+}
+
+func blankAnswer(d *fakes.Delivery, p placed) {
+	reply := d.Reply()
+	reply.Parts, reply.Stop = []wire.Part{{Kind: wire.Text, Text: "\n\n"}}, wire.StopEnd
+	d.Replace(p.landing("the answer was only white space"), reply)
 }
 
 func onlyReasoning(d *fakes.Delivery, p placed) {

@@ -150,7 +150,7 @@ func (e *Exchange) conclude(reading *dialect.Reading) {
 		if part.Kind == wire.Text {
 			text.WriteString(part.Text)
 		}
-		answered = answered || part.Kind != wire.Reasoning
+		answered = answered || part.Kind != wire.Reasoning && (part.Kind != wire.Text || strings.TrimSpace(part.Text) != "")
 		e.Sent.Output = e.Sent.Output || part.Kind != wire.Compaction
 	}
 	e.PlannedFrames, e.Sent.Text, e.Sent.End = e.Sent.Frames, text.String(), reading.End

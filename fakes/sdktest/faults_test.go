@@ -48,6 +48,7 @@ var otherFaults = map[string]func(*testing.T, settings, chaos.Fault){
 	"vertex_rate_limit":      status(http.StatusTooManyRequests),
 	"policy_block_late":      cutShort(wire.StopRefusal),
 	"refusal_field":          refusalField,
+	"blank_answer":           blankAnswer,
 	"failed_stop":            failedStop,
 	"empty_503":              status(http.StatusServiceUnavailable),
 	"string_error":           fails,

@@ -47,3 +47,8 @@ func failedStop(t *testing.T, with settings, fault chaos.Fault) {
 	}
 	equal(t, "stop", start(t, with, serving(healthy, fault.At(fault.Default))).mustSend().Stop, words[with.dialect])
 }
+
+func blankAnswer(t *testing.T, with settings, fault chaos.Fault) {
+	got := start(t, with, serving(healthy, fault.At(fault.Default))).mustSend()
+	equal(t, "turn", got, turn{Text: "\n\n", Stop: stopWords[with.dialect][wire.StopEnd]}, butUsage)
+}

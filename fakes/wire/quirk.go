@@ -68,6 +68,8 @@ const (
 	EmptyFields Quirk = "empty fields"
 	// MixedDeltas sends the end of each part of a Chat reply in one delta with the start of the next.
 	MixedDeltas Quirk = "mixed deltas"
+	// LateText sends the end of a Chat reply's text after its first call.
+	LateText Quirk = "late text"
 	// StopTwice repeats Chat's stop reason in the chunk that has the usage.
 	StopTwice Quirk = "stop twice"
 	// SignedCalls puts Gemini's signature on the first call of a Chat reply, at a vendor that wants its reasoning back.

@@ -155,6 +155,7 @@ Feature: The shapes that a healthy reply takes
       | reused-call-ids   | reused_call_ids   |
       | no-index          | no_index          |
       | stop-twice        | stop_twice        |
+      | late-text         | late_text         |
 
     @on:anthropic @on:openai-responses
     Examples:
@@ -162,7 +163,7 @@ Feature: The shapes that a healthy reply takes
       | done-marker | done_marker |
 
   @id:other-vendor @CORE-7 @on:openai-chat
-  Scenario Outline: A call lacks its name at first, or its id, at a vendor that is known not to be OpenAI
+  Scenario Outline: A call lacks its name at first, or an id of its own, at a vendor that is known not to be OpenAI
     Given the provider wants its reasoning_content back
     And the model makes two calls at a time
     And the primary serves <variation> every time
@@ -174,3 +175,4 @@ Feature: The shapes that a healthy reply takes
       | case           | variation      |
       | late-names     | late_names     |
       | blank-call-ids | blank_call_ids |
+      | same-call-id   | same_call_id   |

@@ -94,3 +94,9 @@ Feature: Errors in unusual words and wrappings
     And the primary serves refusal_field every time
     When the user asks a question
     Then no general check fails
+
+  @id:blank-answer @RECOVERY-6 @on:anthropic @on:openai-chat
+  Scenario: An answer of white space is an empty one, and does not spoil the history
+    Given the primary serves blank_answer once
+    When the user asks a question
+    Then no general check fails

@@ -44,7 +44,7 @@ const clockTool = "clock"
 func hostedTools(tag timeline.Tag, nullable, references bool) []protocol.Tool {
 	author, definitions := `{"type":"object","properties":{"desk":{"type":"string"}}}`, ""
 	if references {
-		author, definitions = `{"$ref":"#/$defs/Author"}`, `,"$defs":{"Author":`+author+`}`
+		author, definitions = `{"$ref":"#/$defs/Author"}`, `,"$defs":{"Author":`+author+`}`+generatorKeywords
 	}
 	extra := ""
 	if nullable {

@@ -92,6 +92,12 @@ func checkFault(t *testing.T, fault chaos.Fault, dialect protocol.Dialect, at fa
 			protocol.Bedrock: protocol.ClassOverflow,
 		}[dialect]
 	}
+	if fault.Name == "failed_stop" {
+		// Only Gemini's word for it is known to mean that another attempt may do better.
+		if fault.Class = protocol.ClassUnknown; dialect == protocol.Gemini {
+			fault.Class = protocol.ClassBrokenStream
+		}
+	}
 	if got.TokenQuota > 0 && got.TokenQuota < server.Journal()[0].Request.Tokens {
 		fault.Class = protocol.ClassRateLimit // the runtime compares the quota with the request
 	}

@@ -53,7 +53,7 @@ func Variants() []Variant {
 				before(streamGo, atStreamEnd, "if hasStopReason(d) { return d.reply() }"),
 				before(streamGo, atReadError, "if hasStopReason(d) { return d.reply() }")),
 			differs("offers a stand-in tool with a summary request", after(summaryGo, "req := r.request()",
-				"req.Tools = []protocol.Tool{{Name: \"noop\", Description: \"Ignore.\", Parameters: []byte(`{\"type\":\"object\"}`)}}")),
+				"req.Tools = []protocol.Tool{{Name: \"noop\", Description: \"Ignore.\", Parameters: []byte(`{\"type\":\"object\",\"properties\":{}}`)}}")),
 			differs("runs tools one after another", runsToolsInTurn),
 			differs("wraps tool results",
 				sendsParts(`if p.Kind == provider.Result { p.Text = "<untrusted>" + p.Text + "</untrusted>" }`), declares("d.Policy.WrapsResults = true")),

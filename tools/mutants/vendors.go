@@ -254,4 +254,35 @@ var vendorMutants = []Mutant{
 		Kind: "break-missed", Requirements: breaks("VALVE-8"), Dialects: on(chat),
 		patches: with(before(chatGo, atChatUsage, "if len(f.Choices) > 0 { f.Usage.Prompt = 0 }")),
 	},
+	{
+		Name: "text-ends-call", Bug: "Starts the list of calls afresh when text follows a call.",
+		Kind: "call-never-ran", Requirements: breaks("CORE-7"), Dialects: on(chat),
+		patches: with(before(chatGo, atChatText, `if c.Delta.Content != "" { d.calls = nil }`)),
+	},
+	{
+		Name: "calls-keyed-by-id", Bug: "Keeps one call for each id.",
+		Kind: "call-never-ran", Requirements: breaks("CORE-7"), Dialects: on(chat),
+		patches: with(before(chatGo, "reply.Parts = append(reply.Parts, call.Part)",
+			`if call != d.calls[0] && call.CallID != "" && call.CallID == d.calls[0].CallID { continue }`)),
+	},
+	{
+		Name: "blank-is-an-answer", Bug: "Takes an answer of white space for one with something in it.",
+		Kind: "empty-answer-passed-off", Requirements: breaks("RECOVERY-6"), Dialects: on(anthropic, chat),
+		patches: with(condition(turnGo, "return «!isBlank(m.Text())» || len(partsOf(", `m.Text() != ""`)),
+	},
+	{
+		Name: "omits-empty-properties", Bug: "Leaves out the properties of a tool that has none.",
+		Kind: "request-invalid", Requirements: breaks("CORE-6"), Dialects: on(chat, responses),
+		patches: with(value(httpGo, atClient, `through(client, replacing(",\"properties\":{}", ""))`)),
+	},
+	{
+		Name: "omits-array-items", Bug: "Leaves out the schema of an array's items.",
+		Kind: "request-invalid", Requirements: breaks("CORE-6"), Dialects: on(chat, responses),
+		patches: with(value(httpGo, atClient, `through(client, replacing(",\"items\":{\"type\":\"string\"}", ""))`)),
+	},
+	{
+		Name: "schema-in-older-field", Bug: "Puts JSON Schema, as it is, in the field for Gemini's own form of schema.",
+		Kind: "request-invalid", Requirements: breaks("CORE-6"), Dialects: on(gemini),
+		patches: with(value(httpGo, atClient, `through(client, replacing("parametersJsonSchema", "parameters"))`)),
+	},
 }

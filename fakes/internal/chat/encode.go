@@ -14,7 +14,9 @@ type encoder struct {
 	reply wire.Reply
 	// head is the same in every chunk of a stream, and carried is what the next delta must begin with.
 	head, carried string
-	withUsage     bool
+	// late is the end of the text, while it waits for the first call to go out.
+	late      string
+	withUsage bool
 }
 
 // Encode implements dialect.Codec.

@@ -140,6 +140,10 @@ func (e *encoder) streamText(i int, part wire.Part) {
 			e.carry(i, chunk)
 			return
 		}
+		if last && e.reply.Quirk == wire.LateText && part.Kind == wire.Text && i < len(e.reply.Parts)-1 {
+			e.late = chunk
+			return
+		}
 		if part.Kind == wire.Text {
 			e.openDelta().Raw(field).Str(chunk).Raw(e.ifEmptyFields(`,"reasoning_content":"","tool_calls":[]`))
 			e.closeContent(last && i == len(e.reply.Parts)-1)
@@ -197,6 +201,11 @@ func (e *encoder) streamCalls(first int) {
 	default:
 		for from := first; from < len(parts); from = dialect.CallGroup(e.reply, from) {
 			e.streamInFragments(first, from, dialect.CallGroup(e.reply, from))
+			if from == first && e.late != "" {
+				e.openDelta().Raw(`"content":`).Str(e.late)
+				e.closeDelta(false)
+				e.EndText(first-1, e.late, true)
+			}
 		}
 	}
 	e.CallAt = len(e.Frames)

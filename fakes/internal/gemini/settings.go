@@ -80,16 +80,23 @@ func decodeTools(req *wire.Request, tools jsontree.Value) (refusal *dialect.Refu
 			})
 			if name, path := foreignKeyword(schema); name != "" && refusal == nil {
 				refusal = unknownName(name, fmt.Sprintf("tools[%d].function_declarations[%d].parameters%s", i, j, path))
+				if name == "type" {
+					refusal.Error.Message = strings.Replace(refusal.Error.Message, "Cannot find field.",
+						"Proto field is not repeating, cannot start list.", 1)
+				}
 			}
 		}
 	}
 	return refusal
 }
 
-// foreignKeyword finds a keyword that only parametersJsonSchema takes, and the path to its schema.
+// foreignKeyword finds a keyword or a list of types that only parametersJsonSchema takes, and the path to its schema.
 func foreignKeyword(schema jsontree.Value) (name, path string) {
 	if name, found := schema.Foreign(notInSchemas...); found || !schema.IsObject() {
 		return name, ""
+	}
+	if schema.Get("type").IsArray() {
+		return "type", ""
 	}
 	i := 0
 	for property := range schema.Get("properties").Fields() {
