@@ -153,7 +153,6 @@ Feature: The shapes that a healthy reply takes
       | repeated-names    | repeated_names    |
       | blank-names       | blank_names       |
       | reused-call-ids   | reused_call_ids   |
-      | no-index          | no_index          |
       | stop-twice        | stop_twice        |
       | late-text         | late_text         |
 
@@ -163,7 +162,7 @@ Feature: The shapes that a healthy reply takes
       | done-marker | done_marker |
 
   @id:other-vendor @CORE-7 @on:openai-chat
-  Scenario Outline: A call lacks its name at first, or an id of its own, at a vendor that is known not to be OpenAI
+  Scenario Outline: A call lacks its index, its name at first, or an id of its own, at a vendor that is known not to be OpenAI
     Given the provider wants its reasoning_content back
     And the model makes two calls at a time
     And the primary serves <variation> every time
@@ -173,6 +172,7 @@ Feature: The shapes that a healthy reply takes
 
     Examples:
       | case           | variation      |
+      | no-index       | no_index       |
       | late-names     | late_names     |
       | blank-call-ids | blank_call_ids |
       | same-call-id   | same_call_id   |

@@ -256,7 +256,7 @@ var vendorMutants = []Mutant{
 	},
 	{
 		Name: "text-ends-call", Bug: "Starts the list of calls afresh when text follows a call.",
-		Kind: "call-never-ran", Requirements: breaks("CORE-7"), Dialects: on(chat),
+		Kind: "unfinished-task-passed-off", Requirements: breaks("CORE-7"), Dialects: on(chat),
 		patches: with(before(chatGo, atChatText, `if c.Delta.Content != "" { d.calls = nil }`)),
 	},
 	{
