@@ -38,7 +38,7 @@ func decodeSettings(req *wire.Request, body jsontree.Value, strict dialect.Stric
 			refusal = openai.Missing(fmt.Sprintf("tools[%d].function.name", i))
 		}
 		refusal = cmp.Or(refusal,
-			openai.CheckSchema(inner, func() string { return fmt.Sprintf("tools[%d].function.parameters", i) }))
+			openai.CheckSchema(req.Model, inner, func() string { return fmt.Sprintf("tools[%d].function.parameters", i) }))
 		dialect.Offer(req, wire.Tool{
 			Name: name, Description: inner.Get("description").Str(), Parameters: inner.Get("parameters").JSON(),
 			Strict: inner.Get("strict").True(),

@@ -9,7 +9,11 @@ import (
 
 // CheckSchema refuses a function whose schema lacks a keyword that the service needs, or that strict mode does.
 // It follows properties and items, and no references or choices.
-func CheckSchema(function jsontree.Value, param func() string) *dialect.Refusal {
+// Compatible vendors take more, so only a model with OpenAI's kind of name is held to this.
+func CheckSchema(model string, function jsontree.Value, param func() string) *dialect.Refusal {
+	if !strings.HasPrefix(model, "gpt-") {
+		return nil
+	}
 	context, flaw := flawIn(function.Get("parameters"), function.Get("strict").True(), true)
 	if flaw == "" {
 		return nil

@@ -61,7 +61,7 @@ func offer(req *wire.Request, path, namespace string, tools jsontree.Value) (ref
 			refusal = cmp.Or(refusal, offer(req, fmt.Sprintf("%s[%d].tools", path, i), name, tool.Get("tools")))
 		default:
 			refusal = cmp.Or(refusal,
-				openai.CheckSchema(tool, func() string { return fmt.Sprintf("%s[%d].parameters", path, i) }))
+				openai.CheckSchema(req.Model, tool, func() string { return fmt.Sprintf("%s[%d].parameters", path, i) }))
 			dialect.Offer(req, wire.Tool{
 				Name: cmp.Or(name, kind), Namespace: namespace, Description: tool.Get("description").Str(),
 				Parameters: tool.Get("parameters").JSON(), BuiltIn: kind != "function",
