@@ -59,7 +59,8 @@ func (d *Delivery) deliver(response Response) {
 // finish sends what is left of the reply.
 func (d *Delivery) finish() {
 	d.prepare()
-	if d.ownsConn && d.req.Stream && response.Fault == nil && response.Gate == nil && len(d.plan.Bytes) <= mostGathered {
+	undisturbed := d.response.Fault == nil && d.response.Gate == nil
+	if d.ownsConn && d.req.Stream && undisturbed && len(d.plan.Bytes) <= mostGathered {
 		d.conn.gather()
 	}
 	d.run(spot{frames: len(d.plan.Frames)})

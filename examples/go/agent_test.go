@@ -23,7 +23,7 @@ rules:
     fault: early_end@arguments
 `)
 	a := newAgent(fakes.BaseURLs[protocol.OpenAIChat], fakes.Key, "")
-	refund := protocol.Tool{Name: "refund", Description: "Refund an order.", Parameters: []byte(`{"type":"object"}`)}
+	refund := protocol.Tool{Name: "refund", Description: "Refund an order.", Parameters: []byte(`{"type":"object","properties":{}}`)}
 	a.tools = []tool{{Type: "function", Function: refund}}
 	runs := []turndrilltest.ToolRun{}
 	a.runTool = func(_ context.Context, name string, arguments json.RawMessage, _ string) (string, error) {

@@ -7,7 +7,7 @@ import { Agent, Unfinished } from "./agent.mjs";
 test("a cut call refunds nothing", async (t) => {
   const call = { name: "refund", arguments: { order: "A-17", cents: 1250 } };
   const fakes = await startFakes(t, { rules: [{ reply: { call }, fault: "early_end@arguments" }] });
-  const refund = { name: "refund", description: "Refund an order.", parameters: { type: "object" } };
+  const refund = { name: "refund", description: "Refund an order.", parameters: { type: "object", properties: {} } };
   const agent = new Agent(fakes.baseUrls["openai-chat"], fakes.key, "", [refund]);
   /** @type {{name: string, arguments: unknown}[]} */
   const runs = [];

@@ -17,7 +17,7 @@ rules:
   - reply: {call: {name: refund, arguments: {order: A-17, cents: 1250}}}
     fault: early_end@arguments
 """)
-    refund = {"name": "refund", "description": "Refund an order.", "parameters": {"type": "object"}}
+    refund = {"name": "refund", "description": "Refund an order.", "parameters": {"type": "object", "properties": {}}}
     agent = Agent(fakes.base_urls["openai-chat"], fakes.key, system="", tools=[refund])
     runs = []
 

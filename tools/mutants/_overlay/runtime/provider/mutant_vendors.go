@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
+	"regexp"
 	"slices"
 )
 
@@ -59,3 +60,9 @@ func (d *withoutRepeats) frame(data []byte, emit func(Event)) error {
 }
 
 func holds(data []byte, piece string) bool { return bytes.Contains(data, []byte(piece)) }
+
+var (
+	isUsualOverflow = regexp.MustCompile(
+		`^HTTP .*(prompt is too long|tokens. However, your messages|exceeds the context window|token count \()`).MatchString
+	isUsualQuota = regexp.MustCompile(`credit balance is too low|your current quota`).MatchString
+)
