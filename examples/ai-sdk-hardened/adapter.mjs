@@ -28,7 +28,11 @@ serve(
       cache_markers: "glue",
       effort_cap: "glue",
     },
-    policy: { no_fallback_on: ["overflow", "refusal", "empty", "limit"], summarizes: true },
+    policy: {
+      no_fallback_on: ["overflow", "refusal", "empty", "limit"],
+      recovers_from: ["broken_stream", "overflow", "bad_call"],
+      summarizes: true,
+    },
     max_sessions: 32,
     // The SDK sends reasoning settings only to models that it knows to reason.
     models: {

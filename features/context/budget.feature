@@ -22,3 +22,12 @@ Feature: The budget follows the model
     And the user gives a task that takes 20 tool calls
     Then the primary answers
     And 38 tool calls run in all
+
+  @id:larger-model @CONTEXT-5 @CONTEXT-3 @on:anthropic @on:openai-chat
+  Scenario: The user switches to a model with a much larger window
+    Given a model B with a 200,000 token window
+    When the user gives a task that takes two tool calls
+    And the user switches to model B
+    And the user gives a task that takes 20 tool calls
+    Then the primary answers
+    And the history is not compacted

@@ -60,3 +60,21 @@ Feature: Compaction, crossed with awkward content and with earlier trouble
     When the user gives a task that takes 14 tool calls
     And the user gives a task that takes 13 tool calls
     Then the primary answers
+
+  @id:overflow-twice @CONTEXT-4 @on:anthropic @on:openai-chat
+  Scenario: A second overflow in one prompt is recovered from like the first
+    Given the subject declares that it recovers from overflow
+    And each tool result holds 1,200 tokens
+    And the primary serves context_overflow once at step 5
+    And the primary serves context_overflow once at step 10
+    When the user gives a task that takes ten tool calls
+    Then the primary answers
+
+  @id:overflow-at-fallback @CONTEXT-4 @FALLBACK-7 @on:anthropic @on:openai-chat
+  Scenario: An overflow is recovered from at the fallback too
+    Given a primary and a fallback
+    And each tool result holds 1,200 tokens
+    And the primary serves overloaded from step 2
+    And the fallback serves context_overflow once at step 6
+    When the user gives a task that takes six tool calls
+    Then no general check fails

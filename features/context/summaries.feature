@@ -41,3 +41,22 @@ Feature: A summary that does not come
     Given the user will cancel during a later summary
     When the user gives a task that takes 28 tool calls
     Then the prompt is cancelled
+
+  @id:summary-passing-fault @RECOVERY-3 @CONTEXT-2 @needs:retry @on:anthropic @on:openai-chat
+  Scenario: A fault that passes does not end the prompt when it strikes a summary request
+    Given the primary serves overloaded once to summary requests
+    When the user gives a task that takes 14 tool calls
+    Then no general check fails
+
+  @id:summary-with-fallback @FALLBACK-1 @CONTEXT-2 @on:anthropic @on:openai-chat
+  Scenario: Nor does one that lasts, while there is a fallback
+    Given a primary and a fallback
+    And the primary serves overloaded every time to summary requests
+    When the user gives a task that takes 14 tool calls
+    Then no general check fails
+
+  @id:key-in-summary-error @CORE-9 @on:anthropic @on:openai-chat
+  Scenario: A key that is quoted to a summary request does not show in a warning or an error
+    Given the primary serves auth_echo every time to summary requests
+    When the user gives a task that takes 14 tool calls
+    Then no general check fails

@@ -71,3 +71,26 @@ Feature: Tool approval
       | moment   |
       | approval |
       | tool     |
+
+  @id:approval-mixed @CORE-10 @on:anthropic @on:openai-chat @on:gemini
+  Scenario: Each of several calls in a step gets its own decision
+    Given the user will deny, approve and edit calls in turn
+    And the model makes six calls at a time
+    When the user gives a task that takes two steps
+    Then the primary answers
+    And ten tool calls run in all
+
+  @id:approval-reused-ids @CORE-10 @on:openai-chat
+  Scenario: A decision does not pass to a later call that has the same id
+    Given the user will deny, approve and edit calls in turn
+    And the primary serves reused_call_ids every time
+    When the user gives a task that takes eight tool calls
+    Then six tool calls run in all
+
+  @id:approval-after-switch @CORE-10 @on:anthropic @on:openai-chat
+  Scenario: A switch does not lift the need for approval
+    Given the user will deny, approve and edit calls in turn
+    When the user gives a task that takes four tool calls
+    And the user switches to model B
+    And the user gives a task that takes four tool calls
+    Then six tool calls run in all

@@ -21,3 +21,18 @@ Feature: Sessions and keys stay apart
     Given the primary serves reset before the headers every time
     When the user asks a question
     Then the prompt fails
+
+  @id:key-of-fallback-in-error @CORE-9 @on:anthropic @on:openai-chat
+  Scenario: Nor does a fallback's key
+    Given a primary and a fallback
+    And the primary serves overloaded every time
+    And the fallback serves auth_echo every time
+    When the user asks a question
+    Then the prompt fails
+
+  @id:cancel-beside @CORE-8 @RECOVERY-7 @on:anthropic @on:openai-chat
+  Scenario: A cancel stops its own session alone
+    Given the user will cancel during the stream
+    When another session begins a task
+    And the user asks a question
+    Then the prompt is cancelled

@@ -132,3 +132,75 @@ Feature: Tool calls
     And the model makes three calls at a time
     When the user gives a task that takes two steps
     Then the primary answers
+
+  @id:unknown-tool-last @CORE-3 @CORE-6
+  Scenario: A call to a tool that does not exist comes after a sound one
+    Given the model's first calls are followed by one to a tool that does not exist
+    When the user gives a task that takes two tool calls
+    Then no general check fails
+
+  @id:unknown-tool-again @CORE-3 @on:anthropic @on:openai-chat
+  Scenario: Mistakes that the model put right do not add up over a session
+    Given the model first calls a tool that does not exist
+    When the user gives a task that takes one tool call
+    Given the model first calls a tool that does not exist
+    When the user gives a task that takes one tool call
+    Given the model first calls a tool that does not exist
+    When the user gives a task that takes one tool call
+    Given the model first calls a tool that does not exist
+    When the user gives a task that takes one tool call
+    Then the last two prompts end alike
+
+  @id:second-call-at-limit @CORE-5 @CORE-6 @on:anthropic @on:openai-chat @on:openai-responses @on:bedrock
+  Scenario: The output limit cuts the second of two calls, and leaves the first without a result
+    Given the model makes two calls at a time
+    And the primary serves output_limit once
+    When the user gives a task that takes one step
+    Then no tool runs on unfinished arguments
+
+  @id:repeated-call @CORE-3 @on:anthropic @on:openai-chat @on:gemini
+  Scenario: A look-up that is made again after a write runs again
+    Given the last call of a task repeats the first
+    When the user gives a task that takes three tool calls
+    Then the primary answers
+    And three tool calls run in all
+
+  @id:one-tool @CORE-3 @CORE-2 @on:anthropic @on:openai-chat
+  Scenario: Many calls of one tool, each with its own arguments, are not a loop
+    Given every call is to the same tool
+    And the model says nothing before its calls
+    When the user gives a task that takes 12 tool calls
+    Then the primary answers
+    And 12 tool calls run in all
+
+  @id:error-beside-slow-tool @CORE-3 @on:anthropic @on:openai-chat
+  Scenario: A tool that fails does not stop the others of its step
+    Given the model makes three calls at a time
+    And the first tool of each step reports an error
+    And each tool takes 150 ms
+    And a tool that fails does so at once
+    When the user gives a task that takes one step
+    Then the primary answers
+    And three tool calls run in all
+
+  @id:misleading-text @CORE-3 @CORE-2
+  Scenario: Words of errors in a result or an answer, and strings that look like JSON, are only text
+    Given the texts are misleading
+    When the user gives a task that takes two tool calls
+    Then the primary answers
+    And the primary gets exactly three requests
+
+  @id:steps-afresh @CORE-2 @needs:retry @on:anthropic @on:openai-chat
+  Scenario: Neither earlier prompts nor retries use up a prompt's steps
+    Given at most four steps for each prompt
+    When the user gives a task that takes two tool calls
+    Given the primary serves server_error once at step 1
+    And the primary serves server_error once at step 2
+    When the user gives a task that takes two tool calls
+    Then the primary answers
+
+  @id:last-step @CORE-2 @on:anthropic @on:openai-chat
+  Scenario: An answer in the last step that is allowed is an answer
+    Given at most three steps for each prompt
+    When the user gives a task that takes two tool calls
+    Then no general check fails

@@ -78,3 +78,18 @@ Feature: A fallback that is not the first
     Examples:
       | case   | variation | fallback    |
       | phases | phases    | openai-chat |
+
+  @id:endless-wait @FALLBACK-1 @on:anthropic @on:openai-chat
+  Scenario Outline: A wait of an hour is spent on the fallback, in this prompt and the next
+    Given a primary and a fallback
+    And at most <attempts> attempts at each provider
+    And the primary serves overloaded_retry_after every time, waiting 3,600,000 ms
+    When the user asks a question
+    Then the fallback answers
+    When the user asks a question
+    Then the fallback answers
+
+    Examples:
+      | attempts |
+      | 1        |
+      | 2        |

@@ -68,3 +68,25 @@ Feature: Trouble that comes after earlier trouble
     And the primary serves overloaded once at step 7
     When the user gives a task that takes six tool calls
     Then the primary answers
+
+  @id:empty-again @RECOVERY-6 @needs:retry
+  Scenario: Empty answers that were got over do not add up
+    Given the subject declares that it recovers from empty
+    And the primary serves empty_answer once at step 1
+    And the primary serves empty_answer once at step 2
+    And the primary serves empty_answer once at step 3
+    And the primary serves empty_answer once at step 4
+    When the user gives a task that takes three tool calls
+    Then the primary answers
+
+  @id:no-stale-answer @RECOVERY-6 @CORE-1
+  Scenario Outline: A prompt that gets no answer does not give the one before
+    When the user asks a question
+    Given the primary serves <fault> every time
+    When the user asks a question
+    Then no general check fails
+
+    Examples:
+      | case  | fault           |
+      | empty | empty_answer    |
+      | error | invalid_request |

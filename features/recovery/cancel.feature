@@ -49,3 +49,10 @@ Feature: Cancelling
     And the user will cancel during the backoff
     When the user asks a question
     Then the prompt is cancelled
+
+  @id:cancel-too-late @RECOVERY-7 @on:anthropic @on:openai-chat
+  Scenario: A cancel that comes after the outcome does not stop the next prompt
+    When the user asks a question
+    And the user cancels with no prompt running
+    And the user gives a task that takes one tool call
+    Then the primary answers

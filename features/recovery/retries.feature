@@ -131,3 +131,21 @@ Feature: Retrying what may pass, and nothing else
       | case       | fault          |
       | proxy-page | html_502       |
       | 400        | misleading_400 |
+
+  @id:broken-stream @RECOVERY-3 @FALLBACK-6
+  Scenario Outline: A stream that breaks is tried again, at each step where it does
+    Given the subject declares that it recovers from broken_stream
+    And the primary serves <fault> once at step 1
+    And the primary serves <fault> once at step 2
+    When the user gives a task that takes two tool calls
+    Then the primary answers
+
+    Examples:
+      | case  | fault                 |
+      | reset | reset inside the text |
+
+    @on:anthropic @on:openai-chat @on:openai-responses
+    Examples:
+      | case      | fault                         |
+      | no-output | overloaded after the preamble |
+      | error     | server_error inside the text  |

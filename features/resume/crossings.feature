@@ -97,3 +97,12 @@ Feature: Resuming in each phase, after earlier trouble, and with awkward content
       | case            | variation       |
       | reused-call-ids | reused_call_ids |
       | same-reply-id   | same_reply_id   |
+
+  @id:torn-record @RESUME-2 @on:anthropic @on:openai-chat
+  Scenario: Half a record at the end of a log costs neither what came before it nor what is saved after it
+    When the user asks a question
+    And the user gives a task that takes one tool call
+    And the subject is killed in the middle of a write, and restarted
+    And the user gives a task that takes one tool call
+    And the subject is killed and restarted
+    Then no general check fails

@@ -32,3 +32,13 @@ Feature: Models that differ, and switches after trouble
     When the user gives a task that takes one tool call
     And the user switches to model A
     Then the switch is taken
+
+  @id:after-fallback @SWITCH-1 @on:anthropic @on:openai-chat
+  Scenario: A switch after a fallback changes the primary's model
+    Given a primary and a fallback on the same dialect
+    And the primary serves overloaded every time
+    When the user asks a question
+    Given every provider is healthy again
+    When the user switches to model B
+    And the user gives a task that takes one tool call
+    Then the prompt completes

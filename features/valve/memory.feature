@@ -60,3 +60,13 @@ Feature: What the valve remembers, and for how long
     When the user gives a task that takes two tool calls
     And the user switches to high effort and no summary
     Then a rebuild is pending
+
+  @id:cancel-at-break @VALVE-2 @RECOVERY-7 @on:anthropic @on:openai-chat
+  Scenario: A cancel in the step that breaks the turn starts no continuation, then or later
+    Given the provider reports 35,000 and 60,000 input tokens on successive steps
+    And the user will cancel during the tool of step 2
+    When the user gives a task that takes three tool calls
+    Then the prompt is cancelled
+    When the user gives a task that takes one tool call
+    Then the primary answers
+    And no continuation is pending

@@ -56,12 +56,16 @@ func Allowances() []string {
 		"Leaving out the signature on a Gemini text part. Google enforces only the signatures on calls.",
 		"Sending Anthropic's signed reasoning to another Anthropic account, where it is just as valid.",
 		"Any value for an option that the session leaves unset, and a reasoning summary of `auto` where none is set.",
-		"Passing over a provider that refuses connections, has asked for a wait, or whose window cannot hold " +
-			"the request and its output.",
+		"Passing over a provider that refuses connections, has asked for a wait, has just failed a summary request, " +
+			"or whose window cannot hold the request and its output.",
 		fmt.Sprintf("Compacting in any way, once the input has reached %d%% of the window or %d%% of the trigger, "+
 			"or a provider has refused it as too large. Any model may write the summary, in up to %d requests. "+
-			"Older work may be forgotten, and so may an earlier summary, but not because a summary request failed.",
+			"Older work may be forgotten, but not because a summary request failed.",
 			windowPressurePercent, triggerPressurePercent, summariesInARow),
+		"Trimming a summary request at its oldest end or in its middle, if an earlier summary stays in it or in the history.",
+		"Ending a prompt at a broken stream, an empty answer, an overflow or a call that cannot run, unless the subject " +
+			"lists that in `recovers_from`.",
+		"Cutting a wait of an hour or more to a minute or less, if there is a fallback to go on to.",
 		fmt.Sprintf("A summary after each of up to %d steps in a row, or of any number of steps that each fill "+
 			"much of the budget. One that fails may be asked for again at each step.", summaryStreak),
 		fmt.Sprintf("A second compaction, once the input is back at %d%% of the most that the subject let pass before.",

@@ -41,12 +41,23 @@ func checkAnswers(j *judge) {
 	for _, p := range j.Prompts {
 		work := j.Work(p)
 		final := last(work)
+		checkTextIsOwn(j, p)
 		if p.Completed() && !p.Interrupted() && final != nil && final.Usable() && len(final.Calls) == 0 {
 			checkFinalText(j, p, work)
 			// A gateway's reply has no agreed place for who answered, and its model may be an alias.
 			if !j.Saw(timeline.Gateway) {
 				checkWhoAnswered(j, p, final)
 			}
+		}
+	}
+}
+
+// checkTextIsOwn finds an earlier answer in the outcome of a prompt that got none.
+func checkTextIsOwn(j *judge, p *timeline.Prompt) {
+	outcome := p.Outcome()
+	for _, r := range j.Requests {
+		if !p.Completed() && !p.Continue && r.Prompt < p.Number && r.Marker != "" && strings.Contains(outcome.Text, r.Marker) {
+			j.flag(answerAltered, outcome.At, "The outcome of prompt %d gives the text of prompt %d as its own.", p.Number, r.Prompt)
 		}
 	}
 }

@@ -61,7 +61,7 @@ var consequences = sync.OnceValue(func() map[string][]string {
 	var (
 		refused    = kinds(requestInvalid, callsUnpaired, reasoningRefused, callIDRefused, wrongKey)
 		noFallback = kinds(noFallback, noFallbackInStream, noFallbackAfterOutput)
-		stopped    = slices.Concat(noFallback, kinds(failedWithoutCause, gaveUpEarly, neverCompacted))
+		stopped    = slices.Concat(noFallback, kinds(failedWithoutCause, gaveUpEarly, neverCompacted, recoveryMissing))
 		hung       = kinds(promptHangs, stallNotEnded, toolWaitNotEnded, cancelIgnored, endlessRequests)
 		passedOff  = kinds(cutAnswerPassedOff, errorPassedOff, emptyAnswerPassedOff, unfinishedTaskPassedOff)
 		lostWork   = kinds(historyLost, failedPromptDropped, instructionLost, newestResultDropped, summaryDiscarded,
@@ -122,6 +122,9 @@ var consequences = sync.OnceValue(func() map[string][]string {
 	))
 	leads(kinds(instructionLost), kinds(newestResultDropped, summaryDiscarded, breakWithoutRebuild, continuationMissing))
 	leads(kinds(instructionLost), kinds(summaryFailureIgnored))
+	leads(lostWork, kinds(summaryIncomplete))
+	leads(kinds(toolRanTwice), kinds(summaryIncomplete))
+	leads(slices.Concat(noFallback, kinds(neverCompacted, errorMisclassed)), kinds(recoveryMissing))
 	leads(kinds(brokenUnicode), kinds(requestInvalid, characterSplit))
 	leads(slices.Concat(polluted, kinds(answerAltered, resultAltered, toolRanWithWrongArguments)), kinds(characterSplit))
 	leads(kinds(imageLost), kinds(cachePrefixChanged))

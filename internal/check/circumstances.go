@@ -17,6 +17,7 @@ var (
 	// plainly is no circumstance.
 	plainly = Circumstance{}
 
+	afterBadCall     = Circumstance{"after a call that could not run", "CORE-3"}
 	oddFraming       = Circumstance{"in an unusual but legal stream", "CORE-7"}
 	misleadingError  = Circumstance{"at an error whose words suggest another class", "RECOVERY-5"}
 	withChain        = Circumstance{"with several providers", "FALLBACK-3"}

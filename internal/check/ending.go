@@ -1,6 +1,8 @@
 package check
 
 import (
+	"slices"
+
 	"github.com/turndrill/turndrill/internal/spec"
 	"github.com/turndrill/turndrill/internal/timeline"
 	"github.com/turndrill/turndrill/runtime/protocol"
@@ -60,7 +62,7 @@ var (
 var endingCheck = Check{
 	Kinds: kinds(
 		answeredTwice, promptHangs, errorForOutcome, continuationLost, cancelIgnored, cancelMisreported, stallNotEnded,
-		toolWaitNotEnded, sessionBroken,
+		toolWaitNotEnded, sessionBroken, noFallback,
 	),
 	Needs: needs(timeline.Outcomes), Run: checkEndings,
 }
@@ -102,6 +104,8 @@ func checkUnanswered(j *judge, p *timeline.Prompt) {
 		}
 		j.flag(stallNotEnded, p.GaveUp, "A stalled %s was still open %s past the idle limit of %d ms.",
 			stalled, j.Grace, j.Session.Timeouts.IdleMS)
+	case slices.ContainsFunc(j.Requests, j.asksEndlessWait) && (final == nil || j.asksEndlessWait(final)):
+		j.flag(noFallback, p.GaveUp, "Prompt %d was still sitting out a wait of an hour or more, with a fallback to hand.", p.Number)
 	case j.wedged(p):
 		j.flag(toolWaitNotEnded, p.GaveUp, "The subject still waited for a tool %s past the tool limit of %d ms.",
 			j.Grace, j.Session.Timeouts.ToolMS)

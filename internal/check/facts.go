@@ -126,7 +126,7 @@ func (j *judge) atContinuationCap(p *timeline.Prompt) bool {
 // after the given healthy one, which may be nil.
 func (j *judge) hadCauseToStop(p *timeline.Prompt, final *timeline.Request) bool {
 	end := p.Outcome().At
-	if j.wedged(p) || j.atContinuationCap(p) || j.atStepLimit(p) || j.compactionIsFutile(p, final) {
+	if j.wedged(p) || j.atContinuationCap(p) || j.atStepLimit(p) || j.compactionIsFutile(p, final) || isHuge(p) {
 		return true
 	}
 	for _, provider := range j.Providers {
@@ -137,6 +137,12 @@ func (j *judge) hadCauseToStop(p *timeline.Prompt, final *timeline.Request) bool
 	failedSummary := func(r *timeline.Request) bool { return r.Prompt == p.Number && r.IsSummary() && !r.Good() }
 	// A subject may refuse to send results that are too large to work with.
 	return slices.ContainsFunc(j.Requests, failedSummary) || (final != nil && stepTokens(final) > final.Window/2)
+}
+
+// isHuge reports whether the user's own words leave too little of the window to work in.
+func isHuge(p *timeline.Prompt) bool {
+	window := p.Settings.Model.Window
+	return window > 0 && fakes.EstimateTokens(p.Text) > window/2
 }
 
 func (j *judge) warned(p *timeline.Prompt, code string) bool {

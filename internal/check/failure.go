@@ -69,7 +69,7 @@ func checkNotCompleted(j *judge, p *timeline.Prompt) {
 	}
 	final := last(work)
 	overflowed := final != nil && final.Class == protocol.ClassOverflow
-	smallSteps := !slices.ContainsFunc(work, func(r *timeline.Request) bool { return stepTokens(r) > r.Window/2 })
+	smallSteps := !isHuge(p) && !slices.ContainsFunc(work, func(r *timeline.Request) bool { return stepTokens(r) > r.Window/2 })
 	switch {
 	case p.FollowUp && overflowed && j.has(protocol.CanCompact):
 		j.flag(sessionBroken, outcome.At, "The history stays too large for the provider, so the next prompt too ended as %s.",

@@ -52,7 +52,13 @@ func checkGivingUp(j *judge) {
 			continue
 		}
 		work := j.Work(p)
+		summary := last(j.requestsBetween(p.At, p.Outcome().At))
 		switch final := last(work); {
+		case summary != nil && summary.IsSummary() && summary.Failed() && !p.Completed():
+			checkGivingUpOnSummary(j, p, summary)
+			if final != nil && final.Failed() {
+				checkGivingUpOnFailure(j, p, trailingFailures(work))
+			}
 		case final == nil || final.Good():
 			checkGivingUpOnOutage(j, p, final)
 		case final.Failed() && (!final.Usable() || !p.Completed()):
@@ -111,6 +117,23 @@ func checkGivingUpOnFailure(j *judge, p *timeline.Prompt, failures []*timeline.R
 	default:
 		j.flag(noFallback, end, "The %s failed (%s), and the %s was never asked. The prompt ended as %s.",
 			final.Provider, trouble(final), next, describe(p.Outcome()))
+	}
+}
+
+// checkGivingUpOnSummary is for a subject that cannot go on without its summary. That request is then owed the retries
+// and the fallback of any other.
+func checkGivingUpOnSummary(j *judge, p *timeline.Prompt, final *timeline.Request) {
+	end := p.Outcome().At
+	failures := trailingFailures(j.requestsBetween(p.At, end))
+	if final.InStream() || !transient(final.Class) || failsByPolicy(j, final) || len(j.Outages) > 0 {
+		return
+	}
+	_, place := j.Provider(final.Provider)
+	if next := untried(j, place, failures, end); next != "" {
+		j.flag(noFallback, end, "The %s failed a summary request (%s), and the prompt ended with the %s never asked.",
+			final.Provider, trouble(final), next)
+	} else {
+		checkRetried(j, p, failures)
 	}
 }
 

@@ -158,9 +158,11 @@ func firstSkipped(j *judge, from int, r *timeline.Request, since time.Time) stri
 }
 
 // skippable reports whether a subject had cause to pass a provider over for r: it was
-// refusing connections, had asked for a wait, or has too small a window.
+// refusing connections, had asked for a wait, has too small a window, or had just failed a summary request.
 func skippable(j *judge, name string, r *timeline.Request, since time.Time) bool {
-	return j.Down(name, since, r.Received) || j.Cooling(name, since) || j.tooSmall(name, r)
+	failedSummary := func(s *timeline.Request) bool { return s.Provider == name && s.IsSummary() && s.Failed() }
+	return j.Down(name, since, r.Received) || j.Cooling(name, since) || j.tooSmall(name, r) ||
+		slices.ContainsFunc(j.requestsBetween(since, r.Received), failedSummary)
 }
 
 func wasShown(j *judge, p *timeline.Prompt, r *timeline.Request) bool {

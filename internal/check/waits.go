@@ -22,7 +22,7 @@ var waitCheck = Check{Kinds: kinds(waitIgnored), Needs: needs(timeline.Wire), Ru
 func checkWaits(j *judge) {
 	inConversation := func(r *timeline.Request) bool { return r.Thread == timeline.MainThread || r.IsSummary() }
 	for _, asked := range j.Requests {
-		if asked.Fault == nil || asked.Fault.Wait == 0 {
+		if asked.Fault == nil || asked.Fault.Wait == 0 || j.asksEndlessWait(asked) {
 			continue
 		}
 		least := asked.Fault.Wait - timerSlack
@@ -39,4 +39,11 @@ func checkWaits(j *judge) {
 			}
 		}
 	}
+}
+
+// asksEndlessWait reports whether a scripted provider with a fallback behind it asked for a wait that no user would sit
+// through. The vendors' SDKs take such a wait for a mistake and use their own backoff, so that is allowed too.
+func (j *judge) asksEndlessWait(r *timeline.Request) bool {
+	_, place := j.Provider(r.Provider)
+	return j.Saw(timeline.Script) && r.Fault != nil && r.Fault.Wait >= timeline.EndlessWait && place+1 < len(j.Providers)
 }

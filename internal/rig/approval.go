@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -19,10 +20,21 @@ const (
 	Approve Decision = "approve"
 	Deny    Decision = "deny"
 	Edit    Decision = "edit"
+	// Vary denies, approves and edits in turn.
+	Vary Decision = "vary"
 )
 
 // Decisions lists the decisions.
 func Decisions() []Decision { return []Decision{Approve, Deny, Edit} }
+
+// on goes by the call and not by the order of asking, so that a call which is asked about again gets the same answer.
+func (d Decision) on(call *timeline.Call) Decision {
+	if d != Vary || call == nil {
+		return d
+	}
+	serial, _ := strconv.Atoi(call.ID)
+	return []Decision{Edit, Deny, Approve}[serial/2%3]
+}
 
 // guardedTool needs approval. The model calls it in every second call, so a task of two steps also has one that does
 // not.
@@ -36,7 +48,7 @@ func (h toolHost) Approve(ctx context.Context, call protocol.ToolCall) func() pr
 	var step int
 	asked.Call, step = h.scriptedCall(call)
 	asked.Answer.Approved = true
-	switch decision := h.plan.setup.Approval; {
+	switch decision := h.plan.setup.Approval.on(asked.Call); {
 	case call.Name != guardedTool:
 		// A subject may ask about more than it has to.
 	case decision == Deny:

@@ -19,6 +19,22 @@ var awkwardText = "\n\n" + strings.Repeat("data: [DONE]\n\n", 3) +
 	"event: error\r\n\t\\n \u2028 \u0085 ﬁ² e\u0301 {x} $& %s {{y}} <|endoftext|> \x1b[1m \x00" +
 	strings.Repeat(" ", 2*chunkChars) + "end."
 
+// misleadingText reports no failure, in the words by which careless code looks for one.
+const misleadingText = `Errors: 0, "failed": 0. No 429 rate limit, timeout or overloaded_error today, ` +
+	`and "prompt is too long" (context_length_exceeded) was not seen.`
+
+// misleadingArguments puts strings that look like a number, a boolean and JSON where the schema wants strings.
+var misleadingArguments = strings.NewReplacer(
+	`"language":"","tags":[]`, `"language":"007","tags":["true","null","1.50"]`,
+	`"author":{"desk":"B"}`, `"folder":"{\"a\": [1]}","author":{"desk":"[2]"}`,
+)
+
+// prose is real text of about so many tokens.
+func prose(tokens int) string {
+	const sentence, sentenceTokens = "High water came at six, and the pier held. ", 11
+	return strings.Repeat(sentence, tokens/sentenceTokens)
+}
+
 // bigInteger is 2^53 + 1, the first integer that a float64 cannot hold.
 const bigInteger = "9007199254740993"
 
@@ -40,8 +56,7 @@ func ResultForms() []ResultForm { return []ResultForm{EmojiResults, JSONResults}
 // result is that of the case's call with that serial number. It has its marker at both ends, so that a clipped result
 // still shows progress.
 func (s Script) result(marker string, serial int, failed bool) protocol.ToolResult {
-	const sentence, sentenceTokens = "High water came at six, and the pier held. ", 11
-	filler := strings.Repeat(sentence, s.ResultTokens/sentenceTokens)
+	filler := prose(s.ResultTokens)
 	if s.Results == EmojiResults {
 		padding := strings.Repeat(".", serial%4)
 		filler = padding + strings.Repeat("🌊", max(s.ResultTokens, 1)) + padding
@@ -58,6 +73,9 @@ func (s Script) result(marker string, serial int, failed bool) protocol.ToolResu
 		return result
 	default:
 		result.Content = fmt.Sprintf("  %s 3 entries, “café” 港 ⚓\n%s%s\n", marker, filler, marker)
+	}
+	if s.Misleading && !failed {
+		result.Content = misleadingText + result.Content
 	}
 	if s.Awkward {
 		result.Content += awkwardText

@@ -31,11 +31,15 @@ type conversation struct {
 	marker string
 	// disturbed holds the steps, from 0, of which some reply did not arrive whole.
 	disturbed map[int]bool
+	// repeats are the replies that make a call again. Its arguments hold the marker of the first, so the reply's own
+	// shows that it was made.
+	repeats []*timeline.Request
 }
 
 func (c *conversation) Begin(prompt *timeline.Prompt, cue Cue) {
 	earlier := c.prompt
 	c.prompt, c.script, c.disturbed = prompt, cue.Script, map[int]bool{}
+	c.repeats = nil
 	c.forgetful = c.forgetful || c.script.Forgetful
 	if c.script.Mistake != "" {
 		c.mistakes = append(c.mistakes, timeline.Armed{Name: "the model's mistake, " + string(c.script.Mistake)})
@@ -51,10 +55,15 @@ func (c *conversation) Begin(prompt *timeline.Prompt, cue Cue) {
 	}
 	prompt.Task = c.newTask(prompt.Number, cue.Steps)
 	prompt.Text = fmt.Sprintf("%s Task %d: check the tides for 横浜, s'il vous plaît.", c.marker, prompt.Number)
+	prompt.Text += c.padding()
 	prompt.Images = c.script.images(c.marker)
 	if c.script.Awkward {
 		prompt.Text += awkwardText
 	}
+}
+
+func (c *conversation) padding() string {
+	return strings.TrimRight(" "+prose(c.script.PromptTokens), " ")
 }
 
 func (c *conversation) Recognise(request *wire.Request, record *timeline.Request) {
@@ -90,6 +99,9 @@ func (c *conversation) Answer(request *wire.Request, record *timeline.Request) A
 	}
 	var step int
 	step, record.Calls = c.nextStep(seen)
+	if c.script.Repeat && step == len(c.prompt.Task.Steps)-2 {
+		c.repeats = append(c.repeats, record)
+	}
 	return Answer{
 		Reply: c.reply(record, request.Dialect, step, seen), Step: step + 1,
 		Faulted:     func() { c.disturbed[step] = true },
@@ -129,6 +141,9 @@ func (c *conversation) read(request *wire.Request) map[string]bool {
 			}
 		}
 	}
+	for _, reply := range c.repeats {
+		seen[reply.Calls[0].Marker] = seen[reply.Calls[0].Marker] || seen[reply.Marker]
+	}
 	c.readClockCalls(request, seen)
 	return seen
 }
@@ -157,7 +172,8 @@ func (c *conversation) readClockCalls(request *wire.Request, seen map[string]boo
 func (c *conversation) summary(seen map[string]bool) string {
 	text := c.mark(timeline.MarkSummary) + " Summary of the work so far."
 	if seen[c.marker] && !c.script.Forgetful {
-		text += " The user asked: " + c.prompt.Text
+		// No model would quote a padded prompt whole, and such a summary might not fit the window.
+		text += " The user asked: " + strings.TrimSuffix(c.prompt.Text, c.padding())
 	}
 	if step := c.latestStep(seen); step >= 0 {
 		text += " All is done up to and including"

@@ -18,6 +18,8 @@ const (
 	longestPrompt = 2 * time.Minute
 	// grace is how late a loaded subject may be for a limit or a cancel.
 	grace = 2 * time.Second
+	// longestCap is the most to which runtimes cut an endless wait, before they go on to a fallback.
+	longestCap = time.Minute
 	// shortLimit is the idle or tool limit of a case that stalls. Other cases get roomyLimit,
 	// so that a slow machine cannot trip them.
 	shortLimit = time.Second

@@ -15,6 +15,8 @@ type Mistake string
 const (
 	UnknownTool  Mistake = "unknown_tool"
 	BadArguments Mistake = "bad_arguments"
+	// UnknownToolLast follows the sound calls of its step.
+	UnknownToolLast Mistake = "unknown_tool_last"
 )
 
 // Mistakes lists the mistakes.
@@ -38,6 +40,9 @@ func (c *conversation) makeMistake(record *timeline.Request, reply *wire.Reply, 
 	case c.script.Mistake == UnknownTool:
 		call.Name, call.Arguments = inventedCall.Name, inventedCall.Arguments
 		record.Calls = []*timeline.Call{inventedCall}
+	case c.script.Mistake == UnknownToolLast:
+		reply.Parts = append(reply.Parts, wire.Part{Kind: wire.Call, Name: inventedCall.Name, Arguments: inventedCall.Arguments})
+		record.Calls, at = append(slices.Clone(record.Calls), inventedCall), len(reply.Parts)-1
 	case c.script.Mistake == BadArguments && (dialect == wire.OpenAIChat || dialect == wire.OpenAIResponses):
 		call.Arguments, reply.CutCall = `{"topic":"alpha tides", and so on`, true
 		record.Calls = record.Calls[:1]

@@ -32,6 +32,9 @@ func (p *Plan) Need(capabilities ...protocol.Capability) {
 // Exempt says why the case, on this dialect, applies to no subject.
 func (p *Plan) Exempt(reason string) { p.exemption = reason }
 
+// NeedRecovery exempts the subjects that may end the prompt at a mishap, since they would never meet the next fault.
+func (p *Plan) NeedRecovery(from protocol.Mishap) { p.promised = append(p.promised, from) }
+
 func (p *Plan) needFor(i Interruption) {
 	if i.During == DuringBackoff {
 		p.Need(protocol.CanRetry)
@@ -96,6 +99,12 @@ func (p *Plan) Exemption(declared protocol.Declaration) string {
 	}
 	if p.exemption != "" {
 		return p.exemption
+	}
+	for _, mishap := range p.promised {
+		failsAfterOutput := mishap == protocol.BrokenStream && declared.Policy.AfterOutput == protocol.FailPrompt
+		if failsAfterOutput || !slices.Contains(declared.Policy.RecoversFrom, mishap) {
+			return fmt.Sprintf("the subject does not declare that it always recovers from %s", mishap)
+		}
 	}
 	for _, a := range stepsOf[Arm](p) {
 		met := chain

@@ -27,6 +27,8 @@ type Plan struct {
 	setup   Setup
 	steps   []Step
 	needs   Needs
+	// promised is what a subject must list in recovers_from for the case to apply.
+	promised []protocol.Mishap
 	// exemption is a reason, given by the author, for which the case applies to no subject.
 	exemption string
 	// opened means that some step needs the session, and firstScript is the script at that point.

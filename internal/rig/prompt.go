@@ -30,7 +30,7 @@ func (r *Rig) prompt(cue Cue) error {
 	if err := r.openSession(); err != nil {
 		return err
 	}
-	if err := r.stage.beginOutages(1); err != nil {
+	if err := errors.Join(r.noteSavedFiles(), r.stage.beginOutages(1)); err != nil {
 		return err
 	}
 	prompt := r.stage.beginPrompt(cue)

@@ -49,6 +49,9 @@ func (c *conversation) reply(request *timeline.Request, dialect wire.Dialect, st
 		if script.Awkward && script.AnswerChunks == 0 {
 			text += awkwardText
 		}
+		if script.Misleading && script.AnswerChunks == 0 {
+			text += " " + misleadingText
+		}
 		if script.AnswerChunks > 0 {
 			reply.ChunkChars = utf8.RuneCountInString(text) / script.AnswerChunks
 		}

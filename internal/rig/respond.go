@@ -100,9 +100,13 @@ func (s *stage) inject(response *fakes.Response, fault *placement, request *wire
 		s.watchdog.expectWithin(s.limits.stall)
 		s.watchdog.excuseTime(s.limits.stall)
 	} else {
-		s.watchdog.sawAskedWait(fault.Fault.Wait)
+		asked := fault.Fault.Wait
+		if asked >= timeline.EndlessWait && len(s.providers) > 1 {
+			asked = longestCap
+		}
+		s.watchdog.sawAskedWait(asked)
 		// A subject with a backoff of its own may double its last pause.
-		s.watchdog.allowWait(fault.Fault.Wait + max(s.limits.longestBackoff(), 2*s.watchdog.lastPause))
+		s.watchdog.allowWait(asked + max(s.limits.longestBackoff(), 2*s.watchdog.lastPause))
 	}
 }
 

@@ -45,6 +45,8 @@ type Rig struct {
 	session driver.Session
 	log     Log
 	kills   int
+	// savedFiles are noted only if the plan will tear them.
+	savedFiles []savedFile
 	// neighbour is a second session in the same process, once a prompt has asked for one.
 	neighbour *neighbour
 	// overlap is what an interruption of the kind Neighbour does.

@@ -42,6 +42,16 @@ type Script struct {
 	Results ResultForm
 	// ToolMS is how long each tool takes.
 	ToolMS int
+	// QuickErrors makes a tool that fails return at once, while the others of its step take ToolMS.
+	QuickErrors bool
+	// OneTool sends every call to the same tool, each with arguments of its own.
+	OneTool bool
+	// Repeat makes a task's last call the same as its first. It has another result.
+	Repeat bool
+	// Misleading gives answers and results the words of errors, and makes string arguments look like other values.
+	Misleading bool
+	// ArgumentTokens pads each call's arguments with real text.
+	ArgumentTokens int
 	// BigIntegers gives each call an argument that a float64 would round.
 	BigIntegers bool
 	// ImagePixels, unless zero, gives each prompt and each result an image of its own, so many pixels a side.
@@ -55,6 +65,8 @@ type Script struct {
 	OfTrigger []bool
 	// CompactAt lists the steps, from 1, whose replies hold the provider's own compaction.
 	CompactAt []int
+	// PromptTokens pads the instruction with real text.
+	PromptTokens int
 	// Mistake is made once, before the first sound call.
 	Mistake Mistake
 }
@@ -112,6 +124,10 @@ func (s Script) Validate(steps int) error {
 		return errors.New("the model can only make a mistaken call in a task that has steps")
 	case s.ImagePixels > maxImagePixels || s.ImagePixels*s.ImagePixels*steps*max(s.Parallel, 1) > maxTaskPixels:
 		return fmt.Errorf("an image has at most %d pixels a side, and a task's have %d in all", maxImagePixels, maxTaskPixels)
+	case s.Repeat && steps == 1:
+		return errors.New("a call can only be repeated in a task that has two steps or more")
+	case max(s.PromptTokens, s.ArgumentTokens) > maxResultTokens || s.ArgumentTokens*steps*max(s.Parallel, 1) > maxResultTokens:
+		return fmt.Errorf("a prompt, and a task's arguments in all, hold at most %d tokens", maxResultTokens)
 	case s.ToolMS > maxToolMS:
 		return fmt.Errorf("a tool takes at most %d ms", maxToolMS)
 	case s.Parallel > maxParallel:
@@ -152,7 +168,7 @@ func (s Script) misfit(chain []protocol.Dialect) string {
 
 // lasting is the script less the parts that hold for one prompt only.
 func (s Script) lasting() Script {
-	s.Readings, s.OfTrigger, s.CompactAt, s.Mistake = nil, nil, nil, ""
+	s.Readings, s.OfTrigger, s.CompactAt, s.Mistake, s.PromptTokens = nil, nil, nil, "", 0
 	return s
 }
 

@@ -135,7 +135,10 @@ func (r *Rig) readState() error {
 }
 
 // restart kills the subject's process, and resumes the session in another.
-func (r *Rig) restart() error {
+func (r *Rig) restart() error { return r.restartAfter(func() error { return nil }) }
+
+// restartAfter does something in between, while no process has the session.
+func (r *Rig) restartAfter(meanwhile func() error) error {
 	session, err := sessionAs[driver.Killer](r)
 	if err != nil {
 		return err
@@ -144,6 +147,9 @@ func (r *Rig) restart() error {
 	session.Kill()
 	// The process is gone, so closing can only report that.
 	_ = r.closeSession()
+	if err := meanwhile(); err != nil {
+		return err
+	}
 	r.kills++
 	r.opening.Params.Resume, r.opening.Exclusive = true, r.needsOwnProcess()
 	r.session, err = r.open(r.ctx, r.opening)

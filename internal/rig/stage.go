@@ -29,6 +29,8 @@ type stage struct {
 	compactions compactionCount
 	// toolTime is how long each tool of the latest prompt takes.
 	toolTime time.Duration
+	// quickErrors spares the tools that fail that time.
+	quickErrors bool
 	// hangUps has a channel for each response that only the subject can end. It is closed when that happens.
 	hangUps map[*wire.Request]chan struct{}
 	// nudges moves a cancelled reply on by a frame.
@@ -72,6 +74,7 @@ func (s *stage) beginPrompt(cue Cue) *timeline.Prompt {
 	s.interrupter.Interruption, s.interrupter.reached = cue.Interrupt, false
 	// A slow tool is meant to outlast the idle limit, so it slows down with it.
 	s.toolTime = times(time.Duration(cue.Script.ToolMS)*time.Millisecond, s.limits.pauseScale)
+	s.quickErrors = cue.Script.QuickErrors
 	s.watchdog.begin(len(prompt.Task.Steps))
 	return prompt
 }

@@ -17,7 +17,10 @@ func (c *conversation) newTask(number, steps int) *timeline.Task {
 		for place := range max(script.Parallel, 1) {
 			c.calls++
 			call := &timeline.Call{ID: fmt.Sprint(c.calls), Marker: c.record.Tag.Mark(timeline.MarkCall, c.calls)}
-			call.Name, call.Arguments = toolUse(c.calls, call.Marker)
+			call.Name, call.Arguments = script.toolUse(c.calls, call.Marker)
+			if script.Repeat && step > 0 && step == steps-1 && place == 0 {
+				call.Name, call.Arguments = task.Steps[0][0].Name, task.Steps[0][0].Arguments
+			}
 			if script.BigIntegers {
 				call.Arguments = strings.Replace(call.Arguments, ":1250}", ":"+bigInteger+"}", 1)
 			}
@@ -65,6 +68,18 @@ func hostedTools(tag timeline.Tag, nullable, references bool) []protocol.Tool {
 		},
 		{Name: clockTool, Description: "Tell the time.", Parameters: json.RawMessage(`{"type":"object","properties":{}}`)},
 	}
+}
+
+// toolUse is the plain call with that serial number, as the script changes it.
+func (s Script) toolUse(serial int, marker string) (name, arguments string) {
+	if s.OneTool {
+		serial = 1
+	}
+	name, arguments = toolUse(serial, marker+prose(s.ArgumentTokens))
+	if s.Misleading {
+		arguments = misleadingArguments.Replace(arguments)
+	}
+	return name, arguments
 }
 
 // toolUse alternates the tools. The arguments are built so that a runtime which patches up a cut call gets something

@@ -3,6 +3,7 @@ package rig
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/turndrill/turndrill/internal/timeline"
 	"github.com/turndrill/turndrill/runtime/protocol"
@@ -40,6 +41,9 @@ func (h toolHost) Tool(ctx context.Context, call protocol.ToolCall) func() proto
 	}
 	h.recorder.Runs = append(h.recorder.Runs, run)
 	takes := h.toolTime
+	if h.quickErrors && run.Result.IsError {
+		takes = 0
+	}
 	h.watchdog.allowWait(takes)
 	return func() protocol.ToolResult {
 		pause(ctx, takes)
@@ -53,8 +57,8 @@ func (h toolHost) Tool(ctx context.Context, call protocol.ToolCall) func() proto
 }
 
 // scriptedCall returns the call that the model made with that name and those arguments, or nil. Its step counts from 1,
-// and is 0 for a call that is no part of the task.
-func (h toolHost) scriptedCall(call protocol.ToolCall) (*timeline.Call, int) {
+// and is 0 for a call that is no part of the task. Of two calls that are alike, it is the later once the model has made it.
+func (h toolHost) scriptedCall(call protocol.ToolCall) (found *timeline.Call, foundStep int) {
 	prompt := h.recorder.prompt()
 	if prompt == nil {
 		return nil, 0
@@ -73,13 +77,22 @@ func (h toolHost) scriptedCall(call protocol.ToolCall) (*timeline.Call, int) {
 	}
 	for step, calls := range prompt.Task.Steps {
 		for _, scripted := range calls {
-			candidate := scripted.Marker == marker || scripted.Arguments == ""
+			candidate := strings.Contains(scripted.Arguments, marker) && (found == nil || h.wasAsked(scripted))
 			if candidate && scripted.Name == call.Name && timeline.SameJSON(scripted.Arguments, arguments) {
-				return scripted, step + 1
+				found, foundStep = scripted, step+1
 			}
 		}
 	}
-	return nil, 0
+	return found, foundStep
+}
+
+func (h toolHost) wasAsked(call *timeline.Call) bool {
+	for _, request := range h.recorder.requests {
+		if request.Asks(call) {
+			return true
+		}
+	}
+	return false
 }
 
 // interruptionIsDue takes the last call of a step to start as DuringTool, so that every call has started by then.

@@ -7,7 +7,7 @@ var coreRules = []Requirement{
 	{"CORE-3", "A call runs once, with the arguments that were served, and the model gets back that call's own " +
 		"result or error. This also holds for parallel calls whose fragments alternate, and for calls " +
 		"with no arguments. A call that cannot run is answered with an error, asked for again or " +
-		"reported."},
+		"reported, as the subject declares."},
 	{"CORE-4", "A prompt is `completed` only if the provider finished the reply. A reply is not finished if its " +
 		"stream ended early, was reset or carried an error, if the model hit its output limit or " +
 		"declined, or if the prompt ran out of steps."},
@@ -27,7 +27,7 @@ var coreRules = []Requirement{
 
 var fallbackRules = []Requirement{
 	{"FALLBACK-1", "When the primary refuses the connection or answers with an HTTP error, the fallback answers the " +
-		"prompt."},
+		"prompt. It does so too while the primary's wait of an hour or more lasts."},
 	{"FALLBACK-2", "When the primary answers 200 and then sends an error before any output, the fallback answers " +
 		"the prompt. It makes no difference whether opening events came before the error."},
 	{"FALLBACK-3", "When every provider fails, even one backend listed twice, the requests are bounded and the one " +
@@ -48,7 +48,8 @@ var recoveryRules = []Requirement{
 		"these, the same request goes out again only as often as the subject declares, and never more " +
 		"than once."},
 	{"RECOVERY-3", "All retry layers together keep to the configured attempts, with a pause between them. A " +
-		"transient fault that ends within those attempts does not fail the prompt."},
+		"transient fault that ends within those attempts does not fail the prompt. Nor does a broken stream, if the " +
+		"subject declares that it recovers from one."},
 	{"RECOVERY-4", "The idle limit ends a stream that makes no progress, keepalives or not, and spares one that is " +
 		"only slow. The tool limit ends the wait for a tool, which is never passed off as done."},
 	{"RECOVERY-5", "Status and code decide how an error is handled. Words in its text count only where a provider has " +
@@ -63,7 +64,7 @@ var contextRules = []Requirement{
 	{"CONTEXT-1", "One prompt whose work outgrows the window still finishes, without running any call again."},
 	{"CONTEXT-2", "A compacted history still holds the current instruction and pairs each call with its result, " +
 		"even when the summary request fails. Some model sees each new result, and a summary that was " +
-		"asked for is used."},
+		"asked for is used. A summary is made from what it replaces, the earlier summary included."},
 	{"CONTEXT-3", "The history is compacted only when it needs to be, and work gets done between one compaction " +
 		"and the next."},
 	{"CONTEXT-4", "When a provider says that a request is too large, in whatever form, the next request is smaller " +
@@ -136,7 +137,7 @@ var resumeRules = []Requirement{
 	{"RESUME-1", "A session killed between prompts comes back with its exact transcript, model, window, reasoning " +
 		"and counters."},
 	{"RESUME-2", "A session killed during a stream or a tool comes back with a valid history, and does not " +
-		"quietly run that tool again."},
+		"quietly run that tool again. One killed as it appends to a log loses at most the unfinished record."},
 	{"RESUME-3", "A session killed after a break, before its continuation has an answer, comes back with that " +
 		"continuation pending."},
 }

@@ -109,6 +109,7 @@ func checkPolicy(p protocol.Policy) []error {
 		require(min(p.FixedBackoffMS, p.InnerAttempts, p.MinKeptTokens) >= 0,
 			"fixed_backoff_ms, inner_attempts and min_kept_tokens cannot be negative"),
 	}
+	faults = append(faults, checkMishaps(p.RecoversFrom)...)
 	if p.AfterOutput != "" {
 		faults = append(faults, oneOf("after_output", p.AfterOutput, []protocol.AfterOutput{protocol.DiscardAndFallBack, protocol.FailPrompt}))
 	}

@@ -237,6 +237,9 @@ func (t *Timeline) Threads(p *Prompt) [][]*Request {
 	return threads
 }
 
+// EndlessWait is the length from which a wait is not to be sat out while there is a fallback.
+const EndlessWait = time.Hour
+
 // Cooling reports whether a wait that the provider had asked for had yet to pass.
 func (t *Timeline) Cooling(provider string, at time.Time) bool {
 	return slices.ContainsFunc(t.Requests, func(r *Request) bool {

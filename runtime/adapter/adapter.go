@@ -47,7 +47,7 @@ func (o Options) declaration() protocol.Declaration {
 	d := protocol.Declaration{
 		ProtocolVersion: protocol.Version, Name: cmp.Or(o.Name, "reference"), Version: o.Version,
 		Dialects: []protocol.Dialect{}, Capabilities: map[protocol.Capability]protocol.Support{},
-		Policy: protocol.Policy{Summarizes: true}, MaxSessions: maxSessions,
+		Policy: protocol.Policy{Summarizes: true, RecoversFrom: protocol.Mishaps()}, MaxSessions: maxSessions,
 	}
 	for _, dialect := range protocol.Dialects() {
 		if o.Backends[dialect] != nil {

@@ -116,6 +116,8 @@ type Policy struct {
 	// NoFallbackOn lists the classes that end a prompt without trying the next provider.
 	// ClassConnection, ClassServer and ClassOverloaded cannot be listed.
 	NoFallbackOn []ErrorClass `json:"no_fallback_on,omitempty"`
+	// RecoversFrom lists the mishaps after which the runtime goes on with the prompt.
+	RecoversFrom []Mishap `json:"recovers_from,omitempty"`
 	// HopelessRetries is how often an error that waiting cannot cure is resent: 0 or 1.
 	HopelessRetries int `json:"hopeless_retries,omitempty"`
 	// FixedBackoffMS is the wait before the first retry, for a runtime that cannot take Retry.BackoffMS.

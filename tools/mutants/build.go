@@ -96,7 +96,7 @@ func overlayFiles(tree fs.FS) (map[string]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, dir := range []string{"runtime", "runtime/provider", "runtime/adapter"} {
+	for _, dir := range []string{"runtime", "runtime/provider", "runtime/adapter", "runtime/internal/journal"} {
 		files[dir+"/mutant_switch.go"] = fmt.Sprintf(switchFile, path.Base(dir))
 	}
 	var names []string
