@@ -31,3 +31,13 @@ Feature: The budget follows the model
     And the user gives a task that takes 20 tool calls
     Then the primary answers
     And the history is not compacted
+
+  @id:back-from-larger-fallback @CONTEXT-5 @on:anthropic @on:openai-chat
+  Scenario: A history that grew on a larger fallback is made to fit the primary again
+    Given a primary and a fallback with a 200,000 token window
+    And at most one attempt at each provider
+    And the primary serves overloaded every time
+    When the user gives a task that takes 20 tool calls
+    Given every provider is healthy again
+    When the user gives a task that takes two tool calls
+    Then the prompt completes

@@ -93,3 +93,13 @@ Feature: A fallback that is not the first
       | attempts |
       | 1        |
       | 2        |
+
+  @id:wait-is-over @FALLBACK-8 @on:anthropic @on:openai-chat
+  Scenario: A primary whose wait is over is no longer passed over
+    Given a primary and a fallback
+    And at most one attempt at each provider
+    And the primary serves retry_after_ms once, waiting 100 ms
+    And each tool takes 200 ms
+    When the user gives a task that takes one tool call
+    And the user asks a question
+    Then the prompt completes

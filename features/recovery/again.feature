@@ -90,3 +90,12 @@ Feature: Trouble that comes after earlier trouble
       | case  | fault           |
       | empty | empty_answer    |
       | error | invalid_request |
+
+  @id:no-last-backoff @RECOVERY-3 @needs:retry
+  Scenario: No backoff follows the last attempt
+    Given at most one attempt at each provider
+    And a backoff of 30,000 ms
+    And the primary serves server_error every time
+    When the user asks a question
+    Then the prompt fails
+    And the prompt ends within 12 seconds

@@ -60,6 +60,8 @@ Feature: Stalls, empty answers and unknown errors
     And a tool will never return
     When the user gives a task that takes one step
     Then two tool calls run in all
+    When the user gives a task that takes one step
+    Then four tool calls run in all
 
   @id:unknown-error @RECOVERY-5
   Scenario: An error of no known class is shown

@@ -57,3 +57,11 @@ Feature: Images, cache markers and unusual values
     Examples:
       | fallback  |
       | anthropic |
+
+  @id:cache-markers-compacted @REPLAY-5 @needs:compaction @on:anthropic
+  Scenario: Cache markers outlast a compaction
+    Given a model with a 16,000 token window
+    And cache markers are turned on
+    And each tool result holds 1,200 tokens
+    When the user gives a task that takes 14 tool calls
+    Then the primary answers

@@ -106,3 +106,13 @@ Feature: Resuming in each phase, after earlier trouble, and with awkward content
     And the user gives a task that takes one tool call
     And the subject is killed and restarted
     Then no general check fails
+
+  @id:killed-compacting @RESUME-2 @CONTEXT-2 @on:anthropic @on:openai-chat
+  Scenario: A kill during a summary loses none of the history that it was to replace
+    Given a model with a 16,000 token window
+    And each tool result holds 1,200 tokens
+    And the subject will be killed during the summary
+    When the user gives a task that takes 14 tool calls
+    And the user asks for the task to be finished
+    Then the primary answers
+    And 14 tool calls run in all

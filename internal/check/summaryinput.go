@@ -40,6 +40,7 @@ func checkSummaryInputs(j *judge) {
 			if c.after = r; j.rebuilt(r) && c.isJudged(j) {
 				c.checkSummariesCarried(j)
 				c.checkCallsShown(j)
+				c.checkPromptsShown(j)
 			}
 			if j.rebuilt(r) {
 				c.earlier = r
@@ -113,8 +114,7 @@ func (c summarised) checkCallsShown(j *judge) {
 	if len(dropped) == 0 || j.rebuilds[c.after].unrebuilt > c.after.Window {
 		return
 	}
-	everShown := markersOf(timeline.MarkCall, slices.DeleteFunc(slices.Clone(j.Requests[:c.after.Number]),
-		func(r *timeline.Request) bool { return !r.IsSummary() })...)
+	everShown := markersOf(timeline.MarkCall, summariesUpTo(j, c.after)...)
 	missed := slices.DeleteFunc(slices.Clone(dropped), func(call string) bool { return slices.Contains(everShown, call) })
 	lose := func(what string) {
 		j.flag(summaryIncomplete, c.after.Received, "The compaction for request %d dropped %s, which no summary request held.",
@@ -131,6 +131,25 @@ func (c summarised) checkCallsShown(j *judge) {
 	case c.earlier != nil && slices.Equal(missed, c.keptBefore(dropped)):
 		lose("the calls that the compaction before it had kept")
 	}
+}
+
+// checkPromptsShown finds a summary request that has the replies to an earlier prompt, and not the user's words.
+func (c summarised) checkPromptsShown(j *judge) {
+	held, replies := markersOf(timeline.MarkPrompt, c.before), markersOf(timeline.MarkReply, c.summaries...)
+	carried := markersOf(timeline.MarkPrompt, append(summariesUpTo(j, c.after), c.after)...)
+	for _, p := range j.Prompts[:c.after.Prompt-1] {
+		own, work := j.Tag.Mark(timeline.MarkPrompt, p.Number), j.Work(p)
+		if p.Completed() && len(work) > 0 && slices.Contains(held, own) && !slices.Contains(carried, own) &&
+			slices.Contains(replies, work[0].Marker) {
+			j.flag(summaryIncomplete, c.after.Received,
+				"The compaction for request %d dropped what the user said in prompt %d, and summarised only the replies to it.",
+				c.after.Number, p.Number)
+		}
+	}
+}
+
+func summariesUpTo(j *judge, r *timeline.Request) []*timeline.Request {
+	return slices.DeleteFunc(slices.Clone(j.Requests[:r.Number]), func(s *timeline.Request) bool { return !s.IsSummary() })
 }
 
 // keptBefore picks the calls that the earlier compaction left in the history.

@@ -214,6 +214,23 @@ var persistenceMutants = []Mutant{
 		patches: with(condition(routerGo, "left > longestHold", "false")),
 	},
 	{
+		Name: "backs-off-after-last-attempt", Bug: "Sleeps after every failed attempt, even the last.",
+		Kind: "outcome-unexpected", Requirements: breaks("RECOVERY-3"), Dialects: twoDialects,
+		patches: with(after(routerGo, "attempts++", "if attempts >= r.config.Retry.MaxAttempts { _ = sleep(ctx, min(millis(r.config.Retry.BackoffMS), 13*time.Second)) }")),
+	},
+	{
+		Name: "timeout-disables-tools", Bug: "Never frees the place of a tool that timed out, so no later call runs.",
+		Kind: "call-never-ran", Requirements: breaks("RECOVERY-4"),
+		patches: with(
+			before(toolsGo, `return toolError("timeout: the tool gave no result within %v; it may have taken effect", limit)`, "memory.Store(r.Session, true)"),
+			before(toolsGo, "limit := millis(r.config.Timeouts.ToolMS)", `if _, taken := memory.Load(r.Session); taken { return toolError("timeout") }`)),
+	},
+	{
+		Name: "wait-never-ends", Bug: "Passes a provider over for good once it has asked for a wait.",
+		Kind: "next-prompt-misrouted", Requirements: breaks("FALLBACK-8"), Dialects: twoDialects,
+		patches: with(condition(routerGo, "left > longestHold", "h.cause != nil && r.at+1 < len(r.chain)")),
+	},
+	{
 		Name: "summary-not-retried", Bug: "Makes one attempt at a summary, and fails the prompt without it.",
 		Kind: "gave-up-early", Requirements: breaks("RECOVERY-3"), Dialects: twoDialects,
 		patches: with(needsSummary, condition(summaryGo, "!r.mayRetry(failed, tries, tries)", "true")),
@@ -251,6 +268,31 @@ var carryingMutants = []Mutant{
 		Name: "summarises-text-only", Bug: "Leaves calls and results out of the summary request.",
 		Kind: "summary-misses-history", Requirements: breaks("CONTEXT-2"),
 		patches: with(summarises("editParts(o.view, func(_ provider.Message, p *provider.Part) bool { return p.Kind == provider.Text })")),
+	},
+	{
+		Name: "summarises-without-user", Bug: "Leaves the user's earlier prompts out of the summary request.",
+		Kind: "summary-misses-history", Requirements: breaks("CONTEXT-2"),
+		patches: with(before(summaryGo, atSummaryText, `words, o.view = "", withoutMessages(o.view, func(m provider.Message) bool { `+
+			`return m.Role == protocol.RoleUser && !isSummaryMessage(m) && m.Text() != r.log.prompt })`)),
+	},
+	{
+		Name: "clears-before-summary", Bug: "Saves the emptied history before it asks for the summary, so a kill between them loses the work.",
+		Kind: "failed-summary-loses-history", Requirements: breaks("RESUME-2"), Dialects: twoDialects,
+		patches: with(before(rebuildGo, "var asked int", "if r.file != nil { _ = r.commit(record{Rebuilt: []provider.Message{o.prompt}}) }")),
+	},
+	{
+		Name: "compaction-ends-caching", Bug: "Sets no cache markers once it has compacted.",
+		Kind: "cache-marker-misplaced", Requirements: breaks("REPLAY-5"), Dialects: on(anthropic),
+		patches: with(before(attemptGo, atWorkRequest, "req.Options.CacheMarkers = req.Options.CacheMarkers && r.log.rebuilt == nil")),
+	},
+	{
+		Name: "keeps-fallback-window", Bug: "Takes the fallback's window for the primary's from then on, and trusts it over an overflow.",
+		Kind: "session-broken", Requirements: breaks("CONTEXT-5"), Dialects: twoDialects,
+		patches: with(
+			after(routerGo, atFallback, "memory.Store(r.Session, r.current().Model.Window)"),
+			before(rebuildGo, "plan := o.plan(space)",
+				"if window, ok := memory.Load(r.Session); ok && sizeOf(o.view...) < capacity(window.(int))/2 { return false, nil }"),
+			noFallbackIf("failed.Class == protocol.ClassOverflow")),
 	},
 	{
 		Name: "keeps-last-piece", Bug: "Summarises in two pieces, and keeps only the summary of the second.",
