@@ -114,11 +114,6 @@ Feature: The shapes that a healthy reply takes
       | case          | variation     |
       | sparse-chunks | sparse_chunks |
 
-    @on:openai-chat
-    Examples:
-      | case         | variation    |
-      | empty-fields | empty_fields |
-
   # Two steps, so that an id which is unique only within its reply comes twice.
   @id:vendor @CORE-7
   Scenario Outline: A compatible vendor or gateway is inconsistent, and the content is what counts
@@ -153,6 +148,7 @@ Feature: The shapes that a healthy reply takes
       | repeated-names    | repeated_names    |
       | blank-names       | blank_names       |
       | reused-call-ids   | reused_call_ids   |
+      | empty-fields      | empty_fields      |
       | stop-twice        | stop_twice        |
       | late-text         | late_text         |
 

@@ -110,7 +110,7 @@ var vendorMutants = []Mutant{
 	{
 		Name: "empty-calls-hide-text", Bug: "Takes a delta with an empty list of calls for one that has no text.",
 		Kind: "legal-stream-rejected", Requirements: breaks("CORE-7"), Dialects: on(chat),
-		FoundBy: scenarios("core/reasoning-content-shape-empty-fields", "core/no-arguments-shape-empty-fields"),
+		FoundBy: scenarios("core/reasoning-content-shape-empty-fields", "core/vendor-empty-fields"),
 		patches: with(before(chatGo, atChatText,
 			`if c.Delta.ToolCalls != nil && len(c.Delta.ToolCalls) == 0 { c.Delta.Content = "" }`)),
 	},
