@@ -5,12 +5,12 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
-	"slices"
 	"strings"
 )
 
@@ -47,6 +47,8 @@ type call struct {
 		Name      string `json:"name"`
 		Arguments string `json:"arguments"`
 	} `json:"function"`
+	// Extra holds Google's signature, which it wants back.
+	Extra json.RawMessage `json:"extra_content,omitempty"`
 }
 
 func newAgent(baseURL, key, system string) *agent {
@@ -105,10 +107,12 @@ func (a *agent) reply(ctx context.Context, model string) (message, error) {
 
 func (a *agent) read(lines *bufio.Scanner) (message, error) {
 	reply, reason, byIndex := message{Role: "assistant"}, "", map[int]int{}
-	for lines.Scan() {
-		data, ok := strings.CutPrefix(lines.Text(), "data:")
-		if !ok || strings.TrimSpace(data) == "[DONE]" {
-			continue
+	for data := ""; strings.TrimSpace(data) != "[DONE]" && lines.Scan(); {
+		if rest, ok := strings.CutPrefix(lines.Text(), "data:"); ok {
+			data += rest
+		}
+		if lines.Text() != "" || data == "" {
+			continue // a blank line ends an event
 		}
 		var chunk struct {
 			Error   *struct{ Message string }
@@ -120,7 +124,7 @@ func (a *agent) read(lines *bufio.Scanner) (message, error) {
 		if err := json.Unmarshal([]byte(data), &chunk); err != nil {
 			return reply, err
 		}
-		if chunk.Error != nil {
+		if data = ""; chunk.Error != nil {
 			return reply, errors.New(chunk.Error.Message)
 		}
 		for _, choice := range chunk.Choices {
@@ -139,12 +143,14 @@ func (m *message) add(delta message, byIndex map[int]int) {
 	m.Content += delta.Content
 	m.Reasoning += delta.Reasoning
 	for _, piece := range delta.Calls {
-		// A new id starts a call. Vendors do not agree on how to number them.
-		if piece.ID != "" && !slices.ContainsFunc(m.Calls, func(c call) bool { return c.ID == piece.ID }) {
-			byIndex[piece.Index] = len(m.Calls)
-			m.Calls = append(m.Calls, call{ID: piece.ID, Type: "function", Function: piece.Function})
-		} else if at, ok := byIndex[piece.Index]; ok {
+		// A new index or id starts a call. Vendors do not agree on how to number them.
+		if at, ok := byIndex[piece.Index]; ok && (piece.ID == "" || piece.ID == m.Calls[at].ID) {
+			m.Calls[at].Function.Name = cmp.Or(m.Calls[at].Function.Name, piece.Function.Name)
 			m.Calls[at].Function.Arguments += piece.Function.Arguments
+		} else {
+			byIndex[piece.Index] = len(m.Calls)
+			id := cmp.Or(piece.ID, "call_"+rand.Text())
+			m.Calls = append(m.Calls, call{ID: id, Type: "function", Function: piece.Function, Extra: piece.Extra})
 		}
 	}
 }

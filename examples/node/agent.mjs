@@ -3,7 +3,7 @@ import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
 
 /**
- * @typedef {{id: string, type: "function", function: {name: string, arguments: string}}} Call
+ * @typedef {{id: string, type: "function", function: {name: string, arguments: string}, extra_content?: unknown}} Call
  * @typedef {{role: string, content: string, reasoning_content?: string, tool_calls?: Call[], tool_call_id?: string}} Message
  * @typedef {object} Options
  * @property {string} model
@@ -52,14 +52,15 @@ export class Agent {
       options.show?.(delta.content ?? "");
       reply.content += delta.content ?? "";
       if (delta.reasoning_content) reply.reasoning_content = (reply.reasoning_content ?? "") + delta.reasoning_content;
-      for (const { index, id, function: piece } of delta.tool_calls ?? []) {
-        reply.tool_calls ??= [];
-        // A new id starts a call. Vendors do not agree on how to number them.
-        if (id && reply.tool_calls.every((call) => call.id !== id)) {
-          byIndex.set(index, { name: piece.name, arguments: "" });
-          reply.tool_calls.push({ id, type: "function", function: byIndex.get(index) });
+      for (const { index, id, function: piece, extra_content } of delta.tool_calls ?? []) {
+        // A new index or id starts a call. Vendors do not agree on how to number them.
+        if (!byIndex.has(index) || (id && id !== byIndex.get(index).id)) {
+          // extra_content holds Google's signature, which it wants back.
+          byIndex.set(index, { id: id ?? "", type: "function", function: { name: "", arguments: "" }, extra_content });
+          (reply.tool_calls ??= []).push(byIndex.get(index));
         }
-        byIndex.get(index).arguments += piece.arguments ?? "";
+        byIndex.get(index).function.name ||= piece.name ?? "";
+        byIndex.get(index).function.arguments += piece.arguments ?? "";
       }
     }
     if (["stop", "tool_calls"].includes(reason) && (reply.content.trim() || reply.tool_calls)) return reply;
@@ -78,9 +79,15 @@ export class Agent {
       const said = (await response.text()).replaceAll(this.key, "[key]"); // gateways quote a refused key
       throw new Error(`HTTP ${response.status}: ${said}`);
     }
-    for await (const line of createInterface({ input: Readable.from(response.body).on("error", () => {}) })) {
-      if (!line.startsWith("data:") || line.slice(5).trim() === "[DONE]") continue;
-      const chunk = JSON.parse(line.slice(5));
+    // The connection may still fail after the loop has left it.
+    const input = Readable.from(response.body).on("error", () => {});
+    let data = "";
+    for await (const line of createInterface({ input }).on("error", () => {})) {
+      if (line.startsWith("data:")) data += line.slice(5);
+      if (data.trim() === "[DONE]") return;
+      if (line || !data) continue; // a blank line ends an event
+      const chunk = JSON.parse(data);
+      data = "";
       if (chunk.error) throw new Error(chunk.error.message);
       yield* chunk.choices;
     }

@@ -44,12 +44,16 @@ class Agent:
                 if delta.get(field):
                     reply[field] = reply.get(field, "") + delta[field]
             for piece in delta.get("tool_calls") or []:
-                # A new id starts a call. Vendors do not agree on how to number them.
-                if piece.get("id") and all(piece["id"] != call["id"] for call in calls):
-                    function = {"name": piece["function"]["name"], "arguments": ""}
-                    calls.append({"id": piece["id"], "type": "function", "function": function})
-                    by_index[piece.get("index")] = function
-                by_index[piece.get("index")]["arguments"] += piece["function"].get("arguments") or ""
+                # A new index or id starts a call. Vendors do not agree on how to number them.
+                call = by_index.get(piece.get("index"))
+                if call is None or piece.get("id") not in (None, "", call["id"]):
+                    call = {"id": piece.get("id") or "", "type": "function", "function": {"name": "", "arguments": ""}}
+                    if "extra_content" in piece:  # Google's signature, which it wants back
+                        call["extra_content"] = piece["extra_content"]
+                    calls.append(call)
+                    by_index[piece.get("index")] = call
+                call["function"]["name"] = piece["function"].get("name") or call["function"]["name"]
+                call["function"]["arguments"] += piece["function"].get("arguments") or ""
         if reason not in ("stop", "tool_calls") or not (reply["content"].strip() or calls):
             raise Unfinished(f"no whole answer (finish reason: {reason})")
         return {**reply, "tool_calls": calls} if calls else reply
@@ -64,9 +68,14 @@ class Agent:
         headers = {"Authorization": f"Bearer {self.key}", "Content-Type": "application/json"}
         try:
             with urllib.request.urlopen(urllib.request.Request(self.url, json.dumps(body).encode(), headers)) as lines:
+                data = b""
                 for line in lines:
-                    if line.startswith(b"data:") and line[5:].strip() != b"[DONE]":
-                        chunk = json.loads(line[5:])
+                    if line.startswith(b"data:"):
+                        data += line[5:]
+                    elif data.strip() == b"[DONE]":
+                        return
+                    elif data and not line.strip():  # a blank line ends an event
+                        chunk, data = json.loads(data), b""
                         if "error" in chunk:
                             raise RuntimeError(chunk["error"]["message"])
                         yield from chunk["choices"]
