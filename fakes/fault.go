@@ -120,6 +120,11 @@ func (d *Delivery) Fail(l Landing, e wire.Error) {
 	d.settle(0)
 	d.strike(l, func() {
 		d.sendExtra(d.closingHalf(d.framed(d.codec.ErrorEvent(e, d.plan, d.plan.Stride*d.at.frames))))
+		if d.req.Dialect == wire.OpenAIResponses && e.Form == "" {
+			// OpenAI follows its error event with the failed response, which is all that some clients read.
+			e.Form = wire.FormFailed
+			d.sendExtra(d.framed(d.codec.ErrorEvent(e, d.plan, d.plan.Stride*d.at.frames+1)))
+		}
 		if e.Form == wire.FormChunk {
 			d.sendLastFrame()
 		}

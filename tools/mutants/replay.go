@@ -172,4 +172,11 @@ var replayMutants = []Mutant{
 		Requirements: breaks("REPLAY-4"), Dialects: on(gemini),
 		patches: with(before(transcriptGo, "t.prompt, t.armed, t.awaited = r.Prompt, contextBreak{}, nil", "t.callIDs = nil")),
 	},
+	{
+		Name: "keeps-early-reasoning", Bug: "Keeps the encrypted reasoning of an item as it was added, before the model had thought.",
+		Kind:         "reasoning-not-returned",
+		Requirements: breaks("REPLAY-2"), Dialects: on(responses), FoundBy: scenarios("replay/reasoning-signed"),
+		patches: with(before(responsesGo, "draft.item, draft.done =",
+			`if draft.item.EncryptedContent != "" { f.Item.EncryptedContent = draft.item.EncryptedContent }`)),
+	},
 }

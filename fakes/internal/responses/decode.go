@@ -232,7 +232,9 @@ func (d *decoder) notStored(id string) *dialect.Refusal {
 func (d *decoder) encrypted(kind wire.Kind, value jsontree.Value) ([]wire.Part, *dialect.Refusal) {
 	part := readItem(value)
 	part.Signature = strings.TrimPrefix(part.Signature, reencrypted)
-	if (part.Signature != "" || kind == wire.Compaction) && d.Verify(part.Signature, claim(kind)) != dialect.Valid {
+	// The partial copy is taken, and stays marked, since the model's thoughts are not in it.
+	issuedAs := strings.TrimPrefix(part.Signature, partial)
+	if (part.Signature != "" || kind == wire.Compaction) && d.Verify(issuedAs, claim(kind)) != dialect.Valid {
 		const shown = 4
 		blob := part.Signature
 		if len(blob) > 2*shown {
@@ -242,7 +244,7 @@ func (d *decoder) encrypted(kind wire.Kind, value jsontree.Value) ([]wire.Part, 
 			"The encrypted content %s could not be verified. Reason: Encrypted content could not be decrypted or parsed.", blob)
 	}
 	id := value.Get("id").Str()
-	if issued, bound := d.Recall(itemNote, part.Signature); bound && id != "" && id != issued {
+	if issued, bound := d.Recall(itemNote, issuedAs); bound && id != "" && id != issued {
 		return nil, openai.Refuse(dialect.Reasoning, "", "invalid_encrypted_content", "The encrypted content for item %s "+
 			"could not be verified. Reason: Encrypted content item_id did not match the target item id.", id)
 	}

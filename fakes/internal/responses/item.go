@@ -20,6 +20,9 @@ const (
 // for each event, so a client cannot match the copies. This one is as good as the one before it.
 const reencrypted = "gAAAAABr"
 
+// partial begins the encrypted content of an item that has just been added, before the model has thought.
+const partial = "gAAAAABp"
+
 func (e *encoder) item(i int, when stage) {
 	part, status := e.items[i].Part, "completed"
 	switch {
@@ -64,8 +67,7 @@ func (e *encoder) reasoning(part wire.Part, when stage) {
 	switch blob := part.Signature; {
 	case blob == "":
 	case when == added:
-		// The model has not thought yet, so this copy is partial, and cannot be replayed.
-		part.Signature = blob[:len(blob)/2]
+		part.Signature = partial + blob
 	case when == final && e.req.Stream:
 		part.Signature = reencrypted + blob
 	}

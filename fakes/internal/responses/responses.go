@@ -101,6 +101,9 @@ func (Codec) Issue(req *wire.Request, reply wire.Reply, p dialect.Provider) []wi
 		switch part := &reply.Parts[i]; part.Kind {
 		case wire.Call:
 			part.ID = p.CallID(part.ID, "call_", 24)
+			if part.Arguments == "" && !reply.CutCall {
+				part.Arguments = "{}"
+			}
 			if at := slices.Index(req.Tools, part.Name); at >= 0 {
 				part.Namespace = cmp.Or(part.Namespace, req.Offered[at].Namespace)
 			}
