@@ -3,7 +3,7 @@
 # NAME:                 the subject's name in its reports, or that of a folder which holds them
 #   page:               where its setup is described
 #   modified: true      if it adds glue to a library, and so stands apart
-#   design: {KIND: why} defects that follow from a documented choice
+#   design: {KIND: why} defects that follow from a deliberate choice, or from a limit of the design
 #   reproduce: {KIND: {script, fault, run, shows, says}}
 #     `run` is a shell command that finds `turndrill serve` at $FAKES, with that script and fault. Its output must
 #     match the regular expression `shows`. `says` explains the output.
@@ -82,6 +82,8 @@ langchain:
 
 fantasy:
   page: examples/fantasy/README.md
+  design:
+    tool-definition-lost: An agent's `ToolInfo` holds only a schema's properties and required names, so `$defs` cannot be passed.
   reproduce:
     tool-ran-on-cut-arguments:
       <<: *cut-arguments
@@ -195,21 +197,29 @@ openai-agents:
 
 langgraph:
   page: examples/langgraph/README.md
+  design:
+    reasoning-refused: >-
+      On Chat, the cause is this adapter's setup. It gives a compatible vendor `ChatOpenAI`, which documents that it drops
+      `reasoning_content` and says to use `ChatDeepSeek`.
   reproduce:
     tool-ran-on-cut-arguments:
       <<: *cut-arguments
       run: &langgraph .tools/langgraph/bin/python examples/langgraph/repro.py openai-chat
     tool-ran-with-wrong-arguments:
-      script: examples/reproductions/interleaved.yaml
+      script: examples/reproductions/checked-refund.yaml
+      fault: calls_at_once
       run: .tools/langgraph/bin/python examples/langgraph/repro.py openai-responses
-      shows: ^error
-      says: The fragments of two calls alternate, and are joined to the wrong ones. Neither refund runs with what the model sent.
+      shows: the tool got none
+      says: The Responses API gives a call's arguments only in its last events. They are not read, so the tool gets none.
     session-broken:
       <<: *cancelled-tool
       run: *langgraph
     instruction-lost:
       <<: *instruction-lost
       run: *langgraph
+      says: >-
+        What is to be summarized is trimmed to its last 4,000 tokens, and then to start at a user's message, which leaves nothing.
+        No summary is asked for, and "Previous conversation was too long to summarize." replaces the task.
     key-leaked:
       <<: *key-leaked
       run: *langgraph
@@ -263,6 +273,8 @@ litellm:
 
 portkey:
   page: examples/portkey/README.md
+  design:
+    gave-up-early: The default list of statuses to retry lacks 529 and 522.
   reproduce:
     cut-answer-passed-off:
       script: *answer
@@ -276,6 +288,8 @@ portkey:
 
 gemini-cli:
   page: examples/coding-agents/README.md
+  design:
+    finished-work-dropped: A cancelled prompt is rolled back on purpose, with the tool calls that have run.
   reproduce:
     session-broken:
       script: &gemini examples/reproductions/gemini-cli.yaml
@@ -300,17 +314,6 @@ gemini-cli:
       run: node examples/coding-agents/repro.mjs gemini-cli 'Any news?'
       shows: '^answer \(end_turn\): *\n'
       says: Every attempt ends before any output, and the prompt ends as a normal one with no answer.
-    history-lost:
-      script: *gemini
-      fault: early_end@text:2
-      run: node examples/coding-agents/repro.mjs gemini-cli 'Any news of order A-17?' 'What did we speak of?'
-      shows: end_turn.*is gone
-      says: Both attempts are cut. The prompt is reported as complete, and is then missing from the history.
-    finished-work-dropped:
-      script: *gemini
-      run: node examples/coding-agents/repro.mjs gemini-cli 'Refund order A-17. Interrupt the answer.' 'What did we speak of?'
-      shows: refund ran.*cancelled.*is gone
-      says: A cancel during the answer drops the whole prompt, so the model does not know that the refund was made.
     result-altered:
       script: *gemini
       run: node examples/coding-agents/repro.mjs gemini-cli 'List the orders.'

@@ -10,7 +10,7 @@ dialects:
 capabilities: [retry, idle_timeout, switch, approval, resume]
 # Neither can be set: five retries, after 2 s and then twice as long each time.
 attempts: 6
-policy: {fixed_backoff_ms: 2000}
+policy: {fixed_backoff_ms: 2000, keeps_partial_text: true}
 longest_wait: 45s
 denial_ends_turn: true
 

@@ -56,3 +56,5 @@ capabilities: [fallback, retry, idle_timeout, big_integers]
 policy:
   fixed_backoff_ms: 500
   cooldown_ms: 5000
+  # Its HTTP layer resends once on a lost connection, whatever num_retries is.
+  inner_attempts: 2

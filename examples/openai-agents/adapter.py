@@ -55,15 +55,9 @@ class AgentsSession(Session):
         run = agents.Runner.run_streamed(
             agent, prompt["text"], session=self.history, max_turns=self.settings["max_steps"]
         )
-        try:
-            async for event in run.stream_events():
-                if event.type == "raw_response_event" and event.data.type == "response.output_text.delta":
-                    self.show(event.data.delta)
-        finally:
-            if self.cancelled.is_set():
-                run.cancel()
-        if self.cancelled.is_set():
-            return {"status": "cancelled"}
+        async for event in run.stream_events():  # which cancels the run when this task is cancelled
+            if event.type == "raw_response_event" and event.data.type == "response.output_text.delta":
+                self.show(event.data.delta)
         return {"status": "completed", "text": run.final_output}  # a run has no stop reason: it returns or raises
 
 

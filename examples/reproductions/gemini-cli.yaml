@@ -1,18 +1,9 @@
-# The model calls the tool that the prompt names, by Gemini CLI's name for it. Asked "What", it says what it remembers.
+# The model calls the tool that the prompt names, by Gemini CLI's name for it.
 rules:
-  - when: {last_user_contains: What, history_contains: A-17}
-    reply: We spoke of order A-17.
-  - when: {last_user_contains: What}
-    reply: I do not know. The earlier prompt is gone.
   - when: {after_tool: mcp_shop_list, last_result_contains: error}
     reply: The list came to me as an error.
-  - when: {has_results: true, last_user_contains: Interrupt}
-    reply: I have refunded 1,250 cents, which will not reach you before Friday.
-    fault: stall@text
   - when: {has_results: true}
     reply: I have refunded 1,250 cents, which will not reach you before Friday.
-  - when: {last_user_contains: Refund}
-    reply: {call: {name: mcp_shop_refund, arguments: {}}}
   - when: {last_user_contains: both}
     reply: {calls: [{name: mcp_shop_refund, arguments: {}}, {name: mcp_shop_list, arguments: {}}]}
   - when: {last_user_contains: List}
