@@ -47,7 +47,7 @@ func serviceQuirks() []Fault {
 		quirk("summary_parts", wire.SummaryParts, responses, "A reasoning summary has several parts."),
 		quirk("phases", wire.Phases, responses, "Messages have a phase, and the response is queued before it starts."),
 		quirk("several_texts", wire.SeveralTexts, only(wire.Anthropic, wire.OpenAIResponses, wire.Bedrock),
-			"The text comes in two blocks or messages, which part in mid-sentence."),
+			"The text comes in two blocks, which part in mid-sentence. On Responses, only text before calls does."),
 		{
 			Name: "tiny_chunks", Summary: "Text and arguments come a character at a time, so that some deltas repeat.",
 			StreamOnly: true, inject: tinyChunks,

@@ -104,7 +104,7 @@ func (d *Delivery) prepare() {
 	}
 	reply := d.issue(d.response.Reply)
 	d.framer = d.style.restyle(d.codec.Framer(d.req))
-	onWire, split := splitText(reply)
+	onWire, split := splitText(d.req.Dialect, reply)
 	d.plan = dialect.NewPlan(d.req, onWire, d.framer)
 	d.plan.ForceUsage = d.style.ForceUsage
 	if d.aimedAt(AtLastValue) {

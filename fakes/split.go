@@ -11,9 +11,11 @@ import (
 
 // splitText gives the reply as wire.SeveralTexts sends it, and the index of the part that is now
 // two, or -1. The second half begins with a space if it can, which a client must not trim.
-func splitText(reply wire.Reply) (wire.Reply, int) {
+func splitText(d wire.Dialect, reply wire.Reply) (wire.Reply, int) {
 	at := dialect.Last(reply.Parts, wire.Text)
-	if reply.Quirk != wire.SeveralTexts || at < 0 {
+	// A client may take the last message on Responses for the whole answer, so an answer there stays in one.
+	answerInMessage := d == wire.OpenAIResponses && dialect.First(reply.Parts, wire.Call) < 0
+	if reply.Quirk != wire.SeveralTexts || at < 0 || answerInMessage {
 		return reply, -1
 	}
 	text := reply.Parts[at].Text

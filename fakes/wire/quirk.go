@@ -24,7 +24,7 @@ const (
 	SummaryParts Quirk = "summary parts"
 	// Phases gives each message on Responses a phase, after a response.queued event.
 	Phases Quirk = "phases"
-	// SeveralTexts sends the last text as two blocks, or as two messages on Responses.
+	// SeveralTexts sends the last text as two blocks. On Responses it is two messages, and only before calls.
 	SeveralTexts Quirk = "several texts"
 	// PackedParts sends all of a Gemini reply in one chunk.
 	PackedParts Quirk = "packed parts"

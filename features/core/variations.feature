@@ -157,14 +157,15 @@ Feature: The shapes that a healthy reply takes
       | case        | variation   |
       | done-marker | done_marker |
 
+  # One step, since these vendors do not mind an id that the subject makes up again for a later reply.
   @id:other-vendor @CORE-7 @on:openai-chat
   Scenario Outline: A call lacks its index, its name at first, or an id of its own, at a vendor that is known not to be OpenAI
     Given the provider wants its reasoning_content back
     And the model makes two calls at a time
     And the primary serves <variation> every time
-    When the user gives a task that takes two steps
+    When the user gives a task that takes one step
     Then the primary answers
-    And the primary gets exactly three requests
+    And the primary gets exactly two requests
 
     Examples:
       | case           | variation      |
