@@ -199,8 +199,8 @@ langgraph:
   page: examples/langgraph/README.md
   design:
     reasoning-refused: >-
-      On Chat, the cause is this adapter's setup. It gives a compatible vendor `ChatOpenAI`, which documents that it drops
-      `reasoning_content` and says to use `ChatDeepSeek`.
+      `ChatOpenAI` documents that it drops `reasoning_content`. It points to `ChatDeepSeek`, which is reported not to send
+      the field back either.
   reproduce:
     tool-ran-on-cut-arguments:
       <<: *cut-arguments
