@@ -42,13 +42,14 @@ func checkPromises(j *judge) {
 
 // recoverable names the mishap that a request met, if the subject had the means to go on from it.
 func recoverable(j *judge, p *timeline.Prompt, r *timeline.Request) (protocol.Mishap, Circumstance) {
-	mayRetry := j.has(protocol.CanRetry) && j.Session.Retry.MaxAttempts > 1
+	mayRetry := j.has(protocol.CanRetry) && j.Session.Retry.MaxAttempts > 1 &&
+		(!r.Sent.Output || j.policy.AfterOutput != protocol.FailPrompt)
 	broke := r.InStream() && (transient(r.Class) || r.Class == protocol.ClassBrokenStream)
 	switch {
 	// Asking again is one way to get past arguments that are not JSON, and it takes an attempt.
 	case r.Mistake && !r.Failed() && (mayRetry || !r.Reply.CutCall):
 		return protocol.BadCall, afterBadCall
-	case broke && mayRetry && !failsByPolicy(j, r):
+	case broke && mayRetry:
 		return protocol.BrokenStream, plainly
 	case r.Class == protocol.ClassEmpty && mayRetry:
 		return protocol.EmptyAnswer, afterEmptyAnswer

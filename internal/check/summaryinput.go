@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/turndrill/turndrill/fakes/wire"
 	"github.com/turndrill/turndrill/internal/spec"
 	"github.com/turndrill/turndrill/internal/timeline"
 )
@@ -30,8 +31,8 @@ type summarised struct {
 func checkSummaryInputs(j *judge) {
 	var c summarised
 	for _, r := range j.Requests {
-		// After an overflow there may be room for next to nothing.
-		if isOverflow(r) || compactionsIn(r) > 0 {
+		// After an overflow there may be room for next to nothing. Some of the rarer stop reasons mean one too.
+		if isOverflow(r) || r.Reply.Stop == wire.StopOther || compactionsIn(r) > 0 {
 			return
 		}
 		if r.IsSummary() {
