@@ -35,7 +35,8 @@ export function failureOf(error, responded) {
   return failure;
 }
 
-const tooLarge = /context_length_exceeded|too (large|long)|exceeds? (the )?(context|maximum number|limit|configured)/i;
+const tooLarge =
+  /context_length_exceeded|maximum context length|too (large|long)|exceeds? (the )?(available )?(context|maximum number|limit|configured)/i;
 // A setting can be too long as well, and no compaction cures that.
 const aboutSetting = /metadata|labels/i;
 const spent = /insufficient_quota|credit balance|billing_|spend_limit|usage limits?|Per ?Day|INVALID_PAYMENT/i;

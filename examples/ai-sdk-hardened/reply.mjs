@@ -71,6 +71,7 @@ export async function streamReply({ session, provider, signal, turnStates }, req
 /** @param {ai.FinishReason} reason @param {string | undefined} raw The provider's own word. @param {boolean} hasContent */
 function checkEnding(reason, raw, hasContent) {
   if (reason === "content-filter") throw new Failure("refusal", `the model declined (${raw})`);
+  if (raw === "error") throw new Failure("server", "the reply stopped for an error"); // a gateway's word for it
   if (reason === "length" || (reason === "other" && raw))
     throw new Failure("limit", `the reply was cut short (${raw})`);
   if (reason !== "stop" && reason !== "tool-calls") throw new Failure("broken_stream", "the reply has no stop reason");
@@ -83,11 +84,14 @@ function isNewEvent(error) {
   return typeof type === "string" && !/^(error|(message|content_block)_(start|delta|stop))$/.test(type);
 }
 
+const lastEvent = /\n(data: ?\[DONE\]|event: ?(message_stop|response\.completed))\r?\n/;
+
 /** Watches one HTTP exchange for what the SDK does not pass on. */
 class Exchange {
   /** @type {Headers | undefined} */
   headers;
   #tail = Buffer.alloc(0);
+  #ending = false;
 
   /** @type {typeof fetch} */
   fetch = async (input, init) => {
@@ -95,8 +99,13 @@ class Exchange {
     this.headers = response.headers;
     const watcher = new TransformStream({
       transform: (bytes, stream) => {
-        this.#tail = Buffer.concat([this.#tail, bytes]).subarray(-4096);
+        const recent = Buffer.concat([this.#tail, bytes]);
+        this.#tail = recent.subarray(-4096);
         stream.enqueue(bytes);
+        // The SDK reads until the response closes, which some gateways put off.
+        const text = recent.toString("latin1");
+        this.#ending ||= lastEvent.test(text);
+        if (this.#ending && /\n\r?\n$/.test(text)) stream.terminate();
       },
     });
     return new Response(response.body?.pipeThrough(watcher), response);
