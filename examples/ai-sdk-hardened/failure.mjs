@@ -37,8 +37,8 @@ export function failureOf(error, responded) {
 
 const tooLarge =
   /context_length_exceeded|maximum context length|too (large|long)|exceeds? (the )?(available )?(context|maximum number|limit|configured)/i;
-// A setting can be too long as well, and no compaction cures that.
-const aboutSetting = /metadata|labels/i;
+// A setting can be too long as well, and no compaction cures that. A field of the error itself is no setting.
+const aboutSetting = /(metadata|labels)(?!":)/i;
 const spent = /insufficient_quota|credit balance|billing_|spend_limit|usage limits?|Per ?Day|INVALID_PAYMENT/i;
 
 /** @param {number} status @param {string} body @returns {ErrorClass} */

@@ -49,7 +49,7 @@ export async function streamReply({ session, provider, signal, turnStates }, req
     }
     abortSignal.throwIfAborted();
     const { finishReason, rawFinishReason, toolCalls: calls, usage } = await result.finalStep;
-    exchange.throwBareError();
+    exchange.throwSkippedError();
     checkEnding(finishReason, rawFinishReason, text.trim() !== "" || calls.length > 0);
     const [message] = await result.responseMessages;
     return { message, text, calls, inputTokens: usage.inputTokens, compactions: compactions.size };
@@ -71,7 +71,6 @@ export async function streamReply({ session, provider, signal, turnStates }, req
 /** @param {ai.FinishReason} reason @param {string | undefined} raw The provider's own word. @param {boolean} hasContent */
 function checkEnding(reason, raw, hasContent) {
   if (reason === "content-filter") throw new Failure("refusal", `the model declined (${raw})`);
-  if (raw === "error") throw new Failure("server", "the reply stopped for an error"); // a gateway's word for it
   if (reason === "length" || (reason === "other" && raw))
     throw new Failure("limit", `the reply was cut short (${raw})`);
   if (reason !== "stop" && reason !== "tool-calls") throw new Failure("broken_stream", "the reply has no stop reason");
@@ -111,9 +110,10 @@ class Exchange {
     return new Response(response.body?.pipeThrough(watcher), response);
   };
 
-  /** Gemini can end a stream with an error that is not an event, which the SDK's parser skips. */
-  throwBareError() {
-    const bare = /^\{\s*"error".*/ms.exec(this.#tail.toString());
-    if (bare) throw new Failure("server", bare[0]);
+  /** The SDK's parser skips Gemini's error that is not an event, and a gateway's that comes beside a choice. */
+  throwSkippedError() {
+    const tail = this.#tail.toString();
+    const skipped = /^\{\s*"error".*/ms.exec(tail) ?? /"error":\{.*(?="choices".*"finish_reason":"error")/.exec(tail);
+    if (skipped) throw new Failure("server", skipped[0]);
   }
 }
