@@ -119,7 +119,7 @@ func rateLimit(f wire.Facts) wire.Error {
 	return e
 }
 
-// longestString blames the longest text in the conversation, for its share of the excess.
+// longestString blames the longest text in the conversation.
 func longestString(f wire.Facts) wire.Error {
 	param, length := "messages[0].content", 0
 	for _, message := range f.Messages {
@@ -134,6 +134,12 @@ func longestString(f wire.Facts) wire.Error {
 			}
 		}
 	}
+	// A real limit stays put, and a text that is cut to it passes. So this one leaves room for the rest of the request.
+	const charsPerToken = 3
+	if most := f.Limit * charsPerToken; most < length {
+		return TooLong(param, length, most)
+	}
+	// No text is that long, so the longest is blamed for its share of the excess.
 	return TooLong(param, length, length*f.Limit/max(f.Tokens, 1))
 }
 
