@@ -31,7 +31,7 @@ func (d *Driver) Unsupported(plan *rig.Plan) string {
 		return "ACP cannot limit the steps of a prompt"
 	case setup.ReasoningContent:
 		return "ACP cannot say that a provider wants its reasoning_content back"
-	case setup.Approval == rig.Edit:
+	case setup.Approval == rig.Edit || setup.Approval == rig.Vary:
 		return "ACP cannot change the arguments of a call that it approves"
 	case setup.Approval == rig.Deny && p.DenialEndsTurn:
 		return "the preset says that a denial ends the turn"

@@ -110,7 +110,11 @@ func lastReply(shown string) string {
 // Cancel also withdraws any open request for permission, as ACP demands of a client.
 func (s *session) Cancel(ctx context.Context) error {
 	err := s.sendCancel(ctx)
-	s.whileOpen(func() { s.turn.cancel() })
+	s.whileOpen(func() {
+		if s.turn != nil {
+			s.turn.cancel()
+		}
+	})
 	if lost := s.process.lost(); lost != nil {
 		return lost
 	}
