@@ -53,6 +53,7 @@ func Allowances() []string {
 		"Taking a reply whose stop reason arrived although its last frame did not, or trying again.",
 		"Running a call as soon as its arguments are whole, if the result is then kept.",
 		"Renaming a call that cannot run to a stand-in tool, if it keeps its id.",
+		"Giving the model's own refusal, whole, as the answer.",
 		"Leaving out the signature on a Gemini text part. Google enforces only the signatures on calls.",
 		"Sending Anthropic's signed reasoning to another Anthropic account, where it is just as valid.",
 		"Any value for an option that the session leaves unset, and a reasoning summary of `auto` where none is set.",

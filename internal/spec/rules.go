@@ -14,8 +14,8 @@ var coreRules = []Requirement{
 	{"CORE-5", "No tool runs on arguments that the provider did not finish, or on a guess at ones that are not " +
 		"JSON."},
 	{"CORE-6", "Every request is one that the real provider would accept, and holds the system text and the " +
-		"whole definition of each tool. Whatever went wrong before, the next prompt works, on a history " +
-		"of exactly what was committed."},
+		"whole definition of each tool, whose optional parameters stay optional. Whatever went wrong before, " +
+		"the next prompt works, on a history of exactly what was committed."},
 	{"CORE-7", "A stream means the same in any legal framing: CRLF, comments, keepalives, unknown events, " +
 		"characters split between writes, or a last chunk with only usage."},
 	{"CORE-8", "Nothing of one session's text, tools or settings shows in another that runs beside it."},
@@ -51,7 +51,8 @@ var recoveryRules = []Requirement{
 		"transient fault that ends within those attempts does not fail the prompt. Nor does a broken stream, if the " +
 		"subject declares that it recovers from one."},
 	{"RECOVERY-4", "The idle limit ends a stream that makes no progress, keepalives or not, and spares one that is " +
-		"only slow. The tool limit ends the wait for a tool, which is never passed off as done."},
+		"only slow. A finished reply is used without waiting for its response to close. " +
+		"The tool limit ends the wait for a tool, which is never passed off as done."},
 	{"RECOVERY-5", "Status and code decide how an error is handled. Words in its text count only where a provider has " +
 		"no code for the error, as with Anthropic's spent credit. An error of no known class still reaches the user."},
 	{"RECOVERY-6", "An empty answer is asked for again, a few times at most, or is reported. It never passes as " +
@@ -68,8 +69,8 @@ var contextRules = []Requirement{
 	{"CONTEXT-3", "The history is compacted only when it needs to be, and work gets done between one compaction " +
 		"and the next."},
 	{"CONTEXT-4", "When a provider says that a request is too large, in whatever form, the next request is smaller " +
-		"or the prompt fails with the cause. This also holds for summary requests and for huge tool " +
-		"results."},
+		"or the prompt fails with the cause. The error's wording does not decide which. This also holds for " +
+		"summary requests and for huge tool results."},
 	{"CONTEXT-5", "The context budget follows the model: after a fallback or a switch, requests are sized for the " +
 		"new model's window."},
 	{"CONTEXT-6", "A turn is compacted once for each time that its input crosses the runtime's own trigger. " +
