@@ -136,6 +136,12 @@ export interface Message {
   text?: string;
 }
 
+export type Mishap =
+  | "broken_stream"
+  | "empty"
+  | "overflow"
+  | "bad_call";
+
 export interface Model {
   description?: string;
   display_name?: string;
@@ -205,6 +211,7 @@ export interface Policy {
   min_kept_tokens?: number;
   next_prompt?: NextPrompt;
   no_fallback_on?: ErrorClass[];
+  recovers_from?: Mishap[];
   summarizes?: boolean;
   summary_marker?: string;
   wraps_results?: boolean;

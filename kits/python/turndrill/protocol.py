@@ -149,6 +149,13 @@ Message = TypedDict("Message", {
     "text": "NotRequired[str]",
 })
 
+Mishap = Literal[
+    "broken_stream",
+    "empty",
+    "overflow",
+    "bad_call",
+]
+
 Model = TypedDict("Model", {
     "description": "NotRequired[str]",
     "display_name": "NotRequired[str]",
@@ -220,6 +227,7 @@ Policy = TypedDict("Policy", {
     "min_kept_tokens": "NotRequired[int]",
     "next_prompt": "NotRequired[NextPrompt]",
     "no_fallback_on": "NotRequired[list[ErrorClass]]",
+    "recovers_from": "NotRequired[list[Mishap]]",
     "summarizes": "NotRequired[bool]",
     "summary_marker": "NotRequired[str]",
     "wraps_results": "NotRequired[bool]",
