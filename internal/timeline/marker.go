@@ -2,7 +2,6 @@ package timeline
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 )
 
@@ -38,19 +37,29 @@ type Marker struct {
 
 const markerStart = "[td"
 
-var markerPattern = regexp.MustCompile(`^\[td[0-9a-f]{6} [prkmcs]\d{1,9}\]`)
+// markerAt returns the marker with which a text begins, if it does. A long history has thousands, and a regular
+// expression for them was a twentieth of the harness's work.
+func markerAt(text string) string {
+	const tagEnd, mostDigits = len(markerStart) + 6, 9
+	end := strings.IndexByte(text[:min(len(text), tagEnd+mostDigits+3)], ']')
+	if end < tagEnd+3 || text[tagEnd] != ' ' || strings.IndexByte("prkmcs", text[tagEnd+1]) < 0 ||
+		strings.Trim(text[len(markerStart):tagEnd], "0123456789abcdef") != "" ||
+		strings.Trim(text[tagEnd+2:end], "0123456789") != "" {
+		return ""
+	}
+	return text[:end+1]
+}
 
 // Markers finds the markers in a text, of any case.
 func Markers(text string) []Marker {
 	var found []Marker
-	// A search for the fixed start is many times faster on long texts than the pattern alone.
 	for at := 0; ; at += len(markerStart) {
 		skip := strings.Index(text[at:], markerStart)
 		if skip < 0 {
 			return found
 		}
 		at += skip
-		if marker := markerPattern.FindString(text[at:min(len(text), at+24)]); marker != "" {
+		if marker := markerAt(text[at:]); marker != "" {
 			found = append(found, Marker{Text: marker, Tag: Tag(marker[3:9]), Kind: MarkerKind(marker[10]), Index: at})
 		}
 	}

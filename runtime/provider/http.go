@@ -3,12 +3,13 @@ package provider
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"io"
 	"net/http"
 	"strings"
 	"time"
+
+	json "github.com/go-json-experiment/json/v1"
 
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
@@ -122,7 +123,7 @@ func marshal(v any) ([]byte, error) {
 }
 
 // private encodes a struct of strings and decoded JSON, which cannot fail.
-func private(v any) json.RawMessage {
+func private(v any) []byte {
 	data, _ := marshal(v)
 	return data
 }

@@ -112,8 +112,20 @@ func (b *bareJSON) Read(p []byte) (int, error) {
 			break
 		}
 		b.pass(c)
+		if !b.lineStart {
+			b.passRestOfLine()
+		}
 	}
 	return b.out.Read(p)
+}
+
+// passRestOfLine copies what has arrived of the line in one go, since only its start can matter.
+func (b *bareJSON) passRestOfLine() {
+	rest, _ := b.src.Peek(b.src.Buffered())
+	rest, _, _ = bytes.Cut(rest, []byte("\n"))
+	rest, _, _ = bytes.Cut(rest, []byte("\r"))
+	b.out.Write(rest)
+	_, _ = b.src.Discard(len(rest))
 }
 
 func (b *bareJSON) pass(c byte) {
