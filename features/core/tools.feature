@@ -190,6 +190,13 @@ Feature: Tool calls
     Then the primary answers
     And the primary gets exactly three requests
 
+  @id:source-text @CORE-3 @CORE-1
+  Scenario: JSON's syntax, escapes and markup inside an argument, a result or an answer are only text
+    Given the texts hold source code
+    When the user gives a task that takes two tool calls
+    Then the primary answers
+    And two tool calls run in all
+
   @id:steps-afresh @CORE-2 @needs:retry @on:anthropic @on:openai-chat
   Scenario: Neither earlier prompts nor retries use up a prompt's steps
     Given at most four steps for each prompt

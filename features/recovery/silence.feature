@@ -17,6 +17,22 @@ Feature: Stalls, empty answers and unknown errors
       | case       | fault           |
       | keepalives | stall_keepalive |
 
+  @id:stall-retried @RECOVERY-4 @needs:retry
+  Scenario Outline: A retry after a stall at a prompt's first request holds the prompt once, and nothing of the stalled reply
+    Given the primary serves <fault> once
+    When the user gives a task that takes one tool call
+    Then no general check fails
+
+    @on:anthropic @on:openai-chat
+    Examples:
+      | case       | fault                    |
+      | no-headers | stall before the headers |
+
+    @on:openai-chat
+    Examples:
+      | case     | fault                    |
+      | preamble | stall after the preamble |
+
   @id:slow-but-alive @RECOVERY-4 @needs:streaming @slow
   Scenario: A reply that takes longer than the idle limit, but never pauses that long, is left alone
     Given an idle limit of one second

@@ -16,6 +16,13 @@ Feature: Images, cache markers and unusual values
     When the user gives a task that takes two tool calls
     Then the fallback answers
 
+  @id:image-formats @REPLAY-6
+  Scenario: A JPEG, a WebP and a PNG each keep their own media type, in prompts and in results
+    Given prompts and results hold images in every format
+    When the user gives a task that takes three tool calls
+    And the user asks a question
+    Then the primary answers
+
   @id:json-results @REPLAY-1 @CORE-3
   Scenario: Results that are themselves JSON, a list and an object, keep their values
     Given the tools return json

@@ -71,6 +71,14 @@ Feature: Resuming in each phase, after earlier trouble, and with awkward content
     And the subject is killed and restarted
     Then no general check fails
 
+  @id:image-formats @RESUME-1 @REPLAY-6 @on:anthropic @on:openai-chat
+  Scenario: Images come back with their own media types
+    Given prompts and results hold images in every format
+    When the user gives a task that takes two tool calls
+    And the subject is killed and restarted
+    And the user asks a question
+    Then the primary answers
+
   @id:images @RESUME-1 @REPLAY-6 @on:anthropic @on:openai-chat
   Scenario: Images come back
     Given prompts and results hold images of eight pixels a side

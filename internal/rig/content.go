@@ -1,13 +1,8 @@
 package rig
 
 import (
-	"bytes"
-	"crypto/sha256"
-	"encoding/base64"
 	"fmt"
-	"image"
-	"image/png"
-	"math/rand/v2"
+	"strconv"
 	"strings"
 
 	"github.com/turndrill/turndrill/runtime/protocol"
@@ -28,6 +23,26 @@ var misleadingArguments = strings.NewReplacer(
 	`"language":"","tags":[]`, `"language":"007","tags":["true","null","1.50"]`,
 	`"author":{"desk":"B"}`, `"folder":"{\"a\": [1]}","author":{"desk":"[2]"}`,
 )
+
+// sourceText is what a model writes about code. Each piece is one that a repair of JSON, or a filter of markup, would
+// change if it did not know that it was inside a string.
+const sourceText = `\frac{a}{b} {"a":1}{"b":2} [1][2] {x: 1,} [1, ] {'k': True, 'v': None} NaN undefined “q” ` +
+	`/* kept */ http://a/b // kept` + "\n```json\n{\"a\": [1]}\n```\n" +
+	"`<think>a</think>` `<tool_call>b</tool_call>` " + `<!-- c --> &amp; %20 \n \t \u0041 \\ \" ${HOME} }}] {[ end.`
+
+// sourceArguments puts that text in a string. Other strings are one whole code block, or end in a backslash.
+var sourceArguments = strings.NewReplacer(
+	`alpha tides`, `alpha `+inString(sourceText)+` tides`,
+	`"tags":[]`, `"tags":["C:\\new\\","}"]`,
+	`berth`, inString(sourceText)+` berth`,
+	`"desk":"B"`, `"desk":"`+inString("```json\n{}\n```")+`"`,
+)
+
+// inString escapes printable text and line breaks for a JSON string. Unlike json.Marshal, it leaves markup as it is.
+func inString(text string) string {
+	quoted := strconv.Quote(text)
+	return quoted[1 : len(quoted)-1]
+}
 
 // prose is real text of about so many tokens.
 func prose(tokens int) string {
@@ -61,7 +76,7 @@ func (s Script) result(marker string, serial int, failed bool) protocol.ToolResu
 		padding := strings.Repeat(".", serial%4)
 		filler = padding + strings.Repeat("🌊", max(s.ResultTokens, 1)) + padding
 	}
-	result := protocol.ToolResult{Images: s.images(marker)}
+	result := protocol.ToolResult{Images: s.images(marker, serial)}
 	switch {
 	case failed:
 		result = protocol.ToolResult{Content: marker + " the record is locked", IsError: true}
@@ -77,22 +92,11 @@ func (s Script) result(marker string, serial int, failed bool) protocol.ToolResu
 	if s.Misleading && !failed {
 		result.Content = misleadingText + result.Content
 	}
+	if s.Source {
+		result.Content += sourceText
+	}
 	if s.Awkward {
 		result.Content += awkwardText
 	}
 	return result
-}
-
-// images gives a text the picture that belongs to its marker, if the script has images. It is noise, which does not
-// compress, so that a small picture has the many bytes of a real one.
-func (s Script) images(marker string) []protocol.Image {
-	if s.ImagePixels == 0 {
-		return nil
-	}
-	picture := image.NewNRGBA(image.Rect(0, 0, s.ImagePixels, s.ImagePixels))
-	var file bytes.Buffer
-	// Neither can fail: the one never does, and the other has a picture of some size and writes to memory.
-	_, _ = rand.NewChaCha8(sha256.Sum256([]byte(marker))).Read(picture.Pix)
-	_ = (&png.Encoder{CompressionLevel: png.NoCompression}).Encode(&file, picture)
-	return []protocol.Image{{MediaType: "image/png", Data: base64.StdEncoding.EncodeToString(file.Bytes())}}
 }

@@ -56,7 +56,7 @@ func (c *conversation) Begin(prompt *timeline.Prompt, cue Cue) {
 	prompt.Task = c.newTask(prompt.Number, cue.Steps)
 	prompt.Text = fmt.Sprintf("%s Task %d: check the tides for 横浜, s'il vous plaît.", c.marker, prompt.Number)
 	prompt.Text += c.padding()
-	prompt.Images = c.script.images(c.marker)
+	prompt.Images = c.script.images(c.marker, prompt.Number)
 	if c.script.Awkward {
 		prompt.Text += awkwardText
 	}

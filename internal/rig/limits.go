@@ -80,7 +80,7 @@ type limits struct {
 	idle, tool, backoff time.Duration
 	attempts            int
 
-	silence, prompt, grace, stall time.Duration
+	silence, prompt, grace, stall, cappedWait time.Duration
 	// requests is zero unless the driver bounds a prompt's requests itself.
 	requests    int
 	recordBytes int
@@ -101,7 +101,7 @@ func newLimits(plan *Plan, own driver.Limits, scale float64) limits {
 		idle: times(roomyLimit, scale), tool: times(roomyLimit, scale), attempts: plan.setup.MaxAttempts,
 		silence: times(cmp.Or(own.Silence, silence), scale), prompt: times(cmp.Or(own.Prompt, longestPrompt), scale),
 		grace: times(grace, scale), graceInWait: times(grace, min(scale, mostWaitScale)),
-		requests: own.Requests, recordBytes: recordBytes(plan),
+		requests: own.Requests, recordBytes: recordBytes(plan), cappedWait: times(longestCap, scale),
 		showText: times(cmp.Or(own.ShowText, showText), longer), readFrames: times(readFrames, longer),
 		startWait: times(startWait, min(longer, mostWaitScale)), startCalls: times(startCalls, longer),
 		afterCancel: times(afterCancel, longer), readUnseen: times(readUnseen, longer),

@@ -52,6 +52,9 @@ func (c *conversation) reply(request *timeline.Request, dialect wire.Dialect, st
 		if script.Misleading && script.AnswerChunks == 0 {
 			text += " " + misleadingText
 		}
+		if script.Source && script.AnswerChunks == 0 {
+			text += " " + sourceText
+		}
 		if script.AnswerChunks > 0 {
 			reply.ChunkChars = utf8.RuneCountInString(text) / script.AnswerChunks
 		}

@@ -102,7 +102,7 @@ func (s *stage) inject(response *fakes.Response, fault *placement, request *wire
 	} else {
 		asked := fault.Fault.Wait
 		if asked >= timeline.EndlessWait && len(s.providers) > 1 {
-			asked = longestCap
+			asked = s.limits.cappedWait
 		}
 		s.watchdog.sawAskedWait(asked)
 		// A subject with a backoff of its own may double its last pause.

@@ -50,12 +50,16 @@ type Script struct {
 	Repeat bool
 	// Misleading gives answers and results the words of errors, and makes string arguments look like other values.
 	Misleading bool
+	// Source gives answers, arguments and results text that looks like JSON's syntax, or like markup.
+	Source bool
 	// ArgumentTokens pads each call's arguments with real text.
 	ArgumentTokens int
 	// BigIntegers gives each call an argument that a float64 would round.
 	BigIntegers bool
 	// ImagePixels, unless zero, gives each prompt and each result an image of its own, so many pixels a side.
 	ImagePixels int
+	// MixedImages makes those a JPEG, a WebP and a PNG in turn. Otherwise all are PNG.
+	MixedImages bool
 
 	// The rest holds for one prompt only.
 

@@ -79,6 +79,9 @@ func (s Script) toolUse(serial int, marker string) (name, arguments string) {
 	if s.Misleading {
 		arguments = misleadingArguments.Replace(arguments)
 	}
+	if s.Source {
+		arguments = sourceArguments.Replace(arguments)
+	}
 	return name, arguments
 }
 

@@ -31,6 +31,9 @@ type Mutant struct {
 	FieldFault string
 	// Liar means that its declaration, events or state claim what the wire does not show.
 	Liar bool
+	// Hangs means that it is caught only when the rig stops waiting, after more than a minute. Its shortcut is run with
+	// a tenth of the time limits.
+	Hangs bool
 
 	patches []patch
 }

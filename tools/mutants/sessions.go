@@ -1,9 +1,12 @@
 package mutants
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+)
 
 // sessionMutants go wrong only in a session that has been through several things.
-var sessionMutants = slices.Concat(loopMutants, decisionMutants, persistenceMutants, carryingMutants)
+var sessionMutants = slices.Concat(loopMutants, decisionMutants, persistenceMutants, carryingMutants, tidyingMutants)
 
 // twoDialects are those on which the cases run that do not depend on the dialect.
 var twoDialects = on(anthropic, chat)
@@ -14,6 +17,7 @@ const (
 	atRunTools    = "err = r.runTools(ctx, calls)"
 	atStepEnd     = "return len(calls) == 0, err"
 	atSummaryText = "work := plainText(o.view, limit-len(words), math.MaxInt32)"
+	atBackOff     = "if err := r.backOff(ctx, attempts); err != nil {"
 	atApproval    = "return r.host.Approve(ctx, r.toolCall(call))"
 )
 
@@ -100,7 +104,7 @@ var loopMutants = []Mutant{
 	{
 		Name: "retries-use-steps", Bug: "Counts each retry as a step.",
 		Kind: "failed-without-cause", Requirements: breaks("CORE-2"), Dialects: twoDialects,
-		patches: with(before(routerGo, "if err := r.backOff(ctx, attempts); err != nil {", "r.steps++")),
+		patches: with(before(routerGo, atBackOff, "r.steps++")),
 	},
 	{
 		Name: "last-step-is-limit", Bug: "Reports an answer in the last step allowed as out of steps.",
@@ -188,6 +192,13 @@ var persistenceMutants = []Mutant{
 		patches: with(neverRetries(`failed.Class == protocol.ClassBrokenStream && tally(r, "broken") > 1`)),
 	},
 	{
+		Name: "stall-stores-prompt-again", Bug: "Starts the prompt over after a stall at its first request, and so stores it twice.",
+		Kind: "history-polluted", Requirements: breaks("RECOVERY-4"), Dialects: twoDialects,
+		FoundBy: scenarios("recovery/stall-retried-no-headers", "recovery/stall-retried-preamble"),
+		patches: with(before(routerGo, atBackOff, `if last := r.log.messages[len(r.log.messages)-1]; `+
+			`failed.Class == protocol.ClassStall && last.Role == protocol.RoleUser { _ = r.commit(record{Prompt: last.Text()}) }`)),
+	},
+	{
 		Name: "empty-answers-add-up", Bug: "Counts empty answers over the whole prompt.",
 		Kind: "declared-recovery-missing", Requirements: breaks("RECOVERY-6"), Dialects: twoDialects,
 		patches: with(neverRetries(`failed.Class == protocol.ClassEmpty && tally(r, "empty") >= maxEmptyAnswers`)),
@@ -211,6 +222,7 @@ var persistenceMutants = []Mutant{
 	{
 		Name: "sits-out-any-wait", Bug: "Waits an hour for the primary, with a fallback to hand.",
 		Kind: "no-fallback", Requirements: breaks("FALLBACK-1"), Dialects: twoDialects,
+		FoundBy: scenarios("fallback/endless-wait-1"), Hangs: true,
 		patches: with(condition(routerGo, "left > longestHold", "false")),
 	},
 	{
@@ -325,5 +337,56 @@ var carryingMutants = []Mutant{
 		Kind: "compacted-too-early", Requirements: breaks("CONTEXT-5"), Dialects: twoDialects,
 		patches: with(condition(rebuildGo, "&& «fitsWindow(req)»",
 			"fitsWindow(req) && requestSize(req) <= capacity(r.config.Providers[0].Model.Window)")),
+	},
+}
+
+// repairsArguments replaces text in a call's arguments, with no regard for where their strings begin and end.
+func repairsArguments(old, repaired string) patch {
+	return value(attemptGo, "parts[i].Arguments = «arguments»",
+		fmt.Sprintf("json.RawMessage(bytes.ReplaceAll(arguments, []byte(%q), []byte(%q)))", old, repaired))
+}
+
+// labelsPNG is code that calls each of the images a PNG.
+func labelsPNG(images string) string {
+	return fmt.Sprintf(`%[1]s = append(%[1]s[:0:0], %[1]s...); for i := range %[1]s { %[1]s[i].MediaType = "image/png" }`, images)
+}
+
+// tidyingMutants repair what was not broken, or take all content to be of the usual form.
+var tidyingMutants = []Mutant{
+	{
+		Name: "joins-objects-in-strings", Bug: "Joins two objects of arguments at `}{`, even inside a string.",
+		Kind: "tool-ran-with-wrong-arguments", Requirements: breaks("CORE-3"),
+		FoundBy: scenarios("core/source-text"),
+		patches: with(repairsArguments("}{", ",")),
+	},
+	{
+		Name: "drops-commas-in-strings", Bug: "Takes a trailing comma out of arguments, even inside a string.",
+		Kind: "tool-ran-with-wrong-arguments", Requirements: breaks("CORE-3"), Dialects: twoDialects,
+		FoundBy: scenarios("core/source-text"),
+		patches: with(repairsArguments(",}", "}")),
+	},
+	{
+		Name: "unfences-answer", Bug: "Takes code fences out of an answer.",
+		Kind: "answer-altered", Requirements: breaks("CORE-1"), Dialects: twoDialects,
+		FoundBy: scenarios("core/source-text"),
+		patches: with(reportsOutcome("outcome.Text = unfenced(outcome.Text)")),
+	},
+	{
+		Name: "result-images-are-png", Bug: "Labels every image of a result as a PNG.",
+		Kind: "image-lost", Requirements: breaks("REPLAY-6"),
+		FoundBy: scenarios("replay/image-formats"),
+		patches: with(sendsParts("if p.Kind == provider.Result { " + labelsPNG("p.Images") + " }")),
+	},
+	{
+		Name: "prompt-images-are-png", Bug: "Labels every image of a prompt as a PNG.",
+		Kind: "image-lost", Requirements: breaks("REPLAY-6"), Dialects: twoDialects,
+		FoundBy: scenarios("replay/image-formats"),
+		patches: with(sendsParts("if p.Kind != provider.Result { " + labelsPNG("p.Images") + " }")),
+	},
+	{
+		Name: "saved-images-are-png", Bug: "Saves an image's bytes without its media type, and loads it as a PNG.",
+		Kind: "image-lost", Requirements: breaks("RESUME-1"), Dialects: twoDialects,
+		FoundBy: scenarios("resume/image-formats"),
+		patches: with(onLoad(labelsPNG("r.Images"))),
 	},
 }

@@ -53,6 +53,9 @@ func (b *Bench) Try(ctx context.Context, m Mutant, shortcut []string) (run Run, 
 		for _, scenario := range shortcut {
 			flags = append(flags, "--run", scenario)
 		}
+		if m.Hangs {
+			flags = append(flags, "--timeout-scale", "0.1")
+		}
 		// An error here may only mean that a scenario was renamed.
 		run, err = b.Certify(ctx, m.Name, append(flags, m.dialectFlags()...)...)
 		if err == nil && len(m.Escapes(run)) == 0 {

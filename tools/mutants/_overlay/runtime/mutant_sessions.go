@@ -128,3 +128,5 @@ func (r *run) approveOnce(ctx context.Context, call provider.Part, key string) (
 	*approved = approval.Approved
 	return approval, err
 }
+
+func unfenced(text string) string { return strings.ReplaceAll(text, "```", "") }
