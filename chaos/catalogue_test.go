@@ -76,7 +76,8 @@ func run(t *testing.T, d wire.Dialect, stream bool, response fakes.Response) see
 	go func() {
 		for ; ctx.Err() == nil; time.Sleep(time.Millisecond) {
 			for _, e := range server.Journal() {
-				if e.Fault != nil && (e.Fault.Name == "stall" || e.Fault.Name == "stall_keepalive" && len(e.Frames) > e.Sent.Frames) {
+				if e.Fault != nil && (e.Fault.Name == "stall" || e.Fault.Name == "stalled_error" && len(e.Frames) > 0 ||
+					e.Fault.Name == "stall_keepalive" && len(e.Frames) > e.Sent.Frames) {
 					hangUp()
 				}
 			}

@@ -87,6 +87,8 @@ func vendorQuirks() []Fault {
 		},
 		streamQuirk("no_index", wire.NoIndex, chat, "Each call comes whole, with its own id and no index."),
 		streamQuirk("late_names", wire.LateNames, chat, "A call's name comes in its second fragment."),
+		streamQuirk("arguments_again", wire.ArgumentsAgain, chat, "After a call's fragments, one more has its whole arguments."),
+		streamQuirk("call_again", wire.CallAgain, chat, "After a call's fragments, one more has its id, name and whole arguments."),
 		quirk("blank_call_ids", wire.BlankCallIDs, chat, "Every call has an empty id."),
 		streamQuirk("empty_fields", wire.EmptyFields, chat,
 			"Every delta has the role, and empty or null fields: tool_calls beside text, content beside calls, and "+

@@ -37,6 +37,10 @@ func transportFaults() []Fault {
 			inject: breaking("stream stalled, with keepalives,", func(d *fakes.Delivery, l fakes.Landing) { d.Stall(l, keepaliveEvery) }),
 		},
 		{
+			Name: "stalled_error", Summary: "A server error's status and half of its body are sent, and then nothing more.",
+			Class: protocol.ClassStall, inject: stalledError,
+		},
+		{
 			Name: "malformed_frame", Summary: "Broken JSON takes the place of a frame, and the response ends there.",
 			Class: protocol.ClassBrokenStream, Default: fakes.AtText, Placeable: true, inject: breaking("malformed frame", (*fakes.Delivery).Garble),
 		},
@@ -54,5 +58,11 @@ func breaking(detail string, end func(*fakes.Delivery, fakes.Landing)) func(*fak
 		if d.Advance(p.position) {
 			end(d, p.landing(detail))
 		}
+	}
+}
+
+func stalledError(d *fakes.Delivery, p placed) {
+	if req := d.Request(); d.Advance(fakes.AtHeaders) {
+		d.StallError(p.landing("an error's body stalled"), fakes.ErrorFor(req.Dialect, wire.InternalError, wire.Facts{Request: req}))
 	}
 }

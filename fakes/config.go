@@ -76,6 +76,13 @@ type Strict struct {
 	NoToolsWithReasoning bool
 	// NoEmptyMessages makes Chat refuse a user's or assistant's message that holds nothing.
 	NoEmptyMessages bool
+	// ToolSettingsNeedTools makes Responses refuse a tool choice with no tools, and Chat refuse parallel_tool_calls
+	// with no tools, or an empty list of tools.
+	ToolSettingsNeedTools bool
+	// ObjectArguments makes Chat and Responses refuse an earlier call whose arguments are not a JSON object.
+	ObjectArguments bool
+	// OutputInWindow makes Anthropic and Chat count the output limit against the window.
+	OutputInWindow bool
 }
 
 // Responder answers each valid request but model listings and token counts.

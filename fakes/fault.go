@@ -255,6 +255,22 @@ func (d *Delivery) Stall(l Landing, every time.Duration) {
 	})
 }
 
+// StallError sends an error's status and half of its body, and then nothing more until the client hangs up or the
+// server closes. It must come before the headers.
+func (d *Delivery) StallError(l Landing, e wire.Error) {
+	d.prepare()
+	if !d.live() {
+		return
+	}
+	d.land(l)
+	body := d.codec.ErrorBody(e, d.requestID())
+	d.begin(e.Status, jsonType, -1, &e)
+	d.sendExtra(body[:len(body)/2])
+	d.flush()
+	<-d.ctx.Done()
+	d.hungUp, d.ended = true, true
+}
+
 // strike lands a fault that ends the response, unless the client has already gone.
 func (d *Delivery) strike(l Landing, effect func()) {
 	d.prepare()

@@ -13,6 +13,12 @@ import (
 	"github.com/turndrill/turndrill/fakes/wire"
 )
 
+// overflowsWithOutput has the dialects that can count the output limit against the window. The limit in their
+// words is what the output leaves for the input.
+var overflowsWithOutput = map[wire.Dialect]wire.Problem{
+	wire.Anthropic: wire.OverflowWithOutput, wire.OpenAIChat: wire.OverflowWithCompletion,
+}
+
 func (s *Server) handle(w http.ResponseWriter, r *http.Request) {
 	received, cfg := time.Now(), s.config.Load()
 	switch {
@@ -103,6 +109,10 @@ func (c *Config) validate(r *http.Request, req *wire.Request, p dialect.Provider
 		return Rule(refusal.Rule), refusal.Error
 	case window > 0 && req.Tokens > window && !req.Counting:
 		return RuleWindow, worded(wire.Overflow, window, "")
+	case c.Strict.OutputInWindow && window > 0 && req.Options.MaxOutputTokens > window-req.Tokens && !req.Counting:
+		if problem, counts := overflowsWithOutput[req.Dialect]; counts {
+			return RuleWindow, worded(problem, window-req.Options.MaxOutputTokens, "")
+		}
 	}
 	return "", wire.Error{}
 }

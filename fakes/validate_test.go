@@ -162,6 +162,11 @@ func TestRulesThatAreOptions(t *testing.T) {
 		{wire.Gemini, fakes.Strict{NoPrefill: true}, `{"contents":{"role":"model","parts":{"text":"x"}}}`, fakes.RuleShape},
 		{wire.Gemini, fakes.Strict{ResultsTogether: true}, envelope(wire.Gemini, false, geminiHistories()[1].messages...), fakes.RulePairing},
 		{wire.OpenAIChat, fakes.Strict{NoEmptyMessages: true}, envelope(wire.OpenAIChat, false, hi, `{"role":"assistant","content":""}`, hi), fakes.RuleShape},
+		{wire.OpenAIChat, fakes.Strict{ToolSettingsNeedTools: true}, `{"tools":[],` + envelope(wire.OpenAIChat, false, hi)[1:], fakes.RuleShape},
+		{wire.OpenAIResponses, fakes.Strict{ToolSettingsNeedTools: true}, `{"model":"m","input":"hi","tool_choice":"none"}`, fakes.RuleShape},
+		{wire.OpenAIResponses, fakes.Strict{ObjectArguments: true}, `{"model":"m","input":[` +
+			`{"type":"function_call","call_id":"c","name":"f","arguments":"[1]"},{"type":"function_call_output","call_id":"c","output":"x"}]}`,
+			fakes.RuleShape},
 		{wire.OpenAIChat, fakes.Strict{UniqueResults: true}, envelope(wire.OpenAIChat, false, chatHistories()[0].messages...), fakes.RulePairing},
 		{wire.OpenAIChat, fakes.Strict{NoToolsWithReasoning: true}, tools + envelope(wire.OpenAIChat, false, hi)[1:], fakes.RuleShape},
 	} {

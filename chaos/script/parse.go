@@ -72,15 +72,18 @@ func (p *parser) model(v value) (model fakes.Model) {
 func (p *parser) strict(v value) (strict fakes.Strict) {
 	set := func(option *bool) func(value) { return func(v value) { *option = p.flag(v) } }
 	p.mapping(v, keys{
-		"reasoning_content":       set(&strict.ReasoningContent),
-		"thought_signatures":      set(&strict.ThoughtSignatures),
-		"thinking_kept":           set(&strict.ThinkingKept),
-		"no_prefill":              set(&strict.NoPrefill),
-		"prefix_binding":          set(&strict.PrefixBinding),
-		"results_together":        set(&strict.ResultsTogether),
-		"unique_results":          set(&strict.UniqueResults),
-		"no_empty_messages":       set(&strict.NoEmptyMessages),
-		"no_tools_with_reasoning": set(&strict.NoToolsWithReasoning),
+		"reasoning_content":        set(&strict.ReasoningContent),
+		"thought_signatures":       set(&strict.ThoughtSignatures),
+		"thinking_kept":            set(&strict.ThinkingKept),
+		"no_prefill":               set(&strict.NoPrefill),
+		"prefix_binding":           set(&strict.PrefixBinding),
+		"results_together":         set(&strict.ResultsTogether),
+		"unique_results":           set(&strict.UniqueResults),
+		"no_empty_messages":        set(&strict.NoEmptyMessages),
+		"tool_settings_need_tools": set(&strict.ToolSettingsNeedTools),
+		"object_arguments":         set(&strict.ObjectArguments),
+		"output_in_window":         set(&strict.OutputInWindow),
+		"no_tools_with_reasoning":  set(&strict.NoToolsWithReasoning),
 	})
 	return strict
 }

@@ -4,6 +4,7 @@ import { createAnthropic } from "@ai-sdk/anthropic";
 import { createGoogleGenerativeAI } from "@ai-sdk/google";
 import { createOpenAI } from "@ai-sdk/openai";
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
+import { withoutRepeats } from "./repeats.mjs";
 
 /** @import * as kit from "turndrill" */
 
@@ -11,7 +12,8 @@ const efforts = /** @type {const} */ (["none", "minimal", "low", "medium", "high
 
 /** @param {kit.Provider} provider @param {typeof globalThis.fetch} fetch */
 function connect({ name, dialect, compatible, base_url: baseURL, api_key: apiKey, model: { id } }, fetch) {
-  if (compatible) return createOpenAICompatible({ name, baseURL, apiKey, fetch, includeUsage: true })(id);
+  if (compatible)
+    return createOpenAICompatible({ name, baseURL, apiKey, fetch: withoutRepeats(fetch), includeUsage: true })(id);
   if (dialect === "anthropic") return createAnthropic({ baseURL: `${baseURL}/v1`, apiKey, fetch })(id);
   if (dialect === "bedrock") return createAmazonBedrock({ baseURL, apiKey, region: "us-east-1", fetch })(id);
   if (dialect === "gemini") return createGoogleGenerativeAI({ baseURL: `${baseURL}/v1beta`, apiKey, fetch })(id);
@@ -23,8 +25,9 @@ function connect({ name, dialect, compatible, base_url: baseURL, api_key: apiKey
  * @param {kit.NewSession} settings
  * @param {string | undefined} turnState
  * @param {typeof globalThis.fetch} fetch
+ * @param {boolean} hasTools
  */
-export function callSettings(provider, { reasoning, options, session_options }, turnState, fetch) {
+export function callSettings(provider, { reasoning, options, session_options }, turnState, fetch, hasTools) {
   // The lower of the user's effort and the model's highest.
   const effort = reasoning.effort && efforts.find((e) => e === reasoning.effort || e === provider.model.max_effort);
   const display = reasoning.summary ? "summarized" : "omitted";
@@ -43,7 +46,7 @@ export function callSettings(provider, { reasoning, options, session_options }, 
       bedrock: { reasoningConfig: thinking, serviceTier: options.service_tier },
       google: { thinkingConfig: options.include_thoughts ? { includeThoughts: true } : undefined },
       openai: {
-        parallelToolCalls: options.parallel_tool_calls,
+        parallelToolCalls: hasTools ? options.parallel_tool_calls : undefined, // refused without tools
         include: options.include,
         serviceTier: options.service_tier,
         promptCacheKey: options.prompt_cache_key,

@@ -24,10 +24,11 @@ export async function streamReply({ session, provider, signal, turnStates }, req
   const idle = setTimeout(() => abandon.abort(new Failure("stall", `no progress for ${idle_ms} ms`)), idle_ms);
   const abortSignal = AbortSignal.any([signal, abandon.signal]);
   const exchange = new Exchange();
+  const hasTools = Object.keys(request.tools ?? {}).length > 0;
   let text = "";
   try {
     const result = streamText({
-      ...callSettings(provider, session.settings, turnStates.get(provider.name), exchange.fetch),
+      ...callSettings(provider, session.settings, turnStates.get(provider.name), exchange.fetch, hasTools),
       ...request,
       abortSignal,
       maxRetries: 0,

@@ -27,6 +27,7 @@ var otherFaults = map[string]func(*testing.T, settings, chaos.Fault){
 	"early_end":              earlyEnd,
 	"stall":                  stalls,
 	"stall_keepalive":        stalls,
+	"stalled_error":          stalls,
 	"empty_answer":           emptied(wire.StopEnd),
 	"output_limit_empty":     emptied(wire.StopLength),
 	"policy_block":           emptied(wire.StopRefusal),
@@ -87,9 +88,12 @@ func TestOtherFaults(t *testing.T) {
 }
 
 // misread are the variations that an SDK's own helpers get wrong, which is why they matter. The
-// helpers join the calls that share an index, and the names that are repeated. They keep the gap
+// helpers join the calls that share an index, and names and arguments that are repeated. They keep the gap
 // before the first index as a call, and an empty text block as one to send back.
-var misread = map[string]bool{"same_index": true, "repeated_names": true, "index_from_one": true, "empty_text_block": true}
+var misread = map[string]bool{
+	"same_index": true, "repeated_names": true, "index_from_one": true, "empty_text_block": true,
+	"arguments_again": true, "call_again": true,
+}
 
 func unnoticed(t *testing.T, with settings, fault chaos.Fault) {
 	want, options := start(t, with, serving(healthy, nil)).mustSend(), []cmp.Option{butIDs}

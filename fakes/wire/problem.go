@@ -24,21 +24,22 @@ const (
 
 // The problems that only some dialects have.
 const (
-	OverflowWithOutput Problem = "overflow with the output limit"
-	OverflowConfigured Problem = "overflow of the configured limit"
-	OverflowUncounted  Problem = "overflow with no count"
-	TooLargeForRate    Problem = "too large for the rate limit"
-	LongString         Problem = "long string in the conversation"
-	LongSetting        Problem = "long string in a setting"
-	SlowDown           Problem = "slow down"
-	SpendLimit         Problem = "spend limit"
-	TierCap            Problem = "tier cap"
-	Billing            Problem = "billing"
-	ProjectLimit       Problem = "project limit"
-	KeyLimit           Problem = "key limit"
-	DailyQuota         Problem = "daily quota"
-	Deadline           Problem = "deadline"
-	Filtered           Problem = "filtered prompt"
+	OverflowWithOutput     Problem = "overflow with the output limit"
+	OverflowWithCompletion Problem = "overflow of the messages and the completion"
+	OverflowConfigured     Problem = "overflow of the configured limit"
+	OverflowUncounted      Problem = "overflow with no count"
+	TooLargeForRate        Problem = "too large for the rate limit"
+	LongString             Problem = "long string in the conversation"
+	LongSetting            Problem = "long string in a setting"
+	SlowDown               Problem = "slow down"
+	SpendLimit             Problem = "spend limit"
+	TierCap                Problem = "tier cap"
+	Billing                Problem = "billing"
+	ProjectLimit           Problem = "project limit"
+	KeyLimit               Problem = "key limit"
+	DailyQuota             Problem = "daily quota"
+	Deadline               Problem = "deadline"
+	Filtered               Problem = "filtered prompt"
 )
 
 // CommonProblems lists the problems that every dialect must have words for.

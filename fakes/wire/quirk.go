@@ -60,6 +60,9 @@ const (
 	SameReplyID Quirk = "same reply id"
 	// NoIndex sends each call on Chat whole, with no index.
 	NoIndex Quirk = "no index"
+	// ArgumentsAgain follows a Chat call's fragments with its whole arguments. CallAgain adds its id and name.
+	ArgumentsAgain Quirk = "arguments again"
+	CallAgain      Quirk = "call again"
 	// LateNames sends a call's name with its first arguments, after the fragment that has its id.
 	LateNames Quirk = "late names"
 	// BlankCallIDs gives every call on Chat an empty id.

@@ -33,3 +33,12 @@ Feature: An overflow in other words
     Examples:
       | case     | fault                     |
       | no-count | context_overflow_no_count |
+
+  # The window is of a real size, so that a fixed output limit which suits real models leaves room for the input.
+  @id:output-in-window @CONTEXT-1 @on:anthropic @on:openai-chat
+  Scenario: The output limit counts against the window, in a summary request too
+    Given a model with a 200,000 token window
+    And the provider counts the output limit against the window
+    And each tool result holds 15,000 tokens
+    When the user gives a task that takes 15 tool calls
+    Then the primary answers

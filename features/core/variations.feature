@@ -173,3 +173,17 @@ Feature: The shapes that a healthy reply takes
       | late-names     | late_names     |
       | blank-call-ids | blank_call_ids |
       | same-call-id   | same_call_id   |
+
+  @id:sent-again @CORE-7 @CORE-3 @on:openai-chat
+  Scenario Outline: A vendor that is known not to be OpenAI follows a call's fragments with the whole of it
+    Given the provider wants its reasoning_content back
+    And the model makes two calls at a time
+    And the primary serves <variation> every time
+    When the user gives a task that takes one step
+    Then the primary answers
+    And two tool calls run in all
+
+    Examples:
+      | case      | variation       |
+      | arguments | arguments_again |
+      | call      | call_again      |

@@ -33,7 +33,7 @@ func checkLimits(j *judge) {
 		case r.Class == "":
 			j.flag(legalStreamRejected, r.Ended, "The subject hung up on request %d, a healthy stream (%s).",
 				r.Number, r.Fault.Name)
-		case r.Class == protocol.ClassStall && r.Ended.Sub(r.Received) < farTooEarly:
+		case r.Class == protocol.ClassStall && r.Status < 400 && r.Ended.Sub(r.Received) < farTooEarly:
 			j.flag(slowStreamCut, r.Ended, "The subject hung up on a quiet stream long before the idle limit of %d ms.",
 				j.Session.Timeouts.IdleMS)
 		}

@@ -61,7 +61,7 @@ func (s Step) validating(validate func(phrase.Args) error) Step {
 
 // All lists every step.
 var All = sync.OnceValue(func() []Step {
-	all := slices.Concat(setupSteps(), scriptSteps(), faultSteps(), actionSteps())
+	all := slices.Concat(setupSteps(), strictnessSteps(), scriptSteps(), faultSteps(), actionSteps())
 	for _, e := range check.Expectations() {
 		all = append(all, Step{Phrase: e.Phrase, Keyword: "Then", Doc: e.Doc})
 	}

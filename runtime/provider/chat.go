@@ -222,7 +222,7 @@ func (d *chatDecoder) callOf(fragment chatCall) *chatDraft {
 			if !strings.HasPrefix(fragment.Function.Arguments, "{") || len(call.Arguments) <= 2 || !json.Valid(call.Arguments) {
 				return call
 			}
-			if fragment.Function.Arguments == string(call.Arguments) && fragment.ID == call.CallID {
+			if fragment.Function.Arguments == string(call.Arguments) {
 				return next // the same call again, which must not run twice
 			}
 			next.CallID, next.Name = id, name

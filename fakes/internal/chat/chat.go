@@ -31,6 +31,12 @@ var errorWords = openai.WithSharedErrors(dialect.Errors{
 		return openai.Invalid("messages", openai.OverflowCode, "This model's maximum context length is %d tokens. "+
 			"However, your messages resulted in %d tokens. Please reduce the length of the messages.", f.Limit, f.Tokens)
 	},
+	wire.OverflowWithCompletion: func(f wire.Facts) wire.Error {
+		output := f.Options.MaxOutputTokens
+		return openai.Invalid("messages", openai.OverflowCode, "This model's maximum context length is %d tokens. "+
+			"However, you requested %d tokens (%d in the messages, %d in the completion). "+
+			"Please reduce the length of the messages or completion.", f.Limit+output, f.Tokens+output, f.Tokens, output)
+	},
 	wire.OverflowConfigured: func(f wire.Facts) wire.Error {
 		return openai.Invalid("messages", openai.OverflowCode, "Input tokens exceed the configured limit of %d tokens. "+
 			"Your messages resulted in %d tokens. Please reduce the length of the messages.", f.Limit, f.Tokens)

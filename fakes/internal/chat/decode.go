@@ -45,7 +45,7 @@ func (Codec) Decode(req *wire.Request, body jsontree.Value, p dialect.Provider) 
 		}
 		refusal = cmp.Or(refusal, d.message(i, message))
 	}
-	return cmp.Or(refusal, d.closeCalls())
+	return cmp.Or(refusal, d.closeCalls(), openai.CheckArguments(req, p.Strict))
 }
 
 func (d *decoder) message(i int, value jsontree.Value) *dialect.Refusal {

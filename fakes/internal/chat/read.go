@@ -1,7 +1,9 @@
 package chat
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/json"
 
 	"github.com/turndrill/turndrill/fakes/internal/dialect"
 	"github.com/turndrill/turndrill/fakes/internal/jsontree"
@@ -61,8 +63,13 @@ func readCall(r *dialect.Reading, call jsontree.Value, whole bool) {
 		piece = r.Open(index, wire.Part{Kind: wire.Call, ID: id})
 	}
 	piece.Name, piece.Signature = cmp.Or(piece.Name, function.Get("name").Str()), cmp.Or(piece.Signature, signature(call))
-	piece.Add(function.Get("arguments").Str() + function.Get("input").Str())
+	// Some vendors follow the fragments with the whole arguments again.
+	if more := function.Get("arguments").Str() + function.Get("input").Str(); more != string(piece.Content) || !isObject(piece.Content) {
+		piece.Add(more)
+	}
 }
+
+func isObject(text []byte) bool { return bytes.HasPrefix(text, []byte("{")) && json.Valid(text) }
 
 // signature is the one that Google's endpoint puts on a call.
 func signature(call jsontree.Value) string {

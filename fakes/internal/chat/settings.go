@@ -68,6 +68,12 @@ func checkSettings(req *wire.Request, body jsontree.Value, strict dialect.Strict
 	case body.Get("tool_choice").Present() && len(req.Tools) == 0:
 		return openai.Refuse(dialect.Shape, "tool_choice", "",
 			"Invalid value for 'tool_choice': 'tool_choice' is only allowed when 'tools' are specified.")
+	case strict.ToolSettingsNeedTools && body.Get("parallel_tool_calls").Present() && len(req.Tools) == 0:
+		return openai.Refuse(dialect.Shape, "parallel_tool_calls", "",
+			"Invalid value for 'parallel_tool_calls': 'parallel_tool_calls' is only allowed when 'tools' are specified.")
+	case strict.ToolSettingsNeedTools && body.Get("tools").IsArray() && len(req.Tools) == 0:
+		return openai.Refuse(dialect.Shape, "tools", "",
+			"`tools` must not be an empty array. Either provide at least one tool or omit the field entirely.")
 	case strict.NoToolsWithReasoning && len(req.Tools) > 0 && effort != "" && effort != "none":
 		return openai.Refuse(dialect.Shape, "reasoning_effort", "", "Function tools with reasoning_effort are not supported "+
 			"for %s in /v1/chat/completions. To use function tools, use /v1/responses or set reasoning_effort to 'none'.",

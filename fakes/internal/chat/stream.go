@@ -260,6 +260,11 @@ func (e *encoder) streamInFragments(first, from, to int) {
 		e.closeContent(n == len(fragments)-1 && to == len(e.reply.Parts))
 		e.EndFragment(fragment)
 	}
+	if e.reply.Quirk == wire.ArgumentsAgain || e.reply.Quirk == wire.CallAgain {
+		for i := from; i < to; i++ {
+			e.streamAgain(i-first, e.reply.Parts[i])
+		}
+	}
 	if e.reply.Quirk == wire.EmptyFields {
 		// A client that takes a call as soon as its arguments parse must not take it again here.
 		e.openCalls()
@@ -268,4 +273,17 @@ func (e *encoder) streamInFragments(first, from, to int) {
 		e.closeDelta(false)
 		e.End()
 	}
+}
+
+// streamAgain repeats the nth call whole, as a gateway does that passes on both the deltas and the finished call.
+func (e *encoder) streamAgain(nth int, call wire.Part) {
+	e.openCalls()
+	if e.openCall(nth); e.reply.Quirk == wire.CallAgain {
+		e.call(call, call.Arguments)
+	} else {
+		e.Raw(`"function":{"arguments":`).Str(call.Arguments).Raw(`}}`)
+	}
+	e.Raw(`]`)
+	e.closeDelta(false)
+	e.End()
 }

@@ -82,15 +82,18 @@ type Model struct {
 
 // Strict mirrors fakes.Strict, which documents it.
 type Strict struct {
-	ReasoningContent     bool
-	ThoughtSignatures    bool
-	ThinkingKept         bool
-	NoPrefill            bool
-	PrefixBinding        bool
-	ResultsTogether      bool
-	UniqueResults        bool
-	NoToolsWithReasoning bool
-	NoEmptyMessages      bool
+	ReasoningContent      bool
+	ThoughtSignatures     bool
+	ThinkingKept          bool
+	NoPrefill             bool
+	PrefixBinding         bool
+	ResultsTogether       bool
+	UniqueResults         bool
+	NoToolsWithReasoning  bool
+	NoEmptyMessages       bool
+	ToolSettingsNeedTools bool
+	ObjectArguments       bool
+	OutputInWindow        bool
 }
 
 // Provider is one server's settings and memory.

@@ -64,7 +64,11 @@ func (Codec) Decode(req *wire.Request, body jsontree.Value, p dialect.Provider) 
 	for i, value := range input.Items() {
 		refusal = cmp.Or(refusal, d.item("input["+strconv.Itoa(i)+"]", value))
 	}
-	return cmp.Or(refusal, openai.CheckToolChoice(req, body.Get("tool_choice")),
+	if p.Strict.ToolSettingsNeedTools && body.Get("tool_choice").Present() && len(req.Tools) == 0 {
+		refusal = cmp.Or(refusal, openai.Refuse(dialect.Shape, "tool_choice", "",
+			"A tool_choice was set on the request but no tools were specified."))
+	}
+	return cmp.Or(refusal, openai.CheckToolChoice(req, body.Get("tool_choice")), openai.CheckArguments(req, p.Strict),
 		checkItems(d.items, !req.Options.NoStore), checkPairing(req.Messages, d.unseen))
 }
 

@@ -2,6 +2,7 @@ package provider
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"io"
 	"net/http"
@@ -23,6 +24,17 @@ func eachLineIsAFrame(body io.Reader) io.Reader {
 func asksForGzip(req *http.Request, body []byte, send sender) (*http.Response, error) {
 	req.Header.Set("Accept-Encoding", "gzip")
 	return send(req, body)
+}
+
+// detachesOnError stops passing on the end of a request's context once an error's headers have come.
+func detachesOnError(req *http.Request, body []byte, send sender) (*http.Response, error) {
+	detached, abort := context.WithCancel(context.WithoutCancel(req.Context()))
+	detach := context.AfterFunc(req.Context(), abort)
+	resp, err := send(req.WithContext(detached), body)
+	if err == nil && resp.StatusCode >= http.StatusBadRequest {
+		detach()
+	}
+	return resp, err
 }
 
 // replacing changes a piece of each request's body.
