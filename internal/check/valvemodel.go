@@ -62,8 +62,8 @@ func brokenAt(j *judge, p *timeline.Prompt, claims []timeline.Event, due []*time
 		at := -1
 		for i, r := range work {
 			if (j.taken(r) || j.ranFor(r) || r.StoppedShort()) && r.Reading() == claim.Reading && r.Received.Before(claim.At) {
-				// Of several replies with that reading, it is the first that a rebuild follows, or else the last.
-				if at = i; i+1 < len(work) && j.rebuilt(work[i+1]) &&
+				// Of several replies with that reading, it is the first that its continuation follows, or else the last.
+				if at = i; claim.Continuation != "" && i+1 < len(work) && j.rebuilt(work[i+1]) &&
 					strings.Contains(timeline.Content(work[i+1].Request), claim.Continuation) {
 					break
 				}
