@@ -66,7 +66,8 @@ func (r *rig) script(name string, replies ...provider.Backend) *rig {
 func (r *rig) host() Host {
 	backends := provider.Registry{"script": r.serve}
 	if r.overWire {
-		backends = nil
+		// A shared client could still hold a dead connection to an earlier test's server on the same port.
+		backends = provider.Builtin()
 	}
 	return Host{
 		Backends: backends, Approve: r.approve,
