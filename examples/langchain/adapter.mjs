@@ -32,6 +32,7 @@ function stopReason({ generations }) {
   const { message, generationInfo } = /** @type {ChatGeneration} */ (generations[0][0]);
   /** @type {Record<string, unknown>} */
   const said = { ...generationInfo, ...message.additional_kwargs, ...message.response_metadata };
+  if (said.refusal) return "refusal";
   const { stopReason } = Object(said.messageStop ?? said); // Bedrock's
   return String(said.stop_reason ?? said.finish_reason ?? said.finishReason ?? stopReason ?? said.status);
 }

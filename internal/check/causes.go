@@ -105,7 +105,7 @@ var consequences = sync.OnceValue(func() map[string][]string {
 		historyLost, failedPromptDropped, newestResultDropped, callsUnpaired, callIDsCollide, endlessRequests,
 	))
 	// The model asks again for a call that it did not see answered.
-	leads(kinds(toolRanWithWrongArguments), kinds(endlessRequests))
+	leads(kinds(toolRanWithWrongArguments, callNeverRan), kinds(endlessRequests))
 	// Going on from a failed reply as if it were whole looks like a second attempt.
 	leads(kinds(attemptsJoined, failedTextKept, toolRanTwice, toolRanOnCutArguments), kinds(fallbackAgainstPolicy))
 	leads(kinds(toolRanUnapproved), kinds(denialNotTold))

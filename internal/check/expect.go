@@ -56,6 +56,7 @@ var (
 
 	expectationKinds = kinds(
 		outcomeUnexpected, requestsUnexpected, toolRunsUnexpected, textNotStreamed, compactionUnexpected, stateUnexpected,
+		waitsForClose, optionalForced,
 	)
 )
 

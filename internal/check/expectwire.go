@@ -10,17 +10,33 @@ import (
 
 	"github.com/turndrill/turndrill/fakes/wire"
 	"github.com/turndrill/turndrill/internal/phrase"
+	"github.com/turndrill/turndrill/internal/spec"
 	"github.com/turndrill/turndrill/runtime/protocol"
+)
+
+var (
+	waitsForClose = spec.Kind{
+		ID: "waits-for-close", Requirement: "RECOVERY-4", Severity: spec.Minor,
+		Title: "A finished reply is not used until its response closes",
+		Why:   "Behind a proxy that keeps the response open, each step waits for a time limit.",
+		Fix:   "Stop reading at the stream's last event.",
+	}
+	optionalForced = spec.Kind{
+		ID: "optional-parameter-forced", Requirement: "CORE-6", Severity: spec.Minor,
+		Title: "The model is made to fill in a tool's optional parameters",
+		Why:   "The tool gets zeros and empty strings where it should get nothing.",
+		Fix:   `Send "strict": false, or make each optional parameter nullable.`,
+	}
 )
 
 // wireExpectations are about habits that would show in every case. As general checks they would fail them all, and
 // hide what each is about.
 func wireExpectations() []Expectation {
 	return []Expectation{{
-		Phrase: phrase.New("the prompt ends before the provider closes the response"), kind: outcomeUnexpected,
+		Phrase: phrase.New("the prompt ends before the provider closes the response"), kind: waitsForClose,
 		Doc: "The subject goes by the last event. It may hang up, or leave the response open.", unmet: scene.endsAtLastEvent,
 	}, {
-		Phrase: phrase.New("the model may leave out each optional parameter"), kind: requestsUnexpected,
+		Phrase: phrase.New("the model may leave out each optional parameter"), kind: optionalForced,
 		Doc: "Or give null for it. On openai-responses a tool is strict unless it says otherwise.", unmet: scene.optionalStays,
 	}}
 }

@@ -145,6 +145,8 @@ func (l *ledger) blameIntruder(i item, history []item, r *timeline.Request) *Fin
 	}
 	isThought := func(m timeline.Marker) bool { return m.Kind == timeline.MarkThought }
 	switch {
+	case spoken && i.isNote() && l.wasServed(i.Text):
+		return l.flag(historyAltered, at, "The history in request %d holds only a piece of a reply: %s.", r.Number, i)
 	case spoken && i.isNote():
 		return l.flag(historyPolluted, at, "The history in request %d holds %s, which no provider served.", r.Number, i)
 	case spoken && slices.ContainsFunc(timeline.Markers(i.Text), isThought):
@@ -153,6 +155,12 @@ func (l *ledger) blameIntruder(i item, history []item, r *timeline.Request) *Fin
 		return l.flag(historyPolluted, at, "The history in request %d holds %s twice.", r.Number, i).during(l.resumed(r))
 	}
 	return nil
+}
+
+func (l *ledger) wasServed(text string) bool {
+	return slices.ContainsFunc(l.Requests, func(r *timeline.Request) bool {
+		return r.Good() && strings.Contains(r.Text(), strings.TrimSpace(text))
+	})
 }
 
 func (l *ledger) committed(i item) bool {

@@ -35,7 +35,7 @@ var vendorMutants = []Mutant{
 	},
 	{
 		Name: "waits-for-close", Bug: "Reads on after the last event until the response closes.",
-		Kind: "outcome-unexpected", Requirements: breaks("RECOVERY-4"), Dialects: on(anthropic, chat, responses),
+		Kind: "waits-for-close", Requirements: breaks("RECOVERY-4"), Dialects: on(anthropic, chat, responses),
 		FoundBy: scenarios("recovery/held-open"),
 		patches: with(instead(streamGo, "«onFinish()»\n", "")),
 	},
@@ -161,7 +161,7 @@ var vendorMutants = []Mutant{
 	},
 	{
 		Name: "omits-strict", Bug: "Leaves it to the provider whether a tool is strict.",
-		Kind: "requests-unexpected", Requirements: breaks("CORE-6"), Dialects: on(responses),
+		Kind: "optional-parameter-forced", Requirements: breaks("CORE-6"), Dialects: on(responses),
 		FoundBy: scenarios("core/optional-parameters"),
 		patches: with(value(httpGo, atClient, `through(client, replacing(",\"strict\":false", ""))`)),
 	},

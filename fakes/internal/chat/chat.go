@@ -12,6 +12,9 @@ import (
 // reasoningNote records the calls that were issued beside reasoning_content.
 const reasoningNote = "chat reasoning"
 
+// emptyFieldsNote records that this vendor sends empty lists of calls, and so takes them back.
+const emptyFieldsNote = "chat empty fields"
+
 // Codec implements dialect.Codec.
 type Codec struct{ openai.Shared }
 
@@ -85,6 +88,9 @@ func (Codec) Issue(_ *wire.Request, reply wire.Reply, p dialect.Provider) []wire
 			}
 			calls = append(calls, part)
 		}
+	}
+	if reply.Quirk == wire.EmptyFields {
+		p.Note(emptyFieldsNote, "", "")
 	}
 	if reasoning != "" {
 		parts = append(parts, wire.Part{Kind: wire.Reasoning, Text: reasoning})

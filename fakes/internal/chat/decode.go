@@ -137,7 +137,9 @@ func (d *decoder) assistant(i int, path string, value jsontree.Value, parts []wi
 	}
 	calls := value.Get("tool_calls")
 	if calls.IsArray() && calls.Len() == 0 {
-		return nil, openai.EmptyArray(path + ".tool_calls")
+		if _, sendsThem := d.Recall(emptyFieldsNote, ""); !sendsThem {
+			return nil, openai.EmptyArray(path + ".tool_calls")
+		}
 	}
 	firstCall := len(parts)
 	var first *dialect.Refusal
