@@ -69,8 +69,8 @@ func (a *agent) ask(ctx context.Context, model, text string) (string, error) {
 		if a.history = append(a.history, reply); len(reply.Calls) == 0 {
 			return reply.Content, nil
 		}
-		for _, c := range reply.Calls {
-			content, err := a.runTool(ctx, c.Function.Name, json.RawMessage(cmp.Or(c.Function.Arguments, "{}")), c.ID)
+		for i, c := range reply.Calls {
+			content, err := a.run(ctx, &reply.Calls[i])
 			if err != nil {
 				content = "Error: " + err.Error()
 			}
@@ -78,6 +78,15 @@ func (a *agent) ask(ctx context.Context, model, text string) (string, error) {
 		}
 	}
 	return "", fmt.Errorf("%w: too many steps", errUnfinished)
+}
+
+func (a *agent) run(ctx context.Context, c *call) (string, error) {
+	arguments := json.RawMessage(cmp.Or(c.Function.Arguments, "{}"))
+	if !json.Valid(arguments) {
+		c.Function.Arguments = "{}" // some providers refuse a history that holds them
+		return "", errors.New("the arguments are not JSON")
+	}
+	return a.runTool(ctx, c.Function.Name, arguments, c.ID)
 }
 
 func (a *agent) reply(ctx context.Context, model string) (message, error) {
@@ -145,8 +154,11 @@ func (m *message) add(delta message, byIndex map[int]int) {
 	for _, piece := range delta.Calls {
 		// A new index or id starts a call. Vendors do not agree on how to number them.
 		if at, ok := byIndex[piece.Index]; ok && (piece.ID == "" || piece.ID == m.Calls[at].ID) {
-			m.Calls[at].Function.Name = cmp.Or(m.Calls[at].Function.Name, piece.Function.Name)
-			m.Calls[at].Function.Arguments += piece.Function.Arguments
+			function, more := &m.Calls[at].Function, piece.Function.Arguments
+			function.Name = cmp.Or(function.Name, piece.Function.Name)
+			if more != function.Arguments || !json.Valid([]byte(more)) { // some vendors repeat the whole
+				function.Arguments += more
+			}
 		} else {
 			byIndex[piece.Index] = len(m.Calls)
 			id := cmp.Or(piece.ID, "call_"+rand.Text())

@@ -34,7 +34,11 @@ export class Agent {
       this.history.push(reply);
       if (!reply.tool_calls) return reply.content;
       for (const { id, function: call } of reply.tool_calls) {
-        const run = async () => options.runTool(call.name, JSON.parse(call.arguments || "{}"), id);
+        const run = async () => {
+          if (isJson(call.arguments || "{}")) return options.runTool(call.name, JSON.parse(call.arguments || "{}"), id);
+          call.arguments = "{}"; // some providers refuse a history that holds them
+          throw new Error("the arguments are not JSON");
+        };
         this.history.push({ role: "tool", tool_call_id: id, content: await run().catch(String) });
       }
     }
@@ -59,8 +63,10 @@ export class Agent {
           byIndex.set(index, { id: id ?? "", type: "function", function: { name: "", arguments: "" }, extra_content });
           (reply.tool_calls ??= []).push(byIndex.get(index));
         }
-        byIndex.get(index).function.name ||= piece.name ?? "";
-        byIndex.get(index).function.arguments += piece.arguments ?? "";
+        const call = byIndex.get(index).function;
+        const more = piece.arguments ?? "";
+        call.name ||= piece.name ?? "";
+        if (!(more === call.arguments && isJson(more))) call.arguments += more; // some vendors repeat the whole
       }
     }
     if (["stop", "tool_calls"].includes(reason) && (reply.content.trim() || reply.tool_calls)) return reply;
@@ -91,5 +97,15 @@ export class Agent {
       if (chunk.error) throw new Error(chunk.error.message);
       yield* chunk.choices;
     }
+  }
+}
+
+/** @param {string} text */
+function isJson(text) {
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
   }
 }

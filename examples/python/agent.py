@@ -53,7 +53,9 @@ class Agent:
                     calls.append(call)
                     by_index[piece.get("index")] = call
                 call["function"]["name"] = piece["function"].get("name") or call["function"]["name"]
-                call["function"]["arguments"] += piece["function"].get("arguments") or ""
+                more = piece["function"].get("arguments") or ""
+                if not (more == call["function"]["arguments"] and is_json(more)):  # some vendors repeat the whole
+                    call["function"]["arguments"] += more
         if reason not in ("stop", "tool_calls") or not (reply["content"].strip() or calls):
             raise Unfinished(f"no whole answer (finish reason: {reason})")
         return {**reply, "tool_calls": calls} if calls else reply
@@ -85,8 +87,19 @@ class Agent:
 
 
 def result_of(call: Json, run_tool: RunTool) -> Json:
+    if not is_json(call["function"]["arguments"] or "{}"):
+        call["function"]["arguments"] = "{}"  # some providers refuse a history that holds them
+        return {"role": "tool", "tool_call_id": call["id"], "content": "Error: the arguments are not JSON"}
     try:
         content = run_tool(call["function"]["name"], json.loads(call["function"]["arguments"] or "{}"), call["id"])
     except Exception as error:
         content = f"Error: {error}"
     return {"role": "tool", "tool_call_id": call["id"], "content": content}
+
+
+def is_json(text: str) -> bool:
+    try:
+        json.loads(text)
+    except ValueError:
+        return False
+    return True
