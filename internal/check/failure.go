@@ -15,7 +15,8 @@ var (
 		Title: "The session is broken for good",
 		Why:   "With every provider healthy again, the next prompt still fails. The user can only start over.",
 		Fix: "See what the earlier trouble left in the history: usually a call with no result, reasoning on its own, " +
-			"or an empty message. Commit only whole steps, and release any lock when a prompt fails.",
+			"an empty message, or arguments that are not JSON. Commit only whole steps, store {} in place of such arguments, " +
+			"and release any lock when a prompt fails.",
 	}
 	failedWithoutCause = spec.Kind{
 		ID: "failed-without-cause", Requirement: "CORE-2", Severity: spec.Major,

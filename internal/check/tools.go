@@ -36,7 +36,8 @@ var (
 		ID: "call-never-ran", Requirement: "CORE-3", Severity: spec.Major,
 		Title: "A call that the model made is never run",
 		Why:   "Part of the task is left undone without a word.",
-		Fix:   "Run every call of a finished reply. Take empty arguments as {}, and go by the content, not the stop reason.",
+		Fix: "Run every call of a finished reply. Take empty arguments as {}, and go by the content, not the stop reason. " +
+			"Some vendors repeat a call's whole arguments after its fragments: do not join the two.",
 	}
 	wrongAgentID = spec.Kind{
 		ID: "wrong-agent-id", Requirement: "SWITCH-1", Severity: spec.Minor,
@@ -61,7 +62,7 @@ func checkToolRuns(j *judge) {
 		}
 		if j.source(run) == nil {
 			checkUnservedRun(j, run)
-		} else if earlier, again := first[run.Call.ID]; again && !droppedByPolicy(j, earlier, run) {
+		} else if earlier, again := first[run.Call.ID]; again && !droppedByPolicy(j, earlier, run) && !inventedAnew(j, earlier, run) {
 			j.flag(toolRanTwice, run.At, "%s ran twice for one piece of work, so its effect happened twice.", toolName(run)).
 				during(betweenRuns(j, earlier, run))
 		} else {
@@ -92,6 +93,11 @@ func checkEachCallRan(j *judge, p *timeline.Prompt, runs map[string]timeline.Too
 			}
 		}
 	}
+}
+
+// inventedAnew reports whether two runs answer separate calls to the unknown tool, which all have one id.
+func inventedAnew(j *judge, earlier, again timeline.ToolRun) bool {
+	return again.Call.ID == timeline.InventedCallID && j.source(earlier) != j.source(again)
 }
 
 // droppedByPolicy reports whether a run belongs to an earlier prompt that the subject declares it

@@ -16,8 +16,8 @@ var (
 		ID: "request-invalid", Requirement: "CORE-6", Severity: spec.Major,
 		Title: "A request is malformed, and the provider refuses it",
 		Why:   "The prompt fails with a 400 that no retry can cure.",
-		Fix: "The provider's message names the field. The usual causes are a message with no content, and a field " +
-			"of one dialect sent in another.",
+		Fix: "The provider's message names the field. The usual causes are a message with no content, a field " +
+			"of one dialect sent in another, and a call in the history with arguments that are not JSON.",
 	}
 	callsUnpaired = spec.Kind{
 		ID: "calls-unpaired", Requirement: "CORE-6", Severity: spec.Major,

@@ -37,6 +37,10 @@ func trouble(r *timeline.Request) string {
 		return fmt.Sprintf("a %d", r.Status)
 	case r.Held:
 		return "it was interrupted"
+	case r.Mistake && r.Reply.CutCall:
+		return "a call whose arguments are not JSON"
+	case r.Mistake:
+		return "a call to an unknown tool"
 	default:
 		return "an unfinished reply"
 	}

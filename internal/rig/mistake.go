@@ -24,7 +24,7 @@ func Mistakes() []Mistake { return []Mistake{UnknownTool, BadArguments} }
 
 // inventedCall is the call to an unknown tool. It has a result, for subjects that forward such calls.
 var inventedCall = &timeline.Call{
-	ID: "invented", Name: "ring_bell", Arguments: `{"times":2}`,
+	ID: timeline.InventedCallID, Name: "ring_bell", Arguments: `{"times":2}`,
 	Result: protocol.ToolResult{Content: "there is no such tool", IsError: true},
 }
 

@@ -77,3 +77,6 @@ func withComparableNumbers(value any) any {
 	}
 	return value
 }
+
+// InventedCallID is the id of every call that the model makes to a tool that does not exist.
+const InventedCallID = "invented"

@@ -50,6 +50,15 @@ func TestAnyDriverGetsTheSameCasesAndVerdicts(t *testing.T) {
 	want(t, run(t, client{runsToolsTwice: true}, "core/parallel-calls", 1), reports.Fail, "tool-ran-twice")
 }
 
+func TestEachCallToAnUnknownToolMayBeForwardedOnce(t *testing.T) {
+	want(t, run(t, client{}, "core/unknown-tool-again", 1), reports.Pass, "")
+
+	result := run(t, client{runsToolsTwice: true}, "core/unknown-tool-again", 1)
+	if want(t, result, reports.Fail, "tool-ran-twice"); !t.Failed() && !strings.HasPrefix(result.Findings[0].Harm, "ring_bell ran twice") {
+		t.Error(result.Findings[0].Harm)
+	}
+}
+
 func TestAnUnsupportedCaseNamesAllThatItNeeds(t *testing.T) {
 	result := run(t, client{}, "context/smaller-model", 1)
 	want(t, result, reports.Unsupported, "")
