@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -23,11 +24,15 @@ func TestExplainKnowsEveryIDThatIsPrinted(t *testing.T) {
 	// One dialect and one request stand for the others.
 	alike := regexp.MustCompile(`/(anthropic|openai-\w+)$|/request-([2-9]|\d\d)`)
 	ids = slices.DeleteFunc(ids, alike.MatchString)
-	for _, list := range []any{protocol.Capabilities(), protocol.Dialects(), spec.Severities()} {
+	for _, list := range []any{protocol.Capabilities(), protocol.Dialects(), spec.Severities(), protocol.Mishaps()} {
 		ids = append(ids, strings.Fields(strings.Trim(fmt.Sprint(list), "[]"))...)
 	}
+	for field := range reflect.TypeFor[protocol.Policy]().Fields() {
+		key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		ids = append(ids, key)
+	}
 	for _, id := range ids {
-		if text, err := catalogue.Explain(id); err != nil || strings.HasPrefix(text, "No built-in") {
+		if text, err := catalogue.Explain(id); err != nil || strings.HasPrefix(text, "No built-in") || strings.Contains(text, ", .") {
 			t.Errorf("%s: %v %s", id, err, text)
 		}
 	}
@@ -48,6 +53,9 @@ func TestExplainKnowsEveryIDThatIsPrinted(t *testing.T) {
 		"control/gemini":               {"no fault"},
 		"gate/problem-2":               {"stale line"},
 		"known failing":                {"A verdict"},
+		"recovers_from":                {"(policy field)", "bad_call"},
+		"broken_stream":                {"(mishap)", "recovers_from"},
+		"cancel":                       {"switch, resume."},
 		"safe":                         {"critical finding"},
 	} {
 		text, err := catalogue.Explain(id)

@@ -54,7 +54,7 @@ func (c Catalogue) Explain(id string) (string, error) {
 func (c Catalogue) topics() []topic {
 	return slices.Concat(
 		c.kindTopics(), c.requirementTopics(), c.profileTopics(), c.caseTopics(), c.drillTopics(),
-		faultTopics(), c.capabilityTopics(), glossaryTopics(),
+		faultTopics(), c.capabilityTopics(), policyTopics(), mishapTopics(), glossaryTopics(),
 	)
 }
 

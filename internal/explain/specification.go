@@ -152,7 +152,8 @@ func (c Catalogue) capabilityTopics() (topics []topic) {
 	for capability, meaning := range capabilities {
 		topics = append(topics, topic{[]string{string(capability), "+" + string(capability)}, func() string {
 			var profiles []string
-			cases := c.where(func(one reports.Case) bool { return slices.Contains(one.Needs, capability) })
+			// The cases of doctor belong to no profile.
+			cases := c.where(func(one reports.Case) bool { return one.Profile != "" && slices.Contains(one.Needs, capability) })
 			for _, one := range cases {
 				profiles = append(profiles, one.Profile)
 			}
