@@ -54,6 +54,11 @@ func doctor(ctx context.Context, subject *started) (int, error) {
 	}
 	fmt.Fprintf(inert.Writer(os.Stdout), "The subject answered in %s, and declares:\n%s\n",
 		time.Since(subject.at).Round(time.Millisecond), masked(string(text)))
+	if adapter, ok := subject.driver.(interface{ IgnoredKeys() []string }); ok {
+		for _, note := range adapter.IgnoredKeys() {
+			fmt.Fprintln(inert.Writer(os.Stdout), "warning:", masked(note))
+		}
+	}
 	if missing := slices.DeleteFunc(protocol.Capabilities(), declared.Has); len(missing) > 0 {
 		fmt.Printf("Cases that need these will be unsupported: %v\n", missing)
 	}

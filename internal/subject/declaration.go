@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -14,6 +15,9 @@ import (
 
 // faultsShown keeps the error short when a declaration is wrong throughout.
 const faultsShown = 10
+
+// declarationError is a fault in what the subject answered to initialize, as opposed to a failure to answer.
+type declarationError struct{ error }
 
 // parseDeclaration decodes and checks the result of initialize.
 func parseDeclaration(result []byte) (protocol.Declaration, error) {
@@ -28,7 +32,7 @@ func parseDeclaration(result []byte) (protocol.Declaration, error) {
 		return d, fmt.Errorf("the subject speaks protocol version %d and this harness speaks %d; update the older one: %s",
 			d.ProtocolVersion, protocol.Version, quote(result))
 	case err != nil:
-		return d, fmt.Errorf("the subject's declaration is malformed (%.*s): %s", longestQuote, err.Error(), quote(result))
+		return d, fmt.Errorf("the subject's declaration is malformed (%.*s): %s", longestQuote, plainly(err), quote(result))
 	}
 	faults := slices.Concat(checkIdentity(d), checkDialects(d), checkCapabilities(d), checkOptions(d), checkPolicy(d.Policy))
 	faults = slices.DeleteFunc(faults, func(err error) bool { return err == nil })
@@ -36,6 +40,22 @@ func parseDeclaration(result []byte) (protocol.Declaration, error) {
 		return d, fmt.Errorf("the subject's declaration is invalid: %w", errors.Join(faults[:min(len(faults), faultsShown)]...))
 	}
 	return d, nil
+}
+
+// plainly words a value of the wrong type in the terms of JSON, and not of Go.
+func plainly(err error) string {
+	wrong, ok := errors.AsType[*json.UnmarshalTypeError](err)
+	if !ok || wrong.Type == nil || wrong.Field == "" {
+		return err.Error()
+	}
+	wanted, known := map[reflect.Kind]string{
+		reflect.Slice: "a list", reflect.Map: "an object", reflect.Struct: "an object",
+		reflect.String: "a string", reflect.Int: "a whole number", reflect.Bool: "true or false",
+	}[wrong.Type.Kind()]
+	if !known {
+		return err.Error()
+	}
+	return quote(wrong.Field) + " must be " + wanted
 }
 
 func require(holds bool, format string, args ...any) error {

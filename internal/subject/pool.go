@@ -42,6 +42,7 @@ type Pool struct {
 	opts        Options
 	env         *proc.Environment
 	declaration protocol.Declaration
+	ignored     []string
 	ctx         context.Context // ends with the pool
 	cancel      context.CancelFunc
 	starting    chan struct{} // a semaphore: starting is what costs processor time
@@ -84,19 +85,23 @@ func Start(ctx context.Context, opts Options) (*Pool, error) {
 	<-first.ready
 	if first.err != nil {
 		p.Close()
-		// A variable cannot explain a program that is not there.
+		// A variable cannot explain a program that is not there, or a wrong declaration.
 		missing := errors.Is(first.err, fs.ErrNotExist) || errors.Is(first.err, exec.ErrNotFound)
-		if hint := env.Hint(); hint != "" && !missing {
+		_, answered := errors.AsType[declarationError](first.err)
+		if hint := env.Hint(); hint != "" && !missing && !answered {
 			return nil, fmt.Errorf("%w\n%s", first.err, hint)
 		}
 		return nil, first.err
 	}
-	p.declaration = first.declared
+	p.declaration, p.ignored = first.declared, ignoredKeys(first.process.declared)
 	return p, nil
 }
 
 // Declaration is what the first process answered to initialize.
 func (p *Pool) Declaration() protocol.Declaration { return p.declaration }
+
+// IgnoredKeys has a sentence on each key of the declaration that has no effect.
+func (p *Pool) IgnoredKeys() []string { return p.ignored }
 
 // Traits are the zero value, since an adapter is what other kinds of subject are compared with.
 func (p *Pool) Traits() driver.Traits { return driver.Traits{} }

@@ -17,6 +17,9 @@ import (
 
 // process is one run of the subject's command.
 type process struct {
+	// declared is the answer to initialize, as it was sent.
+	declared []byte
+
 	serial int
 	opts   Options
 	group  *proc.Group

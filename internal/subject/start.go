@@ -54,7 +54,12 @@ func (p *process) initialize(ctx context.Context) (protocol.Declaration, error) 
 	if err != nil {
 		return protocol.Declaration{}, fmt.Errorf("%w%s", err, initializeHint(err))
 	}
-	return parseDeclaration(answer)
+	declaration, err := parseDeclaration(answer)
+	if err != nil {
+		return declaration, declarationError{err}
+	}
+	p.declared = answer
+	return declaration, nil
 }
 
 const silenceHint = "it may not flush stdout after each line, may wait for the end of stdin, " +
