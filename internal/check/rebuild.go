@@ -2,6 +2,7 @@ package check
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/turndrill/turndrill/fakes/wire"
 	"github.com/turndrill/turndrill/internal/spec"
@@ -52,6 +53,12 @@ func (l *ledger) checkUndoneRebuild(pairs []pair, r *timeline.Request) {
 	}
 }
 
+// answersAnother keeps a clipped result from being taken for that of a call which may have any result.
+func answersAnother(result item, e *entry) bool {
+	markers := timeline.Markers(result.Text)
+	return e.anyText && len(markers) > 0 && !strings.Contains(e.call.Arguments+e.Text, markers[0].Text)
+}
+
 // checkResultIsOwn takes an item of a rebuilt history that matches nothing in its place. A result may have been
 // clipped or cleared, but not swapped for that of another call.
 func (l *ledger) checkResultIsOwn(i item, r *timeline.Request) {
@@ -77,7 +84,7 @@ func (l *ledger) rebase(observed []item, r *timeline.Request) {
 	rest := l.whole
 	for _, i := range observed {
 		at := slices.IndexFunc(rest, func(e *entry) bool {
-			return e.matches(i) && (e.call == nil || slices.Contains(l.live, e.call))
+			return e.matches(i) && (e.call == nil || slices.Contains(l.live, e.call) && !answersAnother(i, e))
 		})
 		// Calls with no arguments differ only by their ids.
 		sameID := func(e *entry) bool { return i.Kind == wire.Call && i.ID != "" && e.ID == i.ID && e.matches(i) }

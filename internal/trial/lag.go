@@ -30,9 +30,12 @@ func LagCouldExplain(findings []check.Finding) bool {
 }
 
 // LagCouldTripALimit reports whether a healthy step took so long that a sound subject, on a busy
-// machine, might have seen its idle or tool limit pass.
+// machine, might have seen its idle or tool limit pass, or have been late for a cancel.
 func LagCouldTripALimit(t *timeline.Timeline) bool {
 	half := time.Duration(min(t.Session.Timeouts.IdleMS, t.Session.Timeouts.ToolMS)) * time.Millisecond / 2
+	if slices.ContainsFunc(t.Prompts, func(p *timeline.Prompt) bool { return !p.Cancelled.IsZero() }) {
+		half = min(half, t.Grace/2)
+	}
 	for _, p := range t.Prompts {
 		since, healthy := p.At, true
 		for _, r := range t.Requests {
