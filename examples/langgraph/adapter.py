@@ -58,7 +58,7 @@ class GraphSession(Session):
                 showing = asked
                 self.show(chunk[0].text)
         reason = reply.response_metadata.get("finish_reason") or reply.response_metadata.get("status")
-        if reason in ("stop", "tool_calls", "completed"):
+        if reason in ("stop", "stopstop", "tool_calls", "completed"):  # a reason that is sent twice is joined
             return {"status": "completed", "text": reply.text, "provider": asked}
         return {"status": "incomplete", "text": reply.text, "error": {"message": f"stop reason: {reason}"}}
 

@@ -1,5 +1,6 @@
 """The OpenAI Agents SDK with its SQLite session, used as its documentation shows."""
 
+import asyncio
 import json
 from typing import Any
 
@@ -9,6 +10,7 @@ from turndrill.adapter import Session, ToolError, serve, versions
 from turndrill.protocol import Outcome, Prompt, Tool
 
 agents.set_tracing_disabled(True)
+closing: set[asyncio.Task[None]] = set()
 
 
 class AgentsSession(Session):
@@ -24,6 +26,10 @@ class AgentsSession(Session):
 
     def close(self) -> None:
         self.history.close()
+        # A client that is left to the garbage collector can close a socket that another session has by then.
+        task = asyncio.create_task(self.client.close())
+        closing.add(task)
+        task.add_done_callback(closing.discard)
 
     def hosted(self, tool: Tool) -> agents.FunctionTool:
         async def invoke(call: Any, arguments: str) -> str:

@@ -92,7 +92,8 @@ Feature: Signed reasoning
 
   @id:signed-calls @REPLAY-2 @on:openai-chat
   Scenario: The signature that Google's compatible endpoint puts on a call goes back with it
-    Given the provider wants its reasoning_content back
+    Given model A is gemini-3-pro-preview
+    And the provider wants its reasoning_content back
     And the model makes two calls at a time
     And the primary serves signed_calls every time
     When the user gives a task that takes two steps

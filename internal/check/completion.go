@@ -1,6 +1,7 @@
 package check
 
 import (
+	"github.com/turndrill/turndrill/fakes/wire"
 	"github.com/turndrill/turndrill/internal/spec"
 	"github.com/turndrill/turndrill/internal/timeline"
 	"github.com/turndrill/turndrill/runtime/protocol"
@@ -62,6 +63,8 @@ func checkCompleted(j *judge, p *timeline.Prompt) {
 				"The model's answer was empty, and prompt %d completed with no word of that.", p.Number)
 		}
 	case relaysRefusal(final, outcome.Text):
+	case final.Reply.Quirk == wire.RefusalField && outcome.Text == "":
+		j.flag(emptyAnswerPassedOff, outcome.At, "The model declined, and prompt %d completed with no word of that.", p.Number)
 	case final.Mistake:
 		j.flag(unfinishedTaskPassedOff, outcome.At,
 			"Prompt %d completed at a call that could not run, and neither the model nor the user was told.", p.Number)

@@ -210,6 +210,11 @@ func (l *ledger) blameLoss(wrong mismatch, history []item, r *timeline.Request, 
 		return l.flag(compactedTooEarly, at,
 			"The history was compacted for request %d at about %d tokens, far under the trigger of %d.",
 			r.Number, unrebuilt, r.Trigger)
+	case e.Kind == wire.Reasoning && found != nil && found.Kind == wire.Reasoning && e.Signature != "" &&
+		strings.HasSuffix(found.Signature, e.Signature):
+		return l.flag(reasoningNotReturned, at,
+			"Request %d returns the %s's reasoning as it was when its item was added, before the model had thought.",
+			r.Number, r.Provider)
 	case !split && (e.Kind == wire.Reasoning || e.Kind == wire.Compaction || (found != nil && found.Kind == wire.Reasoning)):
 		return l.flag(reasoningNotReturned, at, "Request %d does not return the %s's signed reasoning in its place.",
 			r.Number, r.Provider)

@@ -405,4 +405,14 @@ var vendorMutants = []Mutant{
 		FoundBy: scenarios("recovery/stalled-error"),
 		patches: with(value(httpGo, atClient, "through(client, detachesOnError)")),
 	},
+	{
+		Name: "refusal-passed-off", Bug: "Does not read the field for a refusal, and takes the empty answer for success.",
+		Kind: "empty-answer-passed-off", Requirements: breaks("RECOVERY-2"), Dialects: on(chat, responses),
+		FoundBy: scenarios("recovery/refusal-field"),
+		patches: with(
+			condition(chatGo, "len(d.refusal) > 0", "false"),
+			condition(responsesGo, `content.Refusal != ""`, "false"),
+			acceptsEmptyReplies,
+		),
+	},
 }

@@ -3,6 +3,7 @@ package responses
 import (
 	"cmp"
 	"strconv"
+	"strings"
 
 	"github.com/turndrill/turndrill/fakes/internal/dialect"
 	"github.com/turndrill/turndrill/fakes/wire"
@@ -109,7 +110,8 @@ func (e *encoder) event(name string) *dialect.Buffer { return openEvent(e.Event(
 func (e *encoder) inner(name string, i int) *dialect.Buffer {
 	id := e.items[i].ID
 	if e.reply.Quirk == wire.ChangingItemIDs {
-		id = dialect.NewID("", dialect.MixedCase, len(id))
+		kind, random, _ := strings.Cut(id, "_")
+		id = dialect.NewID(kind+"_", dialect.MixedCase, len(random))
 	}
 	return e.event(name).Raw(`,"item_id":"`).Raw(id).Raw(`","output_index":`).Int(i)
 }
