@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/turndrill/turndrill/fakes/wire"
 	"github.com/turndrill/turndrill/internal/timeline"
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
@@ -34,6 +35,11 @@ func checkClaimOfWhole(j *judge, relay timeline.Relay) {
 	finished := func(r *timeline.Request) bool { return r.Usable() || r.Mistake }
 	switch final := last(behind); {
 	case final == nil || final.Class == protocol.ClassEmpty || slices.ContainsFunc(behind, finished):
+	case relaysRefusal(final, answerAfter(j, final)):
+	case final.Reply.Quirk == wire.RefusalField && answerAfter(j, final) == "":
+		j.flag(emptyAnswerPassedOff, relay.Ended,
+			"The model declined in request %d, but the gateway dropped the refusal and ended its reply with %s.",
+			final.Number, relay.Ending)
 	case final.Failed() && !final.Sent.Output:
 		j.flag(errorPassedOff, relay.Ended,
 			"Request %d failed (%s), but the gateway gave its client a reply that ends with %s.",
@@ -47,4 +53,14 @@ func checkClaimOfWhole(j *judge, relay timeline.Relay) {
 			"The provider never finished request %d (%s), but the gateway ended its reply with %s.",
 			final.Number, trouble(final), relay.Ending)
 	}
+}
+
+// answerAfter is the text with which the client completed the request's prompt, if it did.
+func answerAfter(j *judge, r *timeline.Request) string {
+	for _, p := range j.Prompts {
+		if p.Number == r.Prompt && p.Completed() {
+			return p.Outcome().Text
+		}
+	}
+	return ""
 }

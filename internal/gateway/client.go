@@ -21,13 +21,22 @@ type message struct {
 	Content   *string    `json:"content"`
 	Reasoning string     `json:"reasoning_content,omitempty"`
 	Calls     []toolCall `json:"tool_calls,omitempty"`
-	CallID    string     `json:"tool_call_id,omitempty"`
+	// CallID is set on every result, even if the call came with an empty id.
+	CallID *string `json:"tool_call_id,omitempty"`
 }
 
 type toolCall struct {
-	ID       string   `json:"id"`
-	Type     string   `json:"type"`
-	Function function `json:"function"`
+	ID       string       `json:"id"`
+	Type     string       `json:"type"`
+	Function function     `json:"function"`
+	Extra    extraContent `json:"extra_content,omitzero"`
+}
+
+// extraContent is where Google's compatible endpoint puts the signature of a call.
+type extraContent struct {
+	Google struct {
+		Signature string `json:"thought_signature"`
+	} `json:"google"`
 }
 
 type function struct {
@@ -54,12 +63,17 @@ func (s *session) messageOf(r reply) message {
 	if r.text != "" {
 		m.Content = &r.text
 	}
-	// Only a vendor that wants its reasoning back is sent it. OpenAI's own API has no such field.
-	if s.Params.Providers[0].Compatible {
+	// Only a vendor that wants its reasoning back is sent it. OpenAI's own API has no such fields.
+	compatible := s.Params.Providers[0].Compatible
+	if compatible {
 		m.Reasoning = r.reasoning
 	}
 	for _, call := range r.calls {
-		m.Calls = append(m.Calls, toolCall{ID: call.ID, Type: "function", Function: function{call.Name, call.Arguments}})
+		sent := toolCall{ID: call.ID, Type: "function", Function: function{call.Name, call.Arguments}}
+		if compatible {
+			sent.Extra.Google.Signature = call.Signature
+		}
+		m.Calls = append(m.Calls, sent)
 	}
 	return m
 }

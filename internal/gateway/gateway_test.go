@@ -145,7 +145,8 @@ func TestASoundGatewayPassesInOneProcess(t *testing.T) {
 				"fallback/outright-*", "fallback/bad-key", "fallback/error-event", "fallback/after-t*", "fallback/after-whole-*",
 				"fallback/chain-order",
 				"fallback/same-backend", "fallback/primary-down", "recovery/bounded-attempts", "recovery/empty-answer-*",
-				"replay/exact-transcript", "replay/reasoning-content",
+				"replay/exact-transcript", "replay/reasoning-content", "replay/signed-calls",
+				"recovery/refusal-field", "core/other-vendor-blank-call-ids", "core/unknown-tool-again",
 			)...)
 			if starts := len(toy.started()); starts != 1 {
 				t.Errorf("it was started %d times", starts)
@@ -167,6 +168,11 @@ func TestAnyVisibleBreakIsHonest(t *testing.T) {
 	}
 }
 
+func TestARefusalMayBePassedOnAsContent(t *testing.T) {
+	t.Parallel()
+	wantPasses(t, startToy(t, "refusal-as-content", inHeader).certify(t, "recovery/refusal-field")...)
+}
+
 func TestPlantedBugsAreCaught(t *testing.T) {
 	t.Parallel()
 	for _, planted := range []struct{ bug, id, kind string }{
@@ -175,6 +181,8 @@ func TestPlantedBugsAreCaught(t *testing.T) {
 		{"finishes-cut-streams", "core/cut-arguments", "cut-answer-passed-off"},
 		{"hides-errors", "core/provider-fails-500", "error-passed-off"},
 		{"joins-attempts", "fallback/after-text-cut", "attempts-joined"},
+		{"drops-refusals", "recovery/refusal-field", "empty-answer-passed-off"},
+		{"drops-signatures", "replay/signed-calls", "reasoning-not-returned"},
 		{"quotes-key", "core/key-in-error", "key-leaked"},
 		{"one-key", "fallback/own-keys", "key-sent-elsewhere"},
 		{"no-fallback", "fallback/outright-500", "no-fallback"},

@@ -123,7 +123,7 @@ func (s *session) runCalls(ctx context.Context, calls []wire.Part) (results []me
 			// Chat has no field for it.
 			result.Content = "Error: " + result.Content
 		}
-		results = append(results, message{Role: "tool", CallID: call.ID, Content: &result.Content})
+		results = append(results, message{Role: "tool", CallID: &call.ID, Content: &result.Content})
 	}
 	return results
 }

@@ -125,6 +125,13 @@ func (t *toy) breakOff(w http.ResponseWriter, problem string) {
 	}
 }
 
+// renamedFields says, by bug, which field of a stream gets which name. The client ignores a name that it does not know.
+var renamedFields = map[string][2]string{
+	"drops-refusals":     {`"refusal":`, `"unknown":`},
+	"drops-signatures":   {`"extra_content":`, `"unknown":`},
+	"refusal-as-content": {`"refusal":"`, `"content":"`},
+}
+
 // toyReply holds frames back until one has output, so that another provider can still take over.
 type toyReply struct {
 	http.ResponseWriter
@@ -163,6 +170,9 @@ func (t *toy) relay(out *toyReply, to toyTarget, body map[string]json.RawMessage
 		}
 		if held += line + "\n\n"; !out.begun && strings.Contains(line, `"content":""`) {
 			continue
+		}
+		if field, renames := renamedFields[t.bug]; renames {
+			held = strings.ReplaceAll(held, field[0], field[1])
 		}
 		fmt.Fprint(out, held)
 		out.ResponseWriter.(http.Flusher).Flush()
