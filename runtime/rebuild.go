@@ -135,7 +135,7 @@ func (r *run) rebuild(ctx context.Context, o outline, space room) (bool, error) 
 		return false, err
 	}
 	rebuilt := plan.messages(summary)
-	if !r.log.needsRebuild && contentSize(rebuilt) >= contentSize(o.view) {
+	if !r.log.needsRebuild && contentSize(rebuilt) > contentSize(o.view)-leastSaving {
 		return false, nil
 	}
 	if err := r.commit(record{Rebuilt: rebuilt}); err != nil {

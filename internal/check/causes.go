@@ -166,7 +166,8 @@ var consequences = sync.OnceValue(func() map[string][]string {
 	steering := slices.DeleteFunc(slices.Clone(generalKinds()), func(k spec.Kind) bool {
 		return slices.Contains(aside, k)
 	})
-	leads(steering, expectationKinds)
+	// A tool's schema is what it is, whatever course the prompt took.
+	leads(steering, slices.DeleteFunc(slices.Clone(expectationKinds), func(k spec.Kind) bool { return k == optionalForced }))
 	leads(kinds(outcomeUnexpected), kinds(requestsUnexpected, toolRunsUnexpected, compactionUnexpected, stateUnexpected))
 	leads(kinds(compactionUnexpected), kinds(stateUnexpected))
 	return table
