@@ -175,3 +175,18 @@ func TestOneMessageMayHoldTwoWholeReplies(t *testing.T) {
 		wantKind(t, record, historyAltered, raised)
 	}
 }
+
+func TestACallThatWasStartedBesideOthersMayArriveAfterTheCancel(t *testing.T) {
+	for startedBefore, raised := range map[int]bool{1: true, 2: false} {
+		record := &load(t, toolRanLate.ID, "raises").Timeline
+		r := &timeline.Request{Number: 1, Prompt: 1, Exchange: fakes.Exchange{Status: 200, Request: &wire.Request{}}}
+		record.Requests = []*timeline.Request{r}
+		for i := range record.Runs {
+			call := &timeline.Call{ID: string(rune('a' + i))}
+			record.Runs[i].Call, r.Calls = call, append(r.Calls, call)
+		}
+		record.Runs[0].Held = true
+		record.Prompts[0].Cancelled = record.Runs[startedBefore].At.Add(-time.Microsecond)
+		wantKind(t, record, toolRanLate, raised)
+	}
+}

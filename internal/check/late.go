@@ -2,6 +2,7 @@ package check
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/turndrill/turndrill/internal/spec"
@@ -38,7 +39,7 @@ func checkNothingLate(j *judge) {
 		}
 	}
 	for _, run := range j.Runs {
-		if cancelledBy(run.Prompt, run.At) {
+		if cancelledBy(run.Prompt, run.At) && !wasOnItsWay(j, run) {
 			j.flag(toolRanLate, run.At, "%s was started after the user had cancelled.", toolName(run)).during(afterCancel)
 		} else if run.Late {
 			j.flag(toolRanLate, run.At, "%s ran while no prompt was running.", toolName(run)).
@@ -54,4 +55,19 @@ func checkNothingLate(j *judge) {
 				during(when(r.Prompt == 0, beforeAnyPrompt))
 		}
 	}
+}
+
+// wasOnItsWay reports whether a call that came after a cancel had been started with the others of its step. A subject
+// that started one while another was held runs them side by side, and on a busy machine they arrive far apart.
+func wasOnItsWay(j *judge, late timeline.ToolRun) bool {
+	p := j.Prompts[late.Prompt-1]
+	work := j.Work(p)
+	step := slices.IndexFunc(work, func(r *timeline.Request) bool { return r.Asks(late.Call) })
+	if late.Late || late.Call == nil || step < 0 {
+		return false
+	}
+	started := slices.DeleteFunc(slices.Clone(j.Runs), func(run timeline.ToolRun) bool {
+		return run.Call == nil || !work[step].Asks(run.Call) || run.At.After(p.Cancelled)
+	})
+	return len(started) > 1 && started[0].Held
 }
