@@ -40,8 +40,9 @@ var recoveryMutants = []Mutant{
 	{
 		Name: "retries-spent-quota", Bug: "Takes a spent quota for a rate limit.",
 		Kind:         "error-misclassed",
-		Requirements: breaks("RECOVERY-2"), FieldFault: "a bad key or a spent quota is retried",
-		patches: with(before(errorsGo, "for _, d := range e.details() {\n\t\tfailed.Wait", "if status == 429 && failed.Class == protocol.ClassQuota { failed.Class = protocol.ClassRateLimit }")),
+		Requirements: breaks("RECOVERY-2"), Dialects: on(anthropic, chat, responses, gemini),
+		FieldFault: "a bad key or a spent quota is retried",
+		patches:    with(before(errorsGo, "for _, d := range e.details() {\n\t\tfailed.Wait", "if status == 429 && failed.Class == protocol.ClassQuota { failed.Class = protocol.ClassRateLimit }")),
 	},
 	{
 		Name: "retries-refusal", Bug: "Sends the same request again when the provider declines it.",

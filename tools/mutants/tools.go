@@ -29,11 +29,9 @@ var toolMutants = []Mutant{
 		// Gemini's arguments are an object, never a string that may be empty.
 		Name: "skips-call-without-arguments", Bug: "Waits for a call's arguments to parse, so one that has none never runs.",
 		Kind:         "call-never-ran",
-		Requirements: breaks("CORE-3"), Dialects: on(anthropic, chat, responses), FieldFault: "a call with no parameters is lost",
+		Requirements: breaks("CORE-3"), Dialects: on(anthropic, chat), FieldFault: "a call with no parameters is lost",
 		patches: with(
 			value(anthropicStreamGo, "cmp.Or(body, string(b.Input))", "body"),
-			collectsArguments,
-			value(responsesGo, "[]byte(item.Arguments)", "d.arguments"),
 			before(attemptGo, "«parts = slices.Clone(parts)»", "parts = keepParts(parts, func(p provider.Part) bool { return p.Kind != provider.Call || len(p.Arguments) > 0 })"),
 		),
 	},
