@@ -83,7 +83,7 @@ func TestToolRoundTrip(t *testing.T) {
 			everyMode(t, func(t *testing.T, with settings) {
 				s := start(t, with, serving(reply, nil))
 				got, empty := s.mustSend(), "{}"
-				if s.dialect == wire.OpenAIChat || s.dialect == wire.OpenAIResponses {
+				if s.dialect == wire.OpenAIChat {
 					empty = ""
 				}
 				issued := s.last().Reply.Parts
