@@ -21,6 +21,7 @@ import (
 func soak(ctx context.Context, args []string) error {
 	flags := pflag.NewFlagSet("soak", pflag.ContinueOnError)
 	runs := flags.Int("runs", 200, "how often to run the suite")
+	firstSeed := flags.Int("first-seed", 1, "count the seeds up from `N`, so that a soak can be split")
 	if err := flags.Parse(args); err != nil {
 		return err
 	}
@@ -33,7 +34,7 @@ func soak(ctx context.Context, args []string) error {
 		for done, together := 0, 1; done < *runs; done, together = done+together, 3-together {
 			together = min(together, *runs-done)
 			started := time.Now()
-			found, err := w.certifyTogether(ctx, temp, done+1, together)
+			found, err := w.certifyTogether(ctx, temp, *firstSeed+done, together)
 			if err != nil {
 				return err
 			}
