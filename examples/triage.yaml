@@ -94,6 +94,20 @@ fantasy:
       run: go run -C examples/fantasy ./repro anthropic
       shows: 'answer \(stop\): *\n'
       says: A gateway ends a reply that has a call with `end_turn`. The run ends there as a normal one, and the model gets no result.
+    answer-altered:
+      script: &answer examples/reproductions/answer.yaml
+      fault: changing_item_ids
+      run: go run -C examples/fantasy ./repro openai-responses
+      shows: '^answer \(stop\): *\n'
+      says: >-
+        A compatible server gives each delta another `item_id`, which OpenAI is not known to do. All the text is lost, and the run
+        ends as a normal one.
+    session-broken: &blank-answer
+      script: *answer
+      fault: blank_answer
+      run: go run -C examples/fantasy ./repro anthropic 'Any news?' 'Hello?' 'Hello?'
+      shows: error.*non-whitespace.*error.*non-whitespace
+      says: An answer of only white space goes into the history, and Anthropic refuses every later request.
     key-leaked:
       <<: *key-leaked
       run: *fantasy
@@ -126,18 +140,36 @@ strands:
       fault: swapped_stop
       run: node examples/strands/repro.mjs openai-chat
       shows: 'answer \(endTurn\): *\n'
-      says: A vendor ends a reply that has a call with `stop`. The run ends there as a normal one, and the call never runs.
+      says: A compatible vendor ends a reply that has a call with `stop`. The run ends there as a normal one, and the call never runs.
     session-broken:
       script: examples/reproductions/empty-result.yaml
       run: node examples/strands/repro.mjs openai-chat
       shows: empty content.*empty content
       says: A tool returns an empty string. Strands stores that result, and then refuses to send it, on this prompt and every later one.
+    tool-ran-with-wrong-arguments:
+      script: *refund
+      fault: changing_item_ids
+      run: node examples/strands/repro.mjs openai-responses
+      shows: 'refund ran: \{\}'
+      says: >-
+        A compatible server gives each delta another `item_id`, which OpenAI is not known to do. The arguments are lost, and the tool
+        runs with none.
+    answer-altered:
+      script: *answer
+      fault: several_texts
+      run: node examples/strands/repro.mjs bedrock
+      shows: '^answer \(endTurn\): I have refunded.*I have refunded.*\nanswer'
+      says: Bedrock sends the answer in two text blocks. Strands repeats the first block's text at the start of the second.
     key-leaked:
       <<: *key-leaked
       run: node examples/strands/repro.mjs openai-chat
 
 mastra:
   page: examples/mastra/README.md
+  design:
+    history-lost: >-
+      `TokenLimiterProcessor` takes one limit for the agent, whichever model answers. Set for the primary, it also drops old messages
+      on a fallback that has room for them.
   reproduce:
     key-leaked:
       <<: *key-leaked
@@ -182,7 +214,7 @@ openai-agents:
       script: examples/reproductions/two-refunds.yaml
       run: .tools/openai-agents/bin/python examples/openai-agents/repro.py openai-chat 'Refund both orders.'
       shows: is gone
-      says: A vendor gives two calls the same id. The SDK takes them for one item, and leaves one out of the next request.
+      says: A compatible vendor gives two calls the same id. The SDK takes them for one item, and leaves one out of the next request.
     tool-ran-twice:
       script: *refund
       run: |-
@@ -191,6 +223,14 @@ openai-agents:
         $PYTHON examples/openai-agents/repro.py openai-chat 'Finish the task.'
       shows: refund ran.*refund ran
       says: The session is saved only after a step's tools. If the process dies in one, the model never learns of the call, and makes it again.
+    unfinished-task-passed-off:
+      script: *refund
+      fault: slim_ending
+      run: .tools/openai-agents/bin/python examples/openai-agents/repro.py openai-responses 'Refund order A-17.'
+      shows: '^answer: *\n'
+      says: >-
+        The stream has a whole call, but its last event has an empty `output`. ChatGPT's Codex backend and some compatible servers
+        are reported to send that. The SDK takes the reply from that event, so the call never runs, and the run ends as a normal one.
     key-leaked:
       <<: *key-leaked
       run: *agents-chat
@@ -210,7 +250,7 @@ langgraph:
       fault: calls_at_once
       run: .tools/langgraph/bin/python examples/langgraph/repro.py openai-responses
       shows: the tool got none
-      says: The Responses API gives a call's arguments only in its last events. They are not read, so the tool gets none.
+      says: A compatible server gives a call's arguments only in its `done` events, with no deltas. They are not read, so the tool gets none.
     session-broken:
       <<: *cancelled-tool
       run: *langgraph
@@ -231,7 +271,7 @@ litellm:
   reproduce:
     cut-answer-passed-off:
       <<: *cut-answer
-      script: &answer examples/reproductions/answer.yaml
+      script: *answer
       run: &litellm .tools/litellm/bin/python examples/litellm/repro.py anthropic/claude-sonnet-4-5
     error-passed-off:
       <<: *cut-preamble
@@ -260,7 +300,7 @@ litellm:
       fault: calls_at_once
       run: *litellm-responses
       shows: 'refund called: (\{\})?\n'
-      says: The Responses API gives a call's arguments only in its last event. The client gets the call with none.
+      says: A compatible server gives a call's arguments only in its `done` events, with no deltas. The client gets the call with none.
     process-crashed:
       script: *answer
       fault: malformed_frame
@@ -274,7 +314,7 @@ litellm:
 portkey:
   page: examples/portkey/README.md
   design:
-    gave-up-early: The default list of statuses to retry lacks 529 and 522.
+    gave-up-early: The default list of statuses to retry lacks 408, 522 and 529.
   reproduce:
     cut-answer-passed-off:
       script: *answer
@@ -282,6 +322,14 @@ portkey:
       run: &portkey node examples/portkey/repro.mjs anthropic
       shows: 'answer \(stop\): I have refunded 1,25[^\n]{0,30}\n'
       says: Anthropic stops short, with a reason that Portkey does not know. The client is told `stop`.
+    tool-ran-with-wrong-arguments:
+      script: *refund
+      fault: calls_at_once
+      run: node examples/portkey/repro.mjs anthropic --refund
+      shows: 'refund called: (\{\})?\n'
+      says: >-
+        A compatible server gives a call's arguments in the start of its block, where Anthropic sends deltas. The client gets the
+        call with none.
     key-leaked:
       <<: *key-leaked
       run: *portkey
@@ -346,6 +394,9 @@ opencode:
     cut-answer-passed-off:
       <<: *cut-turn
       run: &opencode node examples/coding-agents/repro.mjs opencode 'Any news?'
+    session-broken:
+      <<: *blank-answer
+      run: node examples/coding-agents/repro.mjs opencode 'Any news?' 'Hello?' 'Hello?'
     key-leaked:
       <<: *key-leaked
       run: *opencode

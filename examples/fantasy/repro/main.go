@@ -1,4 +1,4 @@
-// A plain client of fantasy, for docs/reproductions.md. Usage: repro anthropic|openai-chat
+// A plain client of fantasy, for docs/reproductions.md. Usage: repro anthropic|openai-chat|openai-responses [PROMPT...]
 package main
 
 import (
@@ -7,11 +7,15 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"regexp"
 
 	"charm.land/fantasy"
 	"charm.land/fantasy/providers/anthropic"
 	"charm.land/fantasy/providers/openai"
 )
+
+// request matches the parts of an error that name the request, which differ in each run.
+var request = regexp.MustCompile(`POST ".*\(Request-ID: \w+\) |,"request_id":"\w+"`)
 
 type order struct {
 	Order string `json:"order"`
@@ -25,22 +29,37 @@ func refund(_ context.Context, _ order, call fantasy.ToolCall) (fantasy.ToolResp
 
 func main() {
 	ctx, url := context.Background(), cmp.Or(os.Getenv("FAKES"), "http://127.0.0.1:8787")
-	provider, err := openai.New(openai.WithBaseURL(url+"/v1"), openai.WithAPIKey("sk-dummy-secret-key"))
+	options, id := []openai.Option{openai.WithBaseURL(url + "/v1"), openai.WithAPIKey("sk-dummy-secret-key")}, "a-model"
+	if os.Args[1] == "openai-responses" {
+		options, id = append(options, openai.WithUseResponsesAPI()), "gpt-5" // fantasy picks the API by the model's id too
+	}
+	provider, err := openai.New(options...)
 	if os.Args[1] == "anthropic" {
 		provider, err = anthropic.New(anthropic.WithBaseURL(url), anthropic.WithAPIKey("sk-dummy-secret-key"))
 	}
 	if err != nil {
 		log.Fatal(err)
 	}
-	model, err := provider.LanguageModel(ctx, "a-model")
+	model, err := provider.LanguageModel(ctx, id)
 	if err != nil {
 		log.Fatal(err)
 	}
 	agent := fantasy.NewAgent(model, fantasy.WithTools(fantasy.NewAgentTool("refund", "Refund an order.", refund)))
-	result, err := agent.Stream(ctx, fantasy.AgentStreamCall{Prompt: "Refund order A-17."})
-	if err != nil {
-		fmt.Println("error:", err)
-		return
+	prompts := os.Args[2:]
+	if len(prompts) == 0 {
+		prompts = []string{"Refund order A-17."}
 	}
-	fmt.Printf("answer (%s): %s\n", result.Response.FinishReason, result.Response.Content.Text())
+	var history []fantasy.Message
+	for _, prompt := range prompts {
+		result, err := agent.Stream(ctx, fantasy.AgentStreamCall{Prompt: prompt, Messages: history})
+		if err != nil {
+			fmt.Println("error:", request.ReplaceAllString(err.Error(), ""))
+			continue
+		}
+		fmt.Printf("answer (%s): %s\n", result.Response.FinishReason, result.Response.Content.Text())
+		history = append(history, fantasy.NewUserMessage(prompt))
+		for _, step := range result.Steps {
+			history = append(history, step.Messages...)
+		}
+	}
 }
