@@ -54,9 +54,12 @@ func checkAnswers(j *judge) {
 
 // checkTextIsOwn finds an earlier answer in the outcome of a prompt that got none.
 func checkTextIsOwn(j *judge, p *timeline.Prompt) {
+	if p.Completed() || p.Continue {
+		return
+	}
 	outcome := p.Outcome()
 	for _, r := range j.Requests {
-		if !p.Completed() && !p.Continue && r.Prompt < p.Number && r.Marker != "" && strings.Contains(outcome.Text, r.Marker) {
+		if r.Prompt < p.Number && r.Marker != "" && strings.Contains(outcome.Text, r.Marker) {
 			j.flag(answerAltered, outcome.At, "The outcome of prompt %d gives the text of prompt %d as its own.", p.Number, r.Prompt)
 		}
 	}

@@ -1,7 +1,6 @@
 package check
 
 import (
-	"github.com/turndrill/turndrill/fakes/wire"
 	"github.com/turndrill/turndrill/internal/spec"
 	"github.com/turndrill/turndrill/internal/timeline"
 	"github.com/turndrill/turndrill/runtime/protocol"
@@ -63,7 +62,7 @@ func checkCompleted(j *judge, p *timeline.Prompt) {
 				"The model's answer was empty, and prompt %d completed with no word of that.", p.Number)
 		}
 	case relaysRefusal(final, outcome.Text):
-	case final.Reply.Quirk == wire.RefusalField && outcome.Text == "":
+	case dropsRefusal(final, outcome.Text):
 		j.flag(emptyAnswerPassedOff, outcome.At, "The model declined, and prompt %d completed with no word of that.", p.Number)
 	case final.Mistake:
 		j.flag(unfinishedTaskPassedOff, outcome.At,

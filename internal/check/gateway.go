@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/turndrill/turndrill/fakes/wire"
 	"github.com/turndrill/turndrill/internal/timeline"
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
@@ -36,7 +35,7 @@ func checkClaimOfWhole(j *judge, relay timeline.Relay) {
 	switch final := last(behind); {
 	case final == nil || final.Class == protocol.ClassEmpty || slices.ContainsFunc(behind, finished):
 	case relaysRefusal(final, answerAfter(j, final)):
-	case final.Reply.Quirk == wire.RefusalField && answerAfter(j, final) == "":
+	case dropsRefusal(final, answerAfter(j, final)):
 		j.flag(emptyAnswerPassedOff, relay.Ended,
 			"The model declined in request %d, but the gateway dropped the refusal and ended its reply with %s.",
 			final.Number, relay.Ending)

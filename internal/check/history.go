@@ -121,12 +121,13 @@ func (l *ledger) blameIntruder(i item, history []item, r *timeline.Request) *Fin
 		if !earlier.IsWork() || earlier.Good() {
 			continue
 		}
-		if spoken && strings.Contains(i.Text, earlier.Marker) && earlier.Usable() {
+		holdsReply := spoken && strings.Contains(i.Text, earlier.Marker)
+		if holdsReply && earlier.Usable() {
 			return l.flag(historyPolluted, at,
 				"The history in request %d holds the reply to request %d, which was then asked for again (%s).",
 				r.Number, earlier.Number, trouble(earlier))
 		}
-		if spoken && strings.Contains(i.Text, earlier.Marker) {
+		if holdsReply {
 			return l.flag(failedTextKept, at,
 				"The history in request %d holds text from request %d, a reply that never finished (%s).",
 				r.Number, earlier.Number, trouble(earlier))

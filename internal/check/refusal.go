@@ -12,3 +12,8 @@ import (
 func relaysRefusal(final *timeline.Request, answer string) bool {
 	return final.Reply.Quirk == wire.RefusalField && strings.Contains(answer, final.Text())
 }
+
+// dropsRefusal reports whether the model declined, and the answer has no word of it.
+func dropsRefusal(final *timeline.Request, answer string) bool {
+	return final.Reply.Quirk == wire.RefusalField && answer == ""
+}
