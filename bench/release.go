@@ -82,7 +82,7 @@ func (j job) race(ctx context.Context, rounds int, builds ...workshop) (map[work
 				return nil, err
 			}
 			if run.exitCode != 0 {
-				return nil, fmt.Errorf("%s did not pass %q:\n%s", w.binary, j.args, changedVerdicts(report))
+				return nil, fmt.Errorf("%s did not pass %q:\n%s", w.binary, j.args, changedVerdicts(report, report))
 			}
 			p := pace{j.units, append(paces[w].seconds, run.took.Seconds())}
 			if p.units == 0 {

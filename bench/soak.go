@@ -1,11 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -17,7 +17,8 @@ import (
 )
 
 // soak runs the whole suite again and again, each time in another order. Rounds of one run alternate with rounds of two
-// at once, which keep the cores busy. A case that applies and does not pass is an error, and so is anything left behind.
+// at once, which keep the cores busy. A case that applies and does not pass is an error. So is one whose verdict is not that
+// of the first run, and anything left behind.
 func soak(ctx context.Context, args []string) error {
 	flags := pflag.NewFlagSet("soak", pflag.ContinueOnError)
 	runs := flags.Int("runs", 200, "how often to run the suite")
@@ -31,14 +32,19 @@ func soak(ctx context.Context, args []string) error {
 			return err
 		}
 		troubles := 0
+		var first *reports.Report
 		for done, together := 0, 1; done < *runs; done, together = done+together, 3-together {
 			together = min(together, *runs-done)
 			started := time.Now()
-			found, err := w.certifyTogether(ctx, temp, *firstSeed+done, together)
+			round, err := w.certifyTogether(ctx, temp, *firstSeed+done, together)
 			if err != nil {
 				return err
 			}
-			found = append(found, w.leftovers(temp)...)
+			first = cmp.Or(first, round[0])
+			found := w.leftovers(temp)
+			for _, report := range round {
+				found = append(found, changedVerdicts(first, report)...)
+			}
 			troubles += len(found)
 			fmt.Printf("run %3d, %d at once, %5.1f s, %d troubles %s\n",
 				done+together, together, time.Since(started).Seconds(), len(found), strings.Join(found, "\n"))
@@ -51,30 +57,34 @@ func soak(ctx context.Context, args []string) error {
 	})
 }
 
-// certifyTogether returns the changed verdicts of so many runs, whose seeds count up from the first.
-func (w workshop) certifyTogether(ctx context.Context, temp string, firstSeed, runs int) ([]string, error) {
-	changed := make([][]string, runs)
+// certifyTogether returns the reports of so many runs, whose seeds count up from the first.
+func (w workshop) certifyTogether(ctx context.Context, temp string, firstSeed, runs int) ([]*reports.Report, error) {
+	round := make([]*reports.Report, runs)
 	var group errgroup.Group
 	for i := range runs {
-		group.Go(func() error {
-			_, report, err := w.report(ctx, []string{"TMPDIR=" + temp}, "certify", "--seed", strconv.Itoa(firstSeed+i))
-			if err == nil {
-				changed[i] = changedVerdicts(report)
-			}
+		group.Go(func() (err error) {
+			_, round[i], err = w.report(ctx, []string{"TMPDIR=" + temp}, "certify", "--seed", strconv.Itoa(firstSeed+i))
 			return err
 		})
 	}
-	err := group.Wait()
-	return slices.Concat(changed...), err
+	return round, group.Wait()
 }
 
-func changedVerdicts(report *reports.Report) (changed []string) {
+func changedVerdicts(first, report *reports.Report) (changed []string) {
+	unseen := map[string]reports.Verdict{}
+	for _, c := range first.Cases {
+		unseen[c.ID] = c.Verdict
+	}
 	for _, c := range report.Cases {
-		if c.Verdict != reports.Pass && !c.Exempt {
+		if c.Verdict != unseen[c.ID] || c.Verdict != reports.Pass && !c.Exempt {
 			var text strings.Builder
 			c.WriteText(&text, false)
 			changed = append(changed, text.String())
 		}
+		delete(unseen, c.ID)
+	}
+	for id := range unseen {
+		changed = append(changed, id+" did not run")
 	}
 	return changed
 }
