@@ -40,6 +40,7 @@ func providerError(f Fault, problem wire.Problem, edits ...edit) Fault {
 		if p.header != nil && !d.Begun() && req.Dialect.Traits().WaitInHeader {
 			l.At = time.Now()
 			e.Header, l.Wait = p.header(l.At, p.Wait)
+			l.UntilDate = fakes.WaitIsDate(e.Header)
 		}
 		l.Detail = fmt.Sprintf("HTTP %d %s", e.Status, cmp.Or(e.Code, e.Type))
 		if d.Begun() {

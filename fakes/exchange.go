@@ -64,6 +64,8 @@ type Landing struct {
 	Message string
 	// Wait is how long after At the provider asked the client to wait.
 	Wait time.Duration
+	// UntilDate means that the wait was given as a date, which is in whole seconds.
+	UntilDate bool `json:",omitempty"`
 	// Class is how a runtime should class it, as a protocol.ErrorClass. It is empty for a harmless variation.
 	Class string
 	Traits

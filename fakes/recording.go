@@ -212,8 +212,14 @@ func httpFailure(req *wire.Request, rec Recording) *Landing {
 		l = recorded(dialect.ClassOfStatus(rec.Status), fmt.Sprintf("HTTP %d", rec.Status))
 		l.Message = http.StatusText(rec.Status)
 	}
-	l.Wait = cmp.Or(waitInHeader(header, rec.Ended), l.Wait)
+	l.Wait, l.UntilDate = cmp.Or(waitInHeader(header, rec.Ended), l.Wait), WaitIsDate(header)
 	return l
+}
+
+// WaitIsDate reports whether a response asks for its wait with a date.
+func WaitIsDate(header http.Header) bool {
+	_, err := http.ParseTime(header.Get("Retry-After"))
+	return err == nil
 }
 
 func waitInHeader(header http.Header, now time.Time) time.Duration {

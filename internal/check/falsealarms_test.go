@@ -66,17 +66,17 @@ func TestTheSessionsBackoffIsOwedOnlyBetweenOuterAttempts(t *testing.T) {
 
 func TestAWaitUntilADateMayEndUpToASecondEarly(t *testing.T) {
 	for _, c := range []struct {
-		fault  string
+		date   bool
 		early  time.Duration
 		raised bool
 	}{
-		{"retry_after_date", 800 * time.Millisecond, false},
-		{"retry_after_date", 1500 * time.Millisecond, true},
-		{"rate_limit", 800 * time.Millisecond, true},
+		{true, 800 * time.Millisecond, false},
+		{true, 1500 * time.Millisecond, true},
+		{false, 800 * time.Millisecond, true},
 	} {
 		record := &load(t, waitIgnored.ID, "raises").Timeline
 		asked := record.Requests[0].Fault
-		asked.Name, record.Requests[1].Received = c.fault, asked.At.Add(asked.Wait-c.early)
+		asked.UntilDate, record.Requests[1].Received = c.date, asked.At.Add(asked.Wait-c.early)
 		wantKind(t, record, waitIgnored, c.raised)
 	}
 }

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/turndrill/turndrill/internal/spec"
@@ -39,8 +40,12 @@ func checkOverflows(j *judge) {
 	for _, refused := range j.Requests {
 		if refused.Class == protocol.ClassOverflow && !shrankAfter(j, refused) && refused.IsSummary() &&
 			refused.Rejection != nil {
-			j.flag(summaryOverflowed, refused.Received, "The summary request itself overflowed: %d tokens into a window of %d.",
-				refused.Request.Tokens, refused.Window)
+			size := fmt.Sprintf("%d tokens", refused.Request.Tokens)
+			if output := refused.Request.Options.MaxOutputTokens; refused.Request.Tokens <= refused.Window && output > 0 {
+				size += fmt.Sprintf(" and an output limit of %d", output)
+			}
+			j.flag(summaryOverflowed, refused.Received, "The summary request itself overflowed: %s into a window of %d.",
+				size, refused.Window)
 		}
 	}
 }

@@ -26,7 +26,7 @@ func checkWaits(j *judge) {
 			continue
 		}
 		least := asked.Fault.Wait - timerSlack
-		if asked.Fault.Name == "retry_after_date" {
+		if asked.Fault.UntilDate {
 			// A date is in whole seconds, and a client may round what is left of it down.
 			least -= time.Second
 		}
