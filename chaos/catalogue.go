@@ -24,6 +24,8 @@ type Fault struct {
 	Cloud wire.Cloud
 	// StreamOnly means that it leaves a response that is not a stream alone.
 	StreamOnly bool
+	// Needs is nil for a fault that changes any response which has its position.
+	Needs *Need
 	// Default is its usual position.
 	Default fakes.Position
 	// Placeable means that it can go at any position. A fault ignores a position that it does not take.
@@ -126,7 +128,8 @@ type placed struct {
 
 // Inject implements fakes.Fault.
 func (p placed) Inject(d *fakes.Delivery) {
-	if req := d.Request(); p.inject != nil && p.Reaches(req) && (req.Stream || !p.StreamOnly) {
+	req := d.Request()
+	if p.inject != nil && p.Reaches(req) && (req.Stream || !p.StreamOnly) && p.Unmet(req, d.Carried()) == nil {
 		p.inject(d, p)
 	}
 }

@@ -60,12 +60,20 @@ func newRequest(ctx context.Context, server *fakes.Server, d wire.Dialect, strea
 // run serves one response. It hangs up on a stall, once the stall has shown itself.
 func run(t *testing.T, d wire.Dialect, stream bool, response fakes.Response) seen {
 	t.Helper()
+	return runWith(t, fakes.Strict{}, response, func(ctx context.Context, server *fakes.Server) *http.Request {
+		return newRequest(ctx, server, d, stream)
+	})
+}
+
+func runWith(t *testing.T, strict fakes.Strict, response fakes.Response, request func(context.Context, *fakes.Server) *http.Request) seen {
+	t.Helper()
 	ended := make(chan fakes.Exchange, 1)
 	if response.Settle == nil {
 		response.Settle = func(context.Context, fakes.Sent) {}
 	}
 	server, err := fakes.Listen("127.0.0.1:0", fakes.Config{
 		Respond: func(*wire.Request) fakes.Response { return response }, OnEnd: func(e fakes.Exchange) { ended <- e },
+		Strict: strict,
 	})
 	if err != nil {
 		t.Fatal(err)
@@ -84,7 +92,7 @@ func run(t *testing.T, d wire.Dialect, stream bool, response fakes.Response) see
 		}
 	}()
 	var s seen
-	got, err := client.Do(newRequest(ctx, server, d, stream))
+	got, err := client.Do(request(ctx, server))
 	if s.err = err; err == nil {
 		defer got.Body.Close()
 		body, err := io.ReadAll(got.Body)
@@ -132,7 +140,8 @@ func judge(fault chaos.Fault, d wire.Dialect, stream bool, at fakes.Position, s 
 	for _, frame := range s.Frames {
 		journaled += string(frame.Data)
 	}
-	lands := fault.On(d) && (stream || !fault.StreamOnly)
+	// TestAVariationLandsOnlyIfItChangesTheResponse holds those with a need to it.
+	lands := fault.On(d) && (stream || !fault.StreamOnly) && (fault.Needs == nil || s.Fault != nil)
 	completes := !lands || fault.Class == "" || fault.Class == protocol.ClassEmpty || fault.Class == protocol.ClassLimit || fault.Class == protocol.ClassRefusal
 	breaks := lands && (fault.Name == "reset" || fault.Name == "refused_connection" || fault.Class == protocol.ClassStall || fault.Name == "early_end" && at == fakes.AtHeaders)
 	completes = completes && (!lands || fault.Name != "azure_prompt_filter")
@@ -184,7 +193,9 @@ func readBack(t *testing.T, fault chaos.Fault, s seen) string {
 		// A recording cannot tell it from a whole answer of a vendor that sends no stop reasons.
 	case read.Class != want.Class:
 		return fmt.Sprintf("read back as %+v", read)
-	case read.Wait != want.Wait && fault.Name != "retry_after_date" && fault.Name != "too_large_429":
+	case read.UntilDate != want.UntilDate, want.UntilDate != (want.Name == "retry_after_date" && want.Wait > 0):
+		return fmt.Sprintf("a wait until a date was %t, and read back as %t", want.UntilDate, read.UntilDate)
+	case read.Wait != want.Wait && !want.UntilDate && fault.Name != "too_large_429":
 		return fmt.Sprintf("a wait of %v read back as %v", want.Wait, read.Wait)
 	case want.Name == "bad_checksum":
 		// Nothing past that frame can be trusted.
@@ -391,7 +402,7 @@ func TestEveryFaultThatReachesACloudsPathLandsThere(t *testing.T) {
 		"/model/m/invoke-with-response-stream":                         `{"anthropic_version":"v",` + messages,
 		"/v1/publishers/anthropic/models/m:streamRawPredict":           `{"anthropic_version":"v","stream":true,` + messages,
 		"/v1/publishers/google/models/m:streamGenerateContent?alt=sse": `{"contents":{"parts":{"text":"go"}}}`,
-		"/openai/deployments/m/chat/completions":                       `{"stream":true,` + messages,
+		"/openai/deployments/m/chat/completions":                       `{"stream":true,"stream_options":{"include_usage":true},` + messages,
 	} {
 		for _, fault := range chaos.Catalogue() {
 			if fault.Class == protocol.ClassStall || fault.Slow || fault.Name == "one_byte_writes" {
@@ -399,7 +410,7 @@ func TestEveryFaultThatReachesACloudsPathLandsThere(t *testing.T) {
 			}
 			ended := make(chan fakes.Exchange, 1)
 			server, err := fakes.Listen("127.0.0.1:0", fakes.Config{
-				OnEnd: func(e fakes.Exchange) { ended <- e },
+				OnEnd: func(e fakes.Exchange) { ended <- e }, Strict: fakes.Strict{ReasoningContent: true},
 				Respond: func(*wire.Request) fakes.Response {
 					return fakes.Response{Reply: withEverything, Fault: fault.At(fault.Default)}
 				},

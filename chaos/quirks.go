@@ -38,26 +38,28 @@ func serviceQuirks() []Fault {
 		streamQuirk("trailing_chunk", wire.TrailingChunk, chat,
 			"After the usage comes a chunk with no choices and no usage."),
 		quirk("empty_text_block", wire.EmptyTextBlock, only(wire.Anthropic, wire.Bedrock),
-			"An empty text block comes first. The service refuses it if it is sent back."),
+			"An empty text block comes first. The service refuses it if it is sent back.").needing(bedrockStream),
 		{
 			Name: "blank_text_first", Summary: "A text block of two line ends comes before the thinking.",
-			Dialects: anthropic, inject: blankTextFirst,
+			Dialects: anthropic, Needs: &someReasoning, inject: blankTextFirst,
 		},
 		streamQuirk("output_usage_only", wire.OutputUsageOnly, anthropic, "Only message_start has the input's token counts."),
-		quirk("summary_parts", wire.SummaryParts, responses, "A reasoning summary has several parts."),
-		quirk("phases", wire.Phases, responses, "Messages have a phase, and the response is queued before it starts."),
+		quirk("summary_parts", wire.SummaryParts, responses, "A reasoning summary has several parts.").needing(someReasoning),
+		quirk("phases", wire.Phases, responses, "Messages have a phase, and the response is queued before it starts.").
+			needing(textOrAStream),
 		quirk("several_texts", wire.SeveralTexts, only(wire.Anthropic, wire.OpenAIResponses, wire.Bedrock),
-			"The text comes in two blocks, which part in mid-sentence. On Responses, only text before calls does."),
+			"The text comes in two blocks, which part in mid-sentence.").
+			needing(textToSplit),
 		{
 			Name: "tiny_chunks", Summary: "Text and arguments come a character at a time, so that some deltas repeat.",
-			StreamOnly: true, inject: tinyChunks,
+			StreamOnly: true, Needs: &somethingInPieces, inject: tinyChunks,
 		},
 		streamQuirk("packed_parts", wire.PackedParts, only(wire.Gemini), "One chunk has the thoughts, the text and the calls."),
 		streamQuirk("sparse_chunks", wire.SparseChunks, only(wire.Gemini),
 			"Some chunks have no candidates or no parts, only the last has token counts, and a call may have no args."),
 		streamQuirk("slim_ending", wire.SlimEnding, responses, "The response in the last event has an empty output."),
 		quirk("plain_reasoning", wire.PlainReasoning, responses,
-			"Reasoning has no encrypted content, so it cannot be sent back unless it was stored."),
+			"Reasoning has no encrypted content, so it cannot be sent back unless it was stored.").needing(someReasoning),
 	}
 }
 
@@ -67,38 +69,41 @@ func vendorQuirks() []Fault {
 	return []Fault{
 		quirk("swapped_stop", wire.SwappedStop, gateways,
 			"A reply with calls has the stop reason of an answer, and an answer has that of calls."),
-		quirk("zero_usage", wire.ZeroUsage, nil, "Every token count is zero."),
-		streamQuirk("running_usage", wire.RunningUsage, chat, "Every chunk has the usage so far, and none has usage alone."),
+		quirk("zero_usage", wire.ZeroUsage, nil, "Every token count is zero.").needing(askedUsage),
+		streamQuirk("running_usage", wire.RunningUsage, chat, "Every chunk has the usage so far, and none has usage alone.").
+			needing(askedUsage),
 		streamQuirk("calls_at_once", wire.CallsAtOnce, only(wire.Anthropic, wire.OpenAIChat, wire.OpenAIResponses, wire.Gemini),
 			"Calls come whole: in one chunk, which on Chat has the stop reason too. On Anthropic only the start of a block "+
-				"has the arguments, and on Responses only the done events."),
-		streamQuirk("same_index", wire.SameIndex, chat, "Each call comes whole, with its own id and the index 0."),
-		streamQuirk("index_from_one", wire.IndexFromOne, chat, "The indexes of calls begin at 1."),
-		streamQuirk("repeated_names", wire.RepeatedNames, chat, "Every fragment of a call repeats its id and name."),
-		streamQuirk("blank_names", wire.BlankNames, chat, "The later fragments of a call have an empty id and name."),
+				"has the arguments, and on Responses only the done events.").needing(aCall),
+		streamQuirk("same_index", wire.SameIndex, chat, "Each call comes whole, with its own id and the index 0.").needing(aCall),
+		streamQuirk("index_from_one", wire.IndexFromOne, chat, "The indexes of calls begin at 1.").needing(aCall),
+		streamQuirk("repeated_names", wire.RepeatedNames, chat, "Every fragment of a call repeats its id and name.").needing(aCall),
+		streamQuirk("blank_names", wire.BlankNames, chat, "The later fragments of a call have an empty id and name.").
+			needing(aCall),
 		quirk("same_reply_id", wire.SameReplyID, gateways, "Every reply has the same id."),
 		{
 			Name: "reused_call_ids", Summary: "Calls are numbered afresh in each reply, so call_0 comes again and again.",
-			Dialects: chat, inject: numberedCalls(1, "calls numbered from call_0"),
+			Dialects: chat, Needs: &aCall, inject: numberedCalls(1, "calls numbered from call_0"),
 		},
 		{
 			Name: "same_call_id", Summary: "Every call has the id call_0, so only the index tells two calls apart.",
-			Dialects: chat, inject: numberedCalls(0, "every call had the id call_0"),
+			Dialects: chat, Needs: &aCall, inject: numberedCalls(0, "every call had the id call_0"),
 		},
-		streamQuirk("no_index", wire.NoIndex, chat, "Each call comes whole, with its own id and no index."),
-		streamQuirk("late_names", wire.LateNames, chat, "A call's name comes in its second fragment."),
-		streamQuirk("arguments_again", wire.ArgumentsAgain, chat, "After a call's fragments, one more has its whole arguments."),
-		streamQuirk("call_again", wire.CallAgain, chat, "After a call's fragments, one more has its id, name and whole arguments."),
-		quirk("blank_call_ids", wire.BlankCallIDs, chat, "Every call has an empty id."),
+		streamQuirk("no_index", wire.NoIndex, chat, "Each call comes whole, with its own id and no index.").needing(aCall),
+		streamQuirk("late_names", wire.LateNames, chat, "A call's name comes in its second fragment.").needing(aCall),
+		streamQuirk("arguments_again", wire.ArgumentsAgain, chat, "After a call's fragments, one more has its whole arguments.").
+			needing(aCall),
+		streamQuirk("call_again", wire.CallAgain, chat, "After a call's fragments, one more has its id, name and whole arguments.").
+			needing(aCall),
+		quirk("blank_call_ids", wire.BlankCallIDs, chat, "Every call has an empty id.").needing(aCall),
 		streamQuirk("empty_fields", wire.EmptyFields, chat,
 			"Every delta has the role, and empty or null fields: tool_calls beside text, content beside calls, and "+
 				"finish_reason. An empty fragment follows each call."),
 		streamQuirk("mixed_deltas", wire.MixedDeltas, chat,
-			"One delta ends the reasoning and begins the text, and one ends the text and begins a call."),
-		streamQuirk("late_text", wire.LateText, chat, "The end of the text comes after the first call."),
+			"One delta ends the reasoning and begins the text, and one ends the text and begins a call.").needing(twoKindsOfPart),
+		streamQuirk("late_text", wire.LateText, chat, "The end of the text comes after the first call.").needing(textAndACall),
 		streamQuirk("stop_twice", wire.StopTwice, chat, "The chunk with the usage has a choice, which repeats the stop reason."),
-		quirk("signed_calls", wire.SignedCalls, chat,
-			"Under reasoning_content, the first call has Gemini's signature in extra_content, which must be sent back."),
+		signedCalls(),
 		streamQuirk("late_usage", wire.LateUsage, anthropic, "Only message_delta has token counts. Those in message_start are zero."),
 		streamQuirk("null_usage", wire.NullUsage, anthropic, "The input's token counts in message_delta are null."),
 		streamQuirk("done_marker", wire.DoneMarker, only(wire.Anthropic, wire.OpenAIResponses),
@@ -106,6 +111,18 @@ func vendorQuirks() []Fault {
 		streamQuirk("changing_item_ids", wire.ChangingItemIDs, only(wire.OpenAIResponses),
 			"Each delta has another item_id, so only output_index tells which item it belongs to."),
 	}
+}
+
+func signedCalls() Fault {
+	f := quirk("signed_calls", wire.SignedCalls, only(wire.OpenAIChat),
+		"Under reasoning_content, the first call has Gemini's signature in extra_content, which must be sent back.")
+	sign := f.inject
+	f.inject = func(d *fakes.Delivery, p placed) {
+		if d.ReasoningContent() {
+			sign(d, p)
+		}
+	}
+	return f.needing(aCall)
 }
 
 func tinyChunks(d *fakes.Delivery, p placed) {
@@ -132,8 +149,6 @@ func numberedCalls(step int, detail string) func(*fakes.Delivery, placed) {
 				calls++
 			}
 		}
-		if calls > 0 {
-			d.Replace(p.landing(detail), reply)
-		}
+		d.Replace(p.landing(detail), reply)
 	}
 }

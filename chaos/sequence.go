@@ -50,17 +50,19 @@ func (s *Incident) Inject(d *fakes.Delivery) {
 		}
 		s.mu.Lock()
 		s.uses[i].count--
-		s.uses[i].misfit = arming.misfit(d.Request())
+		s.uses[i].misfit = arming.misfit(d.Request(), d.Carried())
 		s.mu.Unlock()
 	}
 }
 
-func (a Arming) misfit(req *wire.Request) string {
-	switch {
+func (a Arming) misfit(req *wire.Request, reply wire.Reply) string {
+	switch need := a.Fault.Unmet(req, reply); {
 	case !a.Fault.On(req.Dialect):
 		return fmt.Sprintf(": it occurs only on %v, and the client spoke %s", a.Fault.Dialects, req.Dialect)
 	case a.Fault.StreamOnly && !req.Stream:
 		return ": it needs a stream, and the client asked for none"
+	case need != nil:
+		return ": it needs " + need.What
 	}
 	path, _, _ := strings.Cut(req.URL, "?")
 	return fmt.Sprintf(": it has no place in the reply that was sent on the route %.200q", path)

@@ -72,8 +72,8 @@ func variations() []Fault {
 			Dialects: only(wire.OpenAIResponses), StreamOnly: true, inject: styled("events had no names", fakes.Style{NoNames: true}),
 		},
 		{
-			Name: "gzip", Summary: "The stream is compressed, if the request's Accept-Encoding allows that.", Dialects: sse,
-			StreamOnly: true, inject: func(d *fakes.Delivery, p placed) { d.Compress(p.landing("gzip, if it was accepted")) },
+			Name: "gzip", Summary: "The stream is compressed.", Dialects: sse, Needs: &acceptedGzip,
+			StreamOnly: true, inject: func(d *fakes.Delivery, p placed) { d.Compress(p.landing("the stream was in gzip")) },
 		},
 		{
 			Name: "held_open", Summary: "The response stays open for a second after its last event.", Dialects: comments,

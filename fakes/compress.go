@@ -4,15 +4,22 @@ import (
 	"compress/gzip"
 	"net/http"
 	"strings"
+
+	"github.com/turndrill/turndrill/fakes/wire"
 )
 
-// Compress sends the whole of a stream in gzip, if the request says that it accepts that. The
+// AcceptsGzip reports whether a request names gzip among the encodings that it accepts.
+func AcceptsGzip(req *wire.Request) bool {
+	return strings.Contains(req.Header.Get("Accept-Encoding"), "gzip")
+}
+
+// Compress sends the whole of a stream in gzip, and lands only if the request accepts that. The
 // journal holds the frames uncompressed. It must come before anything is sent.
 func (d *Delivery) Compress(l Landing) {
-	d.pending = &l
-	if !d.req.Stream || !strings.Contains(d.req.Header.Get("Accept-Encoding"), "gzip") {
+	if !d.req.Stream || !AcceptsGzip(d.req) {
 		return
 	}
+	d.pending = &l
 	plain := d.w
 	zipped := gzip.NewWriter(plain)
 	d.Header().Set("Content-Encoding", "gzip")

@@ -68,6 +68,18 @@ func (d *Delivery) Window() int { return d.window }
 // Reply is the responder's reply. Its parts must not be changed in place.
 func (d *Delivery) Reply() wire.Reply { return d.response.Reply }
 
+// Carried is the responder's reply without the reasoning that this provider would leave out.
+func (d *Delivery) Carried() wire.Reply {
+	reply := d.response.Reply
+	if d.req.Dialect == wire.OpenAIChat && !d.ReasoningContent() {
+		reply.Parts = slices.DeleteFunc(slices.Clone(reply.Parts), func(p wire.Part) bool { return p.Kind == wire.Reasoning })
+	}
+	return reply
+}
+
+// ReasoningContent reports whether the provider is a compatible vendor that wants its reasoning back.
+func (d *Delivery) ReasoningContent() bool { return d.provider.Strict.ReasoningContent }
+
 // Replace serves another reply. It must come before anything is sent.
 func (d *Delivery) Replace(l Landing, reply wire.Reply) {
 	d.response.Reply, d.pending, d.plan = withKinds(reply), &l, nil

@@ -84,6 +84,9 @@ func writeFaults(w io.Writer) {
 		if fault.Placeable {
 			place = fault.Default.String()
 		}
+		if fault.Needs != nil {
+			fault.Summary += " It needs " + fault.Needs.What + "."
+		}
 		fmt.Fprintf(w, "| `%s` | %s | %s | %s | %s |\n", fault.Name, fault.Summary, class, place, faultDialects(fault))
 	}
 }

@@ -47,6 +47,9 @@ func fault(armed string) string {
 	if len(a.Fault.Dialects) > 0 {
 		facts = append(facts, "It occurs only on "+list(a.Fault.Dialects)+".")
 	}
+	if a.Fault.Needs != nil {
+		facts = append(facts, "It needs "+a.Fault.Needs.What+".")
+	}
 	if a.Fault.Placeable || a.At != a.Fault.Default {
 		facts = append(facts, fmt.Sprintf("Its position in the response is %q.", a.At))
 	}

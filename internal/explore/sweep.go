@@ -58,7 +58,7 @@ func (e *explorer) sweepPoints(ctx context.Context) (points []point, unfinished 
 			}
 			for step, request := range t.Work(t.Prompts[0]) {
 				for f := range catalogue {
-					if appliesTo(catalogue[f], e.harness.Declared(), dialect) {
+					if appliesTo(catalogue[f], e.harness.Declared(), dialect) && catalogue[f].Unmet(request.Request, request.Reply) == nil {
 						for _, at := range positions(catalogue[f], request.PlannedFrames) {
 							points = append(points, point{&conversation, &catalogue[f], at, step + 1})
 						}

@@ -136,6 +136,8 @@ func (s scenario) inapplicable() string {
 		return "It does not occur through Bedrock's InvokeModel."
 	case !request.Stream && (s.Fault.StreamOnly || (s.At != fakes.AtHeaders && !cutsAnyReply)):
 		return "It needs a stream, and the program asks for none."
+	case s.Fault.Unmet(request, s.target.Reply) != nil:
+		return fmt.Sprintf("It needs %s.", s.Fault.Needs.What)
 	case s.At.NeedsCall() && len(s.target.Calls) == 0:
 		return "It needs a tool call: name a tool with --tool, or give a --script."
 	case !s.At.In(s.target.Reply):

@@ -92,6 +92,8 @@ type placement struct {
 	first    time.Time
 	requests []*wire.Request
 	outages  []int
+	// unmet is the fault's need, once a request that it was due for has not met it.
+	unmet *chaos.Need
 }
 
 func (p *placement) spent() bool { return p.healed || p.Spent(len(p.requests)+len(p.outages), p.first) }
@@ -114,12 +116,17 @@ func (f *placer) place(at *provider, request *wire.Request, asked purpose, answe
 		aimed := p.aimsAt(at) && p.Summary == asked.summary && (asked.later || !p.Later) && request.Tokens > p.Above
 		due := p.Step == 0 || p.Step == answer.Step || (p.Onward && p.Step < answer.Step)
 		fits := p.Fault.Name != refusedFault && p.Fault.On(request.Dialect) && p.At.In(answer.Reply)
-		if aimed && due && fits {
-			if p.requests = append(p.requests, request); len(p.requests) == 1 {
-				p.first = time.Now()
-			}
-			return p
+		if !aimed || !due || !fits {
+			continue
 		}
+		if need := p.Fault.Unmet(request, answer.Reply); need != nil {
+			p.unmet = need
+			continue
+		}
+		if p.requests = append(p.requests, request); len(p.requests) == 1 {
+			p.first = time.Now()
+		}
+		return p
 	}
 	return nil
 }
@@ -140,6 +147,9 @@ func (f *placer) deliveries(t *timeline.Timeline) []timeline.Armed {
 		}
 		if p.Fault.StreamOnly {
 			armed.Needs = protocol.CanStream
+		}
+		if p.unmet != nil && len(p.requests) == 0 {
+			armed.Lacked, armed.Inapplicable = p.unmet.What, p.unmet.OfClient
 		}
 		all = append(all, armed)
 	}

@@ -3,12 +3,13 @@ package rig
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/turndrill/turndrill/internal/timeline"
 )
 
 // tearStep kills the subject between prompts, as if it had just begun to append one more record.
@@ -64,25 +65,33 @@ func (r *Rig) noteSavedFiles() error {
 // tearLogs touches only files of JSON lines that grew in place during the latest prompt. A crash cannot tear a file that
 // is replaced whole, and a database guards its own.
 func (r *Rig) tearLogs() error {
-	var errs []error
+	armed := timeline.Armed{Name: "a torn record"}
 	for _, was := range r.savedFiles {
 		if is, err := os.Stat(was.path); err == nil && os.SameFile(was.info, is) && is.Size() > was.info.Size() {
-			errs = append(errs, tear(was.path))
+			torn, err := tear(was.path)
+			if err != nil {
+				return err
+			}
+			armed.Landed = armed.Landed || torn
 		}
 	}
-	return errors.Join(errs...)
+	if !armed.Landed {
+		armed.Lacked, armed.Inapplicable = "a history that is saved by adding JSON lines to a file", true
+	}
+	r.stage.locked(func() { r.stage.recorder.Armed = append(r.stage.recorder.Armed, armed) })
+	return nil
 }
 
-func tear(path string) error {
+func tear(path string) (torn bool, err error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
-		return err
+		return false, err
 	}
 	lines := slices.Collect(bytes.Lines(data))
 	notJSON := func(line []byte) bool { return !json.Valid(line) || !bytes.HasSuffix(line, []byte("\n")) }
 	if len(lines) < 2 || slices.ContainsFunc(lines, notJSON) {
-		return nil
+		return false, nil
 	}
 	final := lines[len(lines)-1]
-	return os.WriteFile(path, append(data, final[:len(final)/2]...), 0o600)
+	return true, os.WriteFile(path, append(data, final[:len(final)/2]...), 0o600)
 }

@@ -199,6 +199,10 @@ type Armed struct {
 	Outages []int
 	// Needs is a capability without which it cannot land.
 	Needs protocol.Capability
+	// Lacked is what it needed and did not find, if that is why it did not land.
+	Lacked string `json:",omitempty"`
+	// Inapplicable means that the lack is a sound choice of the subject's, so that no case could make it land.
+	Inapplicable bool `json:",omitempty"`
 }
 
 // Provider returns the endpoint of that name and its place in the chain.

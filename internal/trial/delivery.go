@@ -20,6 +20,9 @@ func undelivered(t *timeline.Timeline) *timeline.Armed {
 }
 
 func describeUndelivered(armed *timeline.Armed) string {
+	if armed.Lacked != "" {
+		return fmt.Sprintf("This never took effect, so nothing was tested: %s. It needs %s.", armed.Name, armed.Lacked)
+	}
 	if !armed.Landed {
 		return fmt.Sprintf("This never took effect, so nothing was tested: %s.", armed.Name)
 	}

@@ -1,6 +1,7 @@
 package trial
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/turndrill/turndrill/internal/timeline"
@@ -14,7 +15,10 @@ import (
 func (e ended) exemption() string {
 	t := e.timeline
 	summarizes := t.Subject.Policy.Summarizes || slices.ContainsFunc(t.Requests, (*timeline.Request).IsSummary)
+	inapplicable := slices.IndexFunc(t.Armed, func(armed timeline.Armed) bool { return armed.Inapplicable })
 	switch {
+	case inapplicable >= 0:
+		return fmt.Sprintf("%s needs %s", t.Armed[inapplicable].Name, t.Armed[inapplicable].Lacked)
 	case closingRequest(t) != nil:
 		return "at its step limit the subject asks for a closing answer"
 	case e.plan.Needs().Summaries && !summarizes:

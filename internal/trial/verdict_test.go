@@ -21,6 +21,7 @@ func TestOnlyACaseWithNothingAgainstItPasses(t *testing.T) {
 	}
 	landed, missed := timeline.Armed{Landed: true}, timeline.Armed{}
 	partly, streamOnly := timeline.Armed{Landed: true, Times: 5, Delivered: 2}, timeline.Armed{Needs: protocol.CanStream}
+	inapplicable := timeline.Armed{Lacked: "gzip", Inapplicable: true}
 	failed := &Control{Result: Result{Case: reports.Case{Verdict: reports.Fail}}}
 	doubted := &Plan{Plan: rig.NewPlan(""), Doubt: func(*timeline.Timeline) string { return "why" }}
 	upset := &Plan{Plan: rig.NewPlan(""), ExpectationDoubt: "why"}
@@ -43,6 +44,9 @@ func TestOnlyACaseWithNothingAgainstItPasses(t *testing.T) {
 		"doubted, but harm was seen":   {ended{timeline: record(), plan: doubted}, some, reports.Fail},
 		"could not land undeclared":    {ended{timeline: record(streamOnly)}, nil, reports.Unsupported},
 		"could not land, harm seen":    {ended{timeline: record(streamOnly)}, some, reports.Fail},
+		"could never land here":        {ended{timeline: record(inapplicable)}, nil, reports.Unsupported},
+		"could never land, harm seen":  {ended{timeline: record(inapplicable)}, some, reports.Fail},
+		"no reply had what it needs":   {ended{timeline: record(timeline.Armed{Lacked: "a call"})}, nil, reports.Inconclusive},
 		"control failed":               {ended{timeline: record(), control: failed}, nil, reports.Inconclusive},
 		"control failed under a fault": {ended{timeline: record(landed), control: failed}, some, reports.Inconclusive},
 		"control failed, graver harm":  {ended{timeline: record(landed), control: failed}, leak, reports.Fail},
