@@ -192,6 +192,12 @@ var persistenceMutants = []Mutant{
 		patches: with(neverRetries(`failed.Class == protocol.ClassBrokenStream && tally(r, "broken") > 1`)),
 	},
 	{
+		Name: "retries-by-status-alone", Bug: "Retries an overload only if it has an HTTP status, and so never one inside a stream.",
+		Kind: "declared-recovery-missing", Requirements: breaks("RECOVERY-3"), Dialects: on(anthropic, chat, responses),
+		FoundBy: scenarios("recovery/broken-stream-no-output"),
+		patches: with(neverRetries(`failed.Class == protocol.ClassOverloaded && !strings.HasPrefix(failed.Message, "HTTP")`)),
+	},
+	{
 		Name: "stall-stores-prompt-again", Bug: "Starts the prompt over after a stall at its first request, and so stores it twice.",
 		Kind: "history-polluted", Requirements: breaks("RECOVERY-4"), Dialects: twoDialects,
 		FoundBy: scenarios("recovery/stall-retried-no-headers", "recovery/stall-retried-preamble"),
