@@ -1,16 +1,29 @@
 package fakes
 
 import (
+	"cmp"
 	"compress/gzip"
+	"mime"
 	"net/http"
+	"strconv"
 	"strings"
 
 	"github.com/turndrill/turndrill/fakes/wire"
 )
 
-// AcceptsGzip reports whether a request names gzip among the encodings that it accepts.
+// AcceptsGzip reports whether a request's Accept-Encoding allows gzip, by name or as "*".
 func AcceptsGzip(req *wire.Request) bool {
-	return strings.Contains(req.Header.Get("Accept-Encoding"), "gzip")
+	allowed := map[string]bool{}
+	for entry := range strings.SplitSeq(strings.Join(req.Header.Values("Accept-Encoding"), ","), ",") {
+		if encoding, params, err := mime.ParseMediaType(entry); err == nil {
+			weight, _ := strconv.ParseFloat(cmp.Or(params["q"], "1"), 64)
+			allowed[encoding] = weight > 0
+		}
+	}
+	if allows, named := allowed["gzip"]; named {
+		return allows
+	}
+	return allowed["*"]
 }
 
 // Compress sends the whole of a stream in gzip, and lands only if the request accepts that. The
