@@ -39,7 +39,8 @@ class Agent:
         reason = None
         for choice in self.stream(model):
             delta, reason = choice["delta"], choice.get("finish_reason") or reason
-            show(delta.get("content") or "")
+            if delta.get("content"):
+                show(delta["content"])
             for field in ("content", "reasoning_content"):
                 if delta.get(field):
                     reply[field] = reply.get(field, "") + delta[field]
