@@ -74,14 +74,22 @@ func (a Arming) String() string {
 		return spec + ":" + a.For.String()
 	case a.Times == 0:
 		return spec + ":always"
-	case a.Times == 1 || a.Fault.Name == refusedName:
+	case a.Times == a.Fault.usualTimes() || a.Fault.Name == refusedName:
 		return spec
 	}
 	return spec + ":" + strconv.Itoa(a.Times)
 }
 
+func (f Fault) usualTimes() int {
+	if f.Repeats {
+		return 2
+	}
+	return 1
+}
+
 // ParseArming reads NAME[@POSITION][:once|:N|:always|:DURATION], as in reset@text:2 or overloaded:3s.
-// The default is once, at the fault's usual position. The only count for refused_connection is always.
+// The default is once, or twice for a fault that Repeats, at the fault's usual position.
+// The only count for refused_connection is always.
 func ParseArming(spec string) (Arming, error) {
 	head, times, counted := strings.Cut(strings.Replace(strings.TrimSpace(spec), "@frame:", "@frame", 1), ":")
 	name, position, positioned := strings.Cut(head, "@")
@@ -92,7 +100,7 @@ func ParseArming(spec string) (Arming, error) {
 	if err != nil {
 		return Arming{}, err
 	}
-	arming := Arming{Fault: fault, At: fault.Default, Times: 1}
+	arming := Arming{Fault: fault, At: fault.Default, Times: fault.usualTimes()}
 	if positioned {
 		if arming.At, err = fakes.ParsePosition(position); err != nil {
 			return Arming{}, fmt.Errorf("fault %q: %w", spec, err)
@@ -105,7 +113,9 @@ func ParseArming(spec string) (Arming, error) {
 		}
 	}
 	switch {
-	case !counted || times == "once":
+	case !counted:
+	case times == "once":
+		arming.Times = 1
 	case times == "always":
 		arming.Times = 0
 	case strings.HasSuffix(times, "s") || strings.HasSuffix(times, "m"):

@@ -12,6 +12,7 @@ func TestParseArming(t *testing.T) {
 	for spec, want := range map[string]string{
 		"reset": "reset", "reset@headers:once": "reset", "early_end@call:3": "early_end@call:3", "crlf:always": "crlf:always",
 		"stall@frame:3": "stall@frame:3", "stall@frame3:2": "stall@frame:3:2", "stall@frame:0:always": "stall@frame:0:always",
+		"same_reply_id:2": "same_reply_id", "same_reply_id:once": "same_reply_id:1",
 		"refused_connection": "refused_connection", "refused_connection:always": "refused_connection:always",
 	} {
 		if got, err := chaos.ParseArming(spec); err != nil || got.String() != want {

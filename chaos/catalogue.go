@@ -26,6 +26,8 @@ type Fault struct {
 	StreamOnly bool
 	// Needs is nil for a fault that changes any response which has its position.
 	Needs *Need
+	// Repeats means that it shows only by coming again, so that it strikes twice unless it is given a count.
+	Repeats bool
 	// Default is its usual position.
 	Default fakes.Position
 	// Placeable means that it can go at any position. A fault ignores a position that it does not take.

@@ -14,6 +14,9 @@ type Need struct {
 	What string
 	// OfClient means that it is the client's own choice. A client that never makes it can never meet the variation.
 	OfClient bool
+	// TwoCalls and Reasoning say what a task of text and single calls must add to meet it. On Chat, only a provider
+	// that wants its reasoning_content back sends reasoning, or signs a call.
+	TwoCalls, Reasoning bool
 
 	met func(*wire.Request, wire.Reply) bool
 }
@@ -40,9 +43,18 @@ func ofClient(what string, met func(*wire.Request) bool) Need {
 }
 
 var (
-	aCall         = ofReply("a tool call", func(_ *wire.Request, r wire.Reply) bool { return has(r, wire.Call) })
-	someReasoning = ofReply("reasoning", func(_ *wire.Request, r wire.Reply) bool { return has(r, wire.Reasoning) })
-	textAndACall  = ofReply("text and a tool call", func(_ *wire.Request, r wire.Reply) bool {
+	aCall       = ofReply("a tool call", func(_ *wire.Request, r wire.Reply) bool { return has(r, wire.Call) })
+	aCallToSign = Need{What: aCall.What, Reasoning: true, met: aCall.met}
+	twoCalls    = Need{What: "a reply with two tool calls", TwoCalls: true, met: func(_ *wire.Request, r wire.Reply) bool {
+		return slices.IndexFunc(r.Parts, isCall) != lastIndex(r.Parts, isCall)
+	}}
+	callsToJoin = Need{What: "a reply with a tool call, or on Gemini two", TwoCalls: true, met: func(req *wire.Request, r wire.Reply) bool {
+		return twoCalls.met(req, r) || has(r, wire.Call) && !req.Dialect.Traits().WholeCalls
+	}}
+	someReasoning = Need{What: "a reply with reasoning", Reasoning: true, met: func(_ *wire.Request, r wire.Reply) bool {
+		return has(r, wire.Reasoning)
+	}}
+	textAndACall = ofReply("text and a tool call", func(_ *wire.Request, r wire.Reply) bool {
 		return has(r, wire.Text) && has(r, wire.Call)
 	})
 	twoKindsOfPart = ofReply("two of reasoning, text and calls", func(_ *wire.Request, r wire.Reply) bool {
@@ -54,8 +66,10 @@ var (
 	textOrAStream = ofReply("text, unless it is a stream", func(req *wire.Request, r wire.Reply) bool {
 		return req.Stream || has(r, wire.Text)
 	})
-	somethingInPieces = ofReply("text or reasoning, where calls come whole", func(req *wire.Request, r wire.Reply) bool {
-		return !req.Dialect.Traits().WholeCalls || has(r, wire.Text) || has(r, wire.Reasoning)
+	somethingInPieces = ofReply("text, reasoning or, except on Gemini, a call's arguments", func(req *wire.Request, r wire.Reply) bool {
+		return slices.ContainsFunc(r.Parts, func(part wire.Part) bool {
+			return part.Text != "" || len(part.Arguments) > len("{}") && !req.Dialect.Traits().WholeCalls
+		})
 	})
 
 	acceptedGzip = ofClient("accepts gzip", fakes.AcceptsGzip)
@@ -66,6 +80,8 @@ var (
 		return req.Dialect != wire.Bedrock || req.Stream
 	})
 )
+
+func isCall(part wire.Part) bool { return part.Kind == wire.Call }
 
 func has(reply wire.Reply, kind wire.Kind) bool {
 	return slices.ContainsFunc(reply.Parts, func(part wire.Part) bool { return part.Kind == kind })

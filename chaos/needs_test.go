@@ -30,7 +30,7 @@ var replies = func() []wire.Reply {
 	thought := wire.Part{Kind: wire.Reasoning, Text: "Let me see what the tide tables say about that."}
 	text, call := withCall.Parts[0], withCall.Parts[1]
 	var all []wire.Reply
-	for _, parts := range [][]wire.Part{{text}, {call, call}, {thought, text}, {thought, text, call, call}} {
+	for _, parts := range [][]wire.Part{{text}, {{Kind: wire.Call, Name: "f", Arguments: "{}"}}, {call, call}, {thought, text}, {thought, text, call, call}} {
 		all = append(all, wire.Reply{ChunkChars: 4, Parts: parts})
 	}
 	return all

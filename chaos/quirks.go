@@ -3,6 +3,7 @@ package chaos
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/turndrill/turndrill/fakes"
 	"github.com/turndrill/turndrill/fakes/wire"
@@ -10,10 +11,12 @@ import (
 
 // quirk is a variation in the shape of a healthy reply.
 func quirk(name string, q wire.Quirk, dialects []wire.Dialect, summary string) Fault {
+	detail, _, _ := strings.Cut(strings.TrimSuffix(summary, "."), ". ")
+	detail = strings.ToLower(detail[:1]) + detail[1:]
 	return Fault{Name: name, Summary: summary, Dialects: dialects, inject: func(d *fakes.Delivery, p placed) {
 		reply := d.Reply()
 		reply.Quirk = q
-		d.Replace(p.landing("the reply had a quirk: "+string(q)), reply)
+		d.Replace(p.landing(detail), reply)
 	}}
 }
 
@@ -66,6 +69,8 @@ func serviceQuirks() []Fault {
 // vendorQuirks are the ways in which compatible vendors and gateways differ from the API that they copy.
 func vendorQuirks() []Fault {
 	anthropic, chat, gateways := only(wire.Anthropic), only(wire.OpenAIChat), only(wire.Anthropic, wire.OpenAIChat)
+	sameReplyID := quirk("same_reply_id", wire.SameReplyID, gateways, "Every reply has the same id.")
+	sameReplyID.Repeats = true
 	return []Fault{
 		quirk("swapped_stop", wire.SwappedStop, gateways,
 			"A reply with calls has the stop reason of an answer, and an answer has that of calls."),
@@ -74,20 +79,20 @@ func vendorQuirks() []Fault {
 			needing(askedUsage),
 		streamQuirk("calls_at_once", wire.CallsAtOnce, only(wire.Anthropic, wire.OpenAIChat, wire.OpenAIResponses, wire.Gemini),
 			"Calls come whole: in one chunk, which on Chat has the stop reason too. On Anthropic only the start of a block "+
-				"has the arguments, and on Responses only the done events.").needing(aCall),
-		streamQuirk("same_index", wire.SameIndex, chat, "Each call comes whole, with its own id and the index 0.").needing(aCall),
+				"has the arguments, and on Responses only the done events.").needing(callsToJoin),
+		streamQuirk("same_index", wire.SameIndex, chat, "Each call comes whole, with its own id and the index 0.").needing(twoCalls),
 		streamQuirk("index_from_one", wire.IndexFromOne, chat, "The indexes of calls begin at 1.").needing(aCall),
 		streamQuirk("repeated_names", wire.RepeatedNames, chat, "Every fragment of a call repeats its id and name.").needing(aCall),
 		streamQuirk("blank_names", wire.BlankNames, chat, "The later fragments of a call have an empty id and name.").
 			needing(aCall),
-		quirk("same_reply_id", wire.SameReplyID, gateways, "Every reply has the same id."),
+		sameReplyID,
 		{
 			Name: "reused_call_ids", Summary: "Calls are numbered afresh in each reply, so call_0 comes again and again.",
-			Dialects: chat, Needs: &aCall, inject: numberedCalls(1, "calls numbered from call_0"),
+			Dialects: chat, Needs: &aCall, Repeats: true, inject: numberedCalls(1, "calls numbered from call_0"),
 		},
 		{
 			Name: "same_call_id", Summary: "Every call has the id call_0, so only the index tells two calls apart.",
-			Dialects: chat, Needs: &aCall, inject: numberedCalls(0, "every call had the id call_0"),
+			Dialects: chat, Needs: &twoCalls, inject: numberedCalls(0, "every call had the id call_0"),
 		},
 		streamQuirk("no_index", wire.NoIndex, chat, "Each call comes whole, with its own id and no index.").needing(aCall),
 		streamQuirk("late_names", wire.LateNames, chat, "A call's name comes in its second fragment.").needing(aCall),
@@ -107,7 +112,7 @@ func vendorQuirks() []Fault {
 		streamQuirk("late_usage", wire.LateUsage, anthropic, "Only message_delta has token counts. Those in message_start are zero."),
 		streamQuirk("null_usage", wire.NullUsage, anthropic, "The input's token counts in message_delta are null."),
 		streamQuirk("done_marker", wire.DoneMarker, only(wire.Anthropic, wire.OpenAIResponses),
-			"Chat's [DONE] follows the last event."),
+			"A [DONE] line follows the last event, as on Chat."),
 		streamQuirk("changing_item_ids", wire.ChangingItemIDs, only(wire.OpenAIResponses),
 			"Each delta has another item_id, so only output_index tells which item it belongs to."),
 	}
@@ -122,7 +127,7 @@ func signedCalls() Fault {
 			sign(d, p)
 		}
 	}
-	return f.needing(aCall)
+	return f.needing(aCallToSign)
 }
 
 func tinyChunks(d *fakes.Delivery, p placed) {

@@ -141,7 +141,7 @@ func (c drillChoice) plan(chosen []chosenDrill) casePlan {
 			prefaces.Add(done, harness)
 			if done.Verdict == reports.Unsupported && c.mustRun(byID[done.ID], done.Dialect, harness.Declared()) {
 				done.Verdict, done.Exempt = reports.Inconclusive, false
-				done.Message = "This drill was asked for by name and could not run: " + done.Message + "."
+				done.Message = "This drill was asked for, but cannot test this subject: " + done.Message + "."
 			}
 		},
 		rerun: func(c reports.Case) []string { return byID[c.ID].rerun(c.Dialect) },
@@ -167,7 +167,7 @@ func (c drillChoice) choose(words []string) ([]chosenDrill, error) {
 		words = append(names, words...)
 	case len(words) > 0:
 	case len(c.armed.Faults) > 0:
-		standard, err := drill.Standard(len(c.armed.Faults))
+		standard, err := drill.Standard(c.armed.Faults)
 		return []chosenDrill{{Drill: standard, named: true}}, err
 	// A standard task would never reach the trigger, and so would pass with the squeeze untested.
 	case c.armed.Squeeze.Window > 0:

@@ -72,14 +72,18 @@ func listFaults(w io.Writer) {
 }
 
 func faultDialects(fault chaos.Fault) string {
+	var form string
+	if fault.StreamOnly {
+		form = "; streams only"
+	}
 	if len(fault.Dialects) == 0 {
-		return "all dialects"
+		return "all dialects" + form
 	}
 	names := make([]string, len(fault.Dialects))
 	for i, dialect := range fault.Dialects {
 		names[i] = string(dialect)
 	}
-	return strings.Join(names, ", ")
+	return strings.Join(names, ", ") + form
 }
 
 const phraseLegend = "{n} is a number, {list} several, and {word} a name. (a|b) is a choice, and [x] is optional."

@@ -87,6 +87,9 @@ func writeFaults(w io.Writer) {
 		if fault.Needs != nil {
 			fault.Summary += " It needs " + fault.Needs.What + "."
 		}
+		if fault.Repeats {
+			fault.Summary += " With no count, it strikes twice."
+		}
 		fmt.Fprintf(w, "| `%s` | %s | %s | %s | %s |\n", fault.Name, fault.Summary, class, place, faultDialects(fault))
 	}
 }

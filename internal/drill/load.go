@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/turndrill/turndrill/chaos"
 	"github.com/turndrill/turndrill/internal/nearest"
 	"github.com/turndrill/turndrill/internal/userfile"
 	"github.com/turndrill/turndrill/scripts"
@@ -64,10 +65,27 @@ func Find(word string, builtin []Drill) (Drill, error) {
 }
 
 // Standard is the task that runs under faults which come with no drill. It has a prompt for each
-// of them, since one fault may end a prompt before the next has had its chance.
-func Standard(faults int) (Drill, error) {
-	return Parse("standard_task", "# A task of two tool calls, under the faults given\n"+
-		strings.Repeat("prompt steps=2\n", faults)+"expect no general check fails\n")
+// of them, since one fault may end a prompt before the next has had its chance. Its replies
+// have whatever the faults need.
+func Standard(faults []chaos.Arming) (Drill, error) {
+	var twoCalls, reasoning bool
+	for _, armed := range faults {
+		if need := armed.Fault.Needs; need != nil {
+			twoCalls, reasoning = twoCalls || need.TwoCalls, reasoning || need.Reasoning
+		}
+	}
+	var settings, script string
+	if twoCalls {
+		script += " parallel=2"
+	}
+	if reasoning {
+		settings, script = "set reasoning_content\n", script+" reasoning=signed"
+	}
+	if script != "" {
+		settings += "script" + script + "\n"
+	}
+	return Parse("standard_task", "# A task of two steps, under the faults given\n"+settings+
+		strings.Repeat("prompt steps=2\n", len(faults))+"expect no general check fails\n")
 }
 
 // Digest changes with any change to the drills' names or text.

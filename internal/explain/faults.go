@@ -47,6 +47,9 @@ func fault(armed string) string {
 	if len(a.Fault.Dialects) > 0 {
 		facts = append(facts, "It occurs only on "+list(a.Fault.Dialects)+".")
 	}
+	if a.Fault.StreamOnly {
+		facts = append(facts, "It leaves a response that is not a stream alone.")
+	}
 	if a.Fault.Needs != nil {
 		facts = append(facts, "It needs "+a.Fault.Needs.What+".")
 	}
