@@ -8,9 +8,10 @@ Feature: Tool calls
     And one tool call runs in all
 
   @id:parallel-calls @CORE-3
-  Scenario: Parallel calls stay apart when their fragments alternate
+  Scenario: Parallel calls stay apart when their fragments alternate, and when their tools finish in reverse
     Given the model makes three calls at a time
     And the fragments of the calls alternate
+    And the later calls of a step finish first
     When the user gives a task that takes two steps
     Then the primary answers
     And six tool calls run in all
@@ -41,6 +42,7 @@ Feature: Tool calls
   Scenario: Calls that come with no ids are paired by their order
     Given the model's call ids are absent
     And the model makes three calls at a time
+    And the later calls of a step finish first
     When the user gives a task that takes two steps
     Then the primary answers
     And six tool calls run in all

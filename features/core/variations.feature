@@ -162,6 +162,7 @@ Feature: The shapes that a healthy reply takes
   Scenario Outline: A call lacks its index, its name at first, or an id of its own, at a vendor that is known not to be OpenAI
     Given the provider wants its reasoning_content back
     And the model makes two calls at a time
+    And the later calls of a step finish first
     And the primary serves <variation> every time
     When the user gives a task that takes one step
     Then the primary answers

@@ -44,6 +44,8 @@ type Script struct {
 	ToolMS int
 	// QuickErrors makes a tool that fails return at once, while the others of its step take ToolMS.
 	QuickErrors bool
+	// LastCallFirst makes each tool of a step take a little longer than the one after it.
+	LastCallFirst bool
 	// OneTool sends every call to the same tool, each with arguments of its own.
 	OneTool bool
 	// Repeat makes a task's last call the same as its first. It has another result.

@@ -31,6 +31,8 @@ type stage struct {
 	toolTime time.Duration
 	// quickErrors spares the tools that fail that time.
 	quickErrors bool
+	// lastCallFirst makes the tools of a step finish in reverse, if they run side by side.
+	lastCallFirst bool
 	// hangUps has a channel for each response that only the subject can end. It is closed when that happens.
 	hangUps map[*wire.Request]chan struct{}
 	// nudges moves a cancelled reply on by a frame.
@@ -74,7 +76,7 @@ func (s *stage) beginPrompt(cue Cue) *timeline.Prompt {
 	s.interrupter.Interruption, s.interrupter.reached = cue.Interrupt, false
 	// A slow tool is meant to outlast the idle limit, so it slows down with it.
 	s.toolTime = times(time.Duration(cue.Script.ToolMS)*time.Millisecond, s.limits.pauseScale)
-	s.quickErrors = cue.Script.QuickErrors
+	s.quickErrors, s.lastCallFirst = cue.Script.QuickErrors, cue.Script.LastCallFirst
 	s.watchdog.begin(len(prompt.Task.Steps))
 	return prompt
 }

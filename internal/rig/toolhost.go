@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/turndrill/turndrill/internal/timeline"
 	"github.com/turndrill/turndrill/runtime/protocol"
@@ -41,6 +42,10 @@ func (h toolHost) Tool(ctx context.Context, call protocol.ToolCall) func() proto
 	}
 	h.recorder.Runs = append(h.recorder.Runs, run)
 	takes := h.toolTime
+	if h.lastCallFirst && step > 0 {
+		calls := h.recorder.prompt().Task.Steps[step-1]
+		takes += time.Duration(len(calls)-1-slices.Index(calls, run.Call)) * h.limits.readFrames
+	}
 	if h.quickErrors && run.Result.IsError {
 		takes = 0
 	}

@@ -144,6 +144,8 @@ func scriptSteps() []Step {
 			func(s *rig.Script, a phrase.Args) { s.ToolMS = a.Int(0) }),
 		calls("a tool that fails does so at once", "The others of its step are then still at work.",
 			func(s *rig.Script, _ phrase.Args) { s.QuickErrors = true }),
+		calls("the later calls of a step finish first", "If the subject runs them side by side.",
+			func(s *rig.Script, _ phrase.Args) { s.LastCallFirst = true }),
 		calls("every call is to the same tool", "With other arguments each time. Otherwise two tools alternate.",
 			func(s *rig.Script, _ phrase.Args) { s.OneTool = true }),
 		calls("the last call of a task repeats the first", "The same tool and arguments, which by then give another result.",

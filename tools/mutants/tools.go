@@ -45,6 +45,7 @@ var toolMutants = []Mutant{
 		Name: "pairs-results-by-arrival", Bug: "Pairs the results of parallel calls in the order that the tools finish.",
 		Kind:         "result-altered",
 		Requirements: breaks("CORE-3"),
+		FoundBy:      scenarios("core/parallel-calls"),
 		patches:      with(after(toolsGo, "result := <-results", "result.CallID, calls = calls[0].CallID, calls[1:]")),
 	},
 	{
