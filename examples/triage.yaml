@@ -108,6 +108,14 @@ fantasy:
       run: go run -C examples/fantasy ./repro anthropic 'Any news?' 'Hello?' 'Hello?'
       shows: error.*non-whitespace.*error.*non-whitespace
       says: An answer of only white space goes into the history, and Anthropic refuses every later request.
+    result-altered:
+      script: examples/reproductions/parallel-refunds.yaml
+      fault: same_call_id
+      run: *fantasy
+      shows: 'A-17[^\n]*has the result \{refunded B-18'
+      says: >-
+        A compatible vendor gives two parallel calls the same id, so that only their order tells them apart. The results go back in
+        the order in which the tools finished.
     key-leaked:
       <<: *key-leaked
       run: *fantasy

@@ -8,6 +8,7 @@ import (
 	"log"
 	"os"
 	"regexp"
+	"time"
 
 	"charm.land/fantasy"
 	"charm.land/fantasy/providers/anthropic"
@@ -22,9 +23,21 @@ type order struct {
 	Cents int    `json:"cents"`
 }
 
-func refund(_ context.Context, _ order, call fantasy.ToolCall) (fantasy.ToolResponse, error) {
+// refund takes longer for a larger sum.
+func refund(_ context.Context, o order, call fantasy.ToolCall) (fantasy.ToolResponse, error) {
+	time.Sleep(time.Duration(o.Cents) * time.Millisecond / 10)
 	fmt.Println("refund ran:", call.Input)
-	return fantasy.NewTextResponse("done"), nil
+	return fantasy.NewTextResponse("refunded " + o.Order), nil
+}
+
+// showPairs prints each call of a step beside the result that has its place.
+func showPairs(step fantasy.StepResult) {
+	calls, results := step.Content.ToolCalls(), step.Content.ToolResults()
+	if len(calls) > 1 && len(calls) == len(results) {
+		for i, call := range calls {
+			fmt.Printf("%s %s has the result %v\n", call.ToolCallID, call.Input, results[i].Result)
+		}
+	}
 }
 
 func main() {
@@ -44,7 +57,7 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	agent := fantasy.NewAgent(model, fantasy.WithTools(fantasy.NewAgentTool("refund", "Refund an order.", refund)))
+	agent := fantasy.NewAgent(model, fantasy.WithTools(fantasy.NewParallelAgentTool("refund", "Refund an order.", refund)))
 	prompts := os.Args[2:]
 	if len(prompts) == 0 {
 		prompts = []string{"Refund order A-17."}
@@ -59,6 +72,7 @@ func main() {
 		fmt.Printf("answer (%s): %s\n", result.Response.FinishReason, result.Response.Content.Text())
 		history = append(history, fantasy.NewUserMessage(prompt))
 		for _, step := range result.Steps {
+			showPairs(step)
 			history = append(history, step.Messages...)
 		}
 	}
