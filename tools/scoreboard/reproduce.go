@@ -110,7 +110,7 @@ func (r reproduction) play(ctx context.Context, turndrill string) (string, error
 	if err := client.Run(); !shows.MatchString(said.String()) {
 		return "", errors.Join(fmt.Errorf("`%s` does not show %q:\n%s%s", r.Run, r.Shows, &said, &complaints), err)
 	}
-	return issuedID.ReplaceAllString(said.String(), "${1}_…"), nil
+	return issuedID.ReplaceAllString(strings.ReplaceAll(said.String(), url, "http://"+usualAddress), "${1}_…"), nil
 }
 
 const reproductionsPreface = `# Reproductions
