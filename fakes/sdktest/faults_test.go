@@ -18,7 +18,7 @@ import (
 
 var healthy = wire.Reply{Parts: []wire.Part{thinking("Hmm."), text(awkward), calling("clock", "{}"), calling("weather", forecast)}}
 
-// otherFaults say how an SDK takes each fault that is neither a provider's error nor harmless.
+// otherFaults say how an SDK takes each fault that is no provider's error. A harmless one that is not here goes unnoticed.
 var otherFaults = map[string]func(*testing.T, settings, chaos.Fault){
 	"html_502":               proxyPage,
 	"refused_connection":     refusedConnection,
@@ -59,6 +59,7 @@ var otherFaults = map[string]func(*testing.T, settings, chaos.Fault){
 	"vllm_overflow":          status(http.StatusBadRequest),
 	"openrouter_overflow":    status(http.StatusBadRequest),
 	"vertex_overflow":        status(http.StatusRequestEntityTooLarge),
+	"signed_calls":           signatureDropped,
 }
 
 // A new fault in the catalogue fails here until it is in one of the tables.
@@ -69,7 +70,7 @@ func TestOtherFaults(t *testing.T) {
 		}
 		t.Run(fault.Name, func(t *testing.T) {
 			test := otherFaults[fault.Name]
-			if fault.Class == "" {
+			if fault.Class == "" && test == nil {
 				test = unnoticed
 			}
 			if lacks, found := partial[fault.Name]; found {
@@ -112,15 +113,27 @@ func unnoticed(t *testing.T, with settings, fault chaos.Fault) {
 	}
 	s := start(t, with, serving(healthy, fault.Waiting(time.Millisecond).At(fault.Default)))
 	got := s.mustSend()
-	if s.last().Fault == nil {
-		t.Error("the variation did not land")
-	}
+	equal(t, "landed", s.last().Fault != nil, fault.Name != "empty_text_block" || misreads)
 	s.answer(got.Calls)
 	_, err := s.send(t.Context())
 	if !misreads {
 		equal(t, "turn", got, want, options...)
 	}
 	equal(t, "misread", err != nil || !cmp.Equal(got, want, options...), misreads)
+}
+
+// signatureDropped shows that the SDK reads a signed call, but leaves the signature out when it sends the call back.
+func signatureDropped(t *testing.T, with settings, fault chaos.Fault) {
+	reply := wire.Reply{Parts: []wire.Part{calling("weather", forecast)}}
+	cfg := serving(reply, fault.At(fault.Default))
+	cfg.Strict.ReasoningContent = true
+	s := start(t, with, cfg)
+	got := s.mustSend()
+	equal(t, "turn", got, start(t, with, serving(reply, nil)).mustSend(), butIDs, butUsage)
+	signature := s.last().Reply.Parts[0].Signature
+	s.answer(got.Calls)
+	s.mustSend()
+	equal(t, "sent back", strings.Contains(string(s.last().Request.Body), signature), false)
 }
 
 func proxyPage(t *testing.T, with settings, fault chaos.Fault) {

@@ -102,7 +102,7 @@ func TestAReproductionMustShowItsDefect(t *testing.T) {
 		t.Fatal(err)
 	}
 	r := reproduction{Run: "echo $FAKES call_0123456789abcdef", Shows: ":9 "}
-	if output, err := r.play(t.Context(), server); err != nil || output != "http://127.0.0.1:9 call_…\n" {
+	if output, err := r.play(t.Context(), server); err != nil || output != "http://127.0.0.1:8787 call_…\n" {
 		t.Errorf("got %q, %v", output, err)
 	}
 	r.Shows = "ran twice"
