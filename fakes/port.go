@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"net"
 	"os"
-	"regexp"
-	"strconv"
 	"time"
+
+	"github.com/turndrill/turndrill/internal/freeport"
 )
 
 // holdTimeout is ample for a connection from a process to itself.
@@ -20,29 +20,11 @@ type port struct {
 }
 
 func listen(addr string) (*port, error) {
-	listener, err := net.Listen("tcp", addr)
+	listener, err := freeport.Listen(addr)
 	if err != nil {
 		return nil, err
 	}
-	return &port{listener.(*net.TCPListener), make(chan struct{})}, nil
-}
-
-// likeStatus finds the statuses that clients look for in an error's text.
-var likeStatus = regexp.MustCompile(`40[0-489]|413|42[29]|498|50[0234]|529`)
-
-// listenPlainly passes over free ports such as 42917. Errors quote the port, so a client would
-// take a refused connection for a rate limit in one run and not in the next.
-func listenPlainly(addr string) (*port, error) {
-	const tries = 50
-	_, asked, _ := net.SplitHostPort(addr)
-	for try := 1; ; try++ {
-		p, err := listen(addr)
-		if err != nil || asked != "0" || try == tries || !likeStatus.MatchString(strconv.Itoa(p.Addr().(*net.TCPAddr).Port)) {
-			return p, err
-		}
-		// It stays bound until a better one is found, so that the system moves on.
-		defer func() { _ = p.TCPListener.Close() }()
-	}
+	return &port{listener, make(chan struct{})}, nil
 }
 
 // Accept turns the deadline that stop sets into an error that the HTTP server does not retry.

@@ -51,7 +51,7 @@ type connectionKey struct{}
 
 // Listen starts a server on addr, such as "127.0.0.1:0".
 func Listen(addr string, cfg Config) (*Server, error) {
-	p, err := listenPlainly(addr)
+	p, err := listen(addr)
 	if err != nil {
 		return nil, err
 	}

@@ -27,9 +27,11 @@ func ownImports(t *testing.T, patterns ...string) []string {
 	return own
 }
 
-// outside forbids all but a folder's own packages and the suggesting of names.
-func outside(folder string) func(string) bool {
-	return func(name string) bool { return !strings.HasPrefix(name, folder) && name != "internal/nearest" }
+// outside forbids all but a folder's own packages, the suggesting of names, and those allowed.
+func outside(folder string, allowed ...string) func(string) bool {
+	return func(name string) bool {
+		return !strings.HasPrefix(name, folder) && name != "internal/nearest" && !slices.Contains(allowed, name)
+	}
 }
 
 func TestImportsRunOneWay(t *testing.T) {
@@ -42,7 +44,7 @@ func TestImportsRunOneWay(t *testing.T) {
 		{"the harness knows the reference only through the protocol", harness, func(name string) bool {
 			return strings.HasPrefix(name, "runtime") && name != "runtime/protocol"
 		}},
-		{"a mistake shared by the fakes and the clients would cancel out", []string{"./fakes/..."}, outside("fakes")},
+		{"a mistake shared by the fakes and the clients would cancel out", []string{"./fakes/..."}, outside("fakes", "internal/freeport")},
 		{"a mistake shared by the clients and the fakes would cancel out", []string{"./runtime/..."}, outside("runtime")},
 		{"checks read a timeline and drive nothing", []string{"./internal/check"}, func(name string) bool {
 			return slices.Contains([]string{"internal/rig", "internal/subject", "internal/proc"}, name)

@@ -13,6 +13,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/turndrill/turndrill/internal/buildinfo"
+	"github.com/turndrill/turndrill/internal/freeport"
 	"github.com/turndrill/turndrill/runtime/protocol"
 )
 
@@ -27,7 +28,7 @@ func (s *session) serveTools() (sdk.McpServer, error) {
 		server.AddTool(&mcp.Tool{Name: tool.Name, Description: tool.Description, InputSchema: tool.Parameters},
 			s.runTool)
 	}
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	listener, err := freeport.Listen("127.0.0.1:0")
 	if err != nil {
 		return sdk.McpServer{}, err
 	}
