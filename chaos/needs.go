@@ -21,6 +21,9 @@ type Need struct {
 	met func(*wire.Request, wire.Reply) bool
 }
 
+// SecondStrike is what a fault that Repeats still needs once it has struck, worded as a Need's What.
+const SecondStrike = "a second reply to strike, since an id that comes once is no repeat"
+
 func (f Fault) needing(need Need) Fault {
 	f.Needs = &need
 	return f

@@ -2,7 +2,6 @@ package chaos
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -68,11 +67,16 @@ func (a Arming) misfit(req *wire.Request, reply wire.Reply) string {
 	return fmt.Sprintf(": it has no place in the reply that was sent on the route %.200q", path)
 }
 
-// Struck reports whether any of the faults has.
+// Struck reports whether any of the faults has, and often enough to test something.
 func (s *Incident) Struck() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return slices.ContainsFunc(s.uses, func(u use) bool { return u.count > 0 })
+	for i, arming := range s.armings {
+		if s.uses[i].count >= arming.Fault.LeastTimes() {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *Incident) take(i int) bool {
@@ -112,9 +116,12 @@ func (s *Incident) Problems() []string {
 	defer s.mu.Unlock()
 	var problems []string
 	for i, arming := range s.armings {
-		if struck := s.uses[i].count; struck == 0 {
+		switch struck := s.uses[i].count; {
+		case struck == 0:
 			problems = append(problems, fmt.Sprintf("%s was armed and never struck%s", arming, s.uses[i].misfit))
-		} else if struck < arming.Times {
+		case struck < arming.Fault.LeastTimes():
+			problems = append(problems, fmt.Sprintf("%s struck only once: it needs %s", arming, SecondStrike))
+		case struck < arming.Times:
 			problems = append(problems, fmt.Sprintf("%s struck only %d of its %d times", arming, struck, arming.Times))
 		}
 	}

@@ -1,6 +1,7 @@
 package script_test
 
 import (
+	"net/http"
 	"strings"
 	"testing"
 
@@ -31,6 +32,41 @@ func TestAFaultThatNeverStrikesIsAProblem(t *testing.T) {
 		_ = server.Close()
 		if got := strings.Join(run.Problems(), "\n"); (got == "") != (want == "") || !strings.Contains(got, want) {
 			t.Errorf("%s: want %q, got %q", text, want, got)
+		}
+	}
+}
+
+func TestARepeatedIDMustStrikeTwice(t *testing.T) {
+	for _, c := range []struct {
+		text     string
+		requests int
+		want     string
+	}{
+		{"rules: [{fault: same_reply_id}]", 1, "needs a second reply"},
+		{"rules: [{fault: same_reply_id}]", 2, ""},
+		{"incident: same_reply_id:once", 2, "needs a second reply"},
+		{"incident: same_reply_id", 2, ""},
+	} {
+		s, err := script.Read("script", strings.NewReader(c.text))
+		if err != nil {
+			t.Fatal(err)
+		}
+		run := s.Begin()
+		server, err := fakes.Listen("127.0.0.1:0", run.Config)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for range c.requests {
+			body := strings.NewReader(`{"model":"small","messages":[{"role":"user","content":"hello"}]}`)
+			response, err := http.Post(server.BaseURL(wire.OpenAIChat)+"/chat/completions", "application/json", body)
+			if err != nil {
+				t.Fatal(err)
+			}
+			response.Body.Close()
+		}
+		_ = server.Close()
+		if got := strings.Join(run.Problems(), "\n"); (got == "") != (c.want == "") || !strings.Contains(got, c.want) {
+			t.Errorf("%s, after %d requests: want %q, got %q", c.text, c.requests, c.want, got)
 		}
 	}
 }

@@ -58,6 +58,9 @@ func (g *generator) chooseFault(r round) fault {
 	if g.chance(65) && f.Provider == "" {
 		f.Step, f.Onward = 1+g.IntN(r.ask.Steps+1), g.chance(40)
 	}
+	if f.Fault.Repeats {
+		f.Times, f.Onward = 0, f.Step > 0
+	}
 	if f.Fault.Placeable && (f.Fault.Class == protocol.ClassBrokenStream || g.chance(35)) {
 		f.At = pick(g, fakes.AtHeaders, fakes.AtPreamble, fakes.AtText, fakes.AtText, fakes.AtEnd,
 			fakes.AtFrame(g.IntN(12)))

@@ -3,6 +3,7 @@ package explore
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/turndrill/turndrill/chaos"
 	"github.com/turndrill/turndrill/fakes"
@@ -47,7 +48,8 @@ func (p point) schedule() schedule {
 // requests get, and lists every point. A conversation that does not finish has no points, and is
 // returned as a schedule of its own so that its failure is reported.
 func (e *explorer) sweepPoints(ctx context.Context) (points []point, unfinished []schedule) {
-	catalogue := chaos.Catalogue()
+	// A point is one strike, which shows nothing of a fault that Repeats.
+	catalogue := slices.DeleteFunc(chaos.Catalogue(), func(f chaos.Fault) bool { return f.Repeats })
 	for _, dialect := range e.Dialects {
 		for i, conversation := range standardConversations(e.harness.Declared(), dialect) {
 			conversation = e.fitted(conversation)

@@ -118,7 +118,7 @@ func place(arming chaos.Arming, h *healthyRun, only int) []scenario {
 		}
 		s.numbered = s.step != h.usualStep(s.At)
 		asked := s.step == only || (only == 0 && (s.step <= mostSteps || !s.numbered))
-		if reason := s.inapplicable(); reason == "" && asked {
+		if reason := cmp.Or(s.inapplicable(), s.unrepeatable(h.requests[i+1:])); reason == "" && asked {
 			placed = append(placed, s)
 		} else if asked && (misfit == "" || !s.numbered) {
 			misfit = reason

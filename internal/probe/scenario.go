@@ -3,6 +3,7 @@ package probe
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/turndrill/turndrill/chaos"
@@ -73,7 +74,7 @@ func (s scenario) build(plan *trial.Plan, redeliver bool) error {
 		plan.Exempt(s.misfit)
 		return nil
 	}
-	arm := rig.Arm{Arming: s.Arming, Step: s.step}
+	arm := rig.Arm{Arming: s.Arming, Step: s.step, Onward: s.Fault.Repeats}
 	if lasts(s.Arming) {
 		arm.Times = 0
 		// A request that has shrunk by a tenth is let through.
@@ -144,4 +145,16 @@ func (s scenario) inapplicable() string {
 		return fmt.Sprintf("No reply has the place %q.", s.At)
 	}
 	return ""
+}
+
+// unrepeatable says why a fault that must strike twice cannot, if none of the later requests would take it.
+func (s scenario) unrepeatable(later []*timeline.Request) string {
+	takes := func(r *timeline.Request) bool {
+		s.target = r
+		return s.inapplicable() == ""
+	}
+	if !s.Fault.Repeats || slices.ContainsFunc(later, takes) {
+		return ""
+	}
+	return fmt.Sprintf("It needs %s.", chaos.SecondStrike)
 }

@@ -142,8 +142,11 @@ func (f *placer) deliveries(t *timeline.Timeline) []timeline.Armed {
 		}
 		for _, r := range t.Requests {
 			if r.Fault != nil && slices.Contains(p.requests, r.Request) {
-				armed.Landed, armed.Delivered = true, armed.Delivered+1
+				armed.Delivered++
 			}
+		}
+		if armed.Landed = armed.Delivered >= p.Fault.LeastTimes(); !armed.Landed && armed.Delivered > 0 {
+			armed.Lacked = chaos.SecondStrike
 		}
 		if p.Fault.StreamOnly {
 			armed.Needs = protocol.CanStream

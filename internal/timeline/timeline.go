@@ -191,7 +191,7 @@ type State struct {
 // Armed is something that the case set out to do to the subject.
 type Armed struct {
 	Name string
-	// Landed means that it took effect at least once.
+	// Landed means that it took effect often enough to test something, which is mostly once.
 	Landed bool
 	// Times is how often it was to take effect, if that was given, and Delivered is how often it did.
 	Times, Delivered int
