@@ -74,14 +74,13 @@ func (a Arming) String() string {
 		return spec + ":" + a.For.String()
 	case a.Times == 0:
 		return spec + ":always"
-	case a.Times == a.Fault.LeastTimes() || a.Fault.Name == refusedName:
+	case a.Times == a.Fault.usualTimes() || a.Fault.Name == refusedName:
 		return spec
 	}
 	return spec + ":" + strconv.Itoa(a.Times)
 }
 
-// LeastTimes is how often a fault must strike before it has tested anything.
-func (f Fault) LeastTimes() int {
+func (f Fault) usualTimes() int {
 	if f.Repeats {
 		return 2
 	}
@@ -101,7 +100,7 @@ func ParseArming(spec string) (Arming, error) {
 	if err != nil {
 		return Arming{}, err
 	}
-	arming := Arming{Fault: fault, At: fault.Default, Times: fault.LeastTimes()}
+	arming := Arming{Fault: fault, At: fault.Default, Times: fault.usualTimes()}
 	if positioned {
 		if arming.At, err = fakes.ParsePosition(position); err != nil {
 			return Arming{}, fmt.Errorf("fault %q: %w", spec, err)

@@ -22,7 +22,7 @@ type Need struct {
 }
 
 // SecondStrike is what a fault that Repeats still needs once it has struck, worded as a Need's What.
-const SecondStrike = "a second reply to strike, since an id that comes once is no repeat"
+const SecondStrike = "a second strike, since an id that comes once is no repeat: a count of two or more, and two replies that it fits"
 
 func (f Fault) needing(need Need) Fault {
 	f.Needs = &need

@@ -2,6 +2,7 @@ package chaos
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -67,16 +68,11 @@ func (a Arming) misfit(req *wire.Request, reply wire.Reply) string {
 	return fmt.Sprintf(": it has no place in the reply that was sent on the route %.200q", path)
 }
 
-// Struck reports whether any of the faults has, and often enough to test something.
+// Struck reports whether any of the faults has.
 func (s *Incident) Struck() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for i, arming := range s.armings {
-		if s.uses[i].count >= arming.Fault.LeastTimes() {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(s.uses, func(u use) bool { return u.count > 0 })
 }
 
 func (s *Incident) take(i int) bool {
@@ -116,14 +112,33 @@ func (s *Incident) Problems() []string {
 	defer s.mu.Unlock()
 	var problems []string
 	for i, arming := range s.armings {
-		switch struck := s.uses[i].count; {
-		case struck == 0:
+		if struck := s.uses[i].count; struck == 0 {
 			problems = append(problems, fmt.Sprintf("%s was armed and never struck%s", arming, s.uses[i].misfit))
-		case struck < arming.Fault.LeastTimes():
-			problems = append(problems, fmt.Sprintf("%s struck only once: it needs %s", arming, SecondStrike))
-		case struck < arming.Times:
+		} else if struck < arming.Times {
 			problems = append(problems, fmt.Sprintf("%s struck only %d of its %d times", arming, struck, arming.Times))
 		}
 	}
+	return problems
+}
+
+// Unrepeated names each fault that Repeats and has struck just once, in all of the incidents together.
+func Unrepeated(incidents ...*Incident) []string {
+	strikes := map[string]int{}
+	for _, s := range incidents {
+		s.mu.Lock()
+		for i, arming := range s.armings {
+			if arming.Fault.Repeats {
+				strikes[arming.Fault.Name] += s.uses[i].count
+			}
+		}
+		s.mu.Unlock()
+	}
+	var problems []string
+	for name, count := range strikes {
+		if count == 1 {
+			problems = append(problems, fmt.Sprintf("%s struck only once. It needs %s", name, SecondStrike))
+		}
+	}
+	slices.Sort(problems)
 	return problems
 }

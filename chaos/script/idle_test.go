@@ -42,10 +42,12 @@ func TestARepeatedIDMustStrikeTwice(t *testing.T) {
 		requests int
 		want     string
 	}{
-		{"rules: [{fault: same_reply_id}]", 1, "needs a second reply"},
+		{"rules: [{fault: same_reply_id}]", 1, "needs a second strike"},
 		{"rules: [{fault: same_reply_id}]", 2, ""},
-		{"incident: same_reply_id:once", 2, "needs a second reply"},
+		{"incident: same_reply_id:once", 2, "needs a second strike"},
 		{"incident: same_reply_id", 2, ""},
+		{"rules: [{fault: [same_reply_id:once, server_error]}]", 2, "needs a second strike"},
+		{"rules: [{times: 1, fault: same_reply_id}, {fault: same_reply_id}]", 2, ""},
 	} {
 		s, err := script.Read("script", strings.NewReader(c.text))
 		if err != nil {

@@ -132,11 +132,21 @@ func (r *Run) noteUnmatched(req *wire.Request) {
 
 // Problems says where the run has not gone as the script was written: a request that no rule
 // matched, a fault of the incident that has not struck in full, or a rule's fault that should have
-// struck. A test proves little then.
-func (r *Run) Problems() []string {
+// struck. A test proves little then. Incidents that were played beside the script are held to the same.
+func (r *Run) Problems(beside ...*chaos.Incident) []string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return slices.Concat(r.unmatched, r.incident.Problems(), r.idleFaults())
+	incidents := append([]*chaos.Incident{r.incident}, beside...)
+	problems := slices.Clone(r.unmatched)
+	for _, incident := range incidents {
+		problems = append(problems, incident.Problems()...)
+	}
+	for i := range r.rules {
+		if faults := r.rules[i].faults; faults != nil {
+			incidents = append(incidents, faults)
+		}
+	}
+	return slices.Concat(problems, r.idleFaults(), chaos.Unrepeated(incidents...))
 }
 
 // idleFaults names the rules whose faults never struck. One script may serve many tests, so a rule

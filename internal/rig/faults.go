@@ -142,11 +142,11 @@ func (f *placer) deliveries(t *timeline.Timeline) []timeline.Armed {
 		}
 		for _, r := range t.Requests {
 			if r.Fault != nil && slices.Contains(p.requests, r.Request) {
-				armed.Delivered++
+				armed.Landed, armed.Delivered = true, armed.Delivered+1
 			}
 		}
-		if armed.Landed = armed.Delivered >= p.Fault.LeastTimes(); !armed.Landed && armed.Delivered > 0 {
-			armed.Lacked = chaos.SecondStrike
+		if armed.Landed && p.Fault.Repeats && f.strikes(t, p.Fault.Name) == 1 {
+			armed.Landed, armed.Lacked = false, chaos.SecondStrike
 		}
 		if p.Fault.StreamOnly {
 			armed.Needs = protocol.CanStream
@@ -157,4 +157,15 @@ func (f *placer) deliveries(t *timeline.Timeline) []timeline.Armed {
 		all = append(all, armed)
 	}
 	return all
+}
+
+// strikes counts the responses on which a fault took effect, however many times it was armed.
+func (f *placer) strikes(t *timeline.Timeline, fault string) (count int) {
+	for _, r := range t.Requests {
+		struck := func(p *placement) bool { return p.Fault.Name == fault && slices.Contains(p.requests, r.Request) }
+		if r.Fault != nil && slices.ContainsFunc(f.placements, struck) {
+			count++
+		}
+	}
+	return count
 }

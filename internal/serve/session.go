@@ -90,7 +90,7 @@ func (s *session) addOutcome(outcome verdict.Outcome) bool {
 func (s *session) verdict() verdict.Verdict {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return verdict.Of(s.server, s.outcomes...).With(slices.Concat(s.problems, s.run.Problems(), s.faults.Problems())...)
+	return verdict.Of(s.server, s.outcomes...).With(slices.Concat(s.problems, s.run.Problems(s.faults))...)
 }
 
 // key is the one to give a client, so that those in the user's shell are not sent to a fake.
