@@ -30,7 +30,11 @@ func checkProgramTools(j *judge) {
 		}
 		for _, work := range undone {
 			asked := func(r *timeline.Request) bool { return r.Good() && callsTool(r, work.Tool) }
-			if work.Effect && d.Succeeded && d.ranItsCourse() && slices.ContainsFunc(d.requests, asked) {
+			switch {
+			case !d.Succeeded || !d.ranItsCourse():
+			case !work.Effect:
+				checkSkippedCall(j, d, work)
+			case slices.ContainsFunc(d.requests, asked):
 				j.flag(callNeverRan, d.Ended, "The job ended with %s, but the program's records lack the effect of %s.",
 					d.Ending, work.Tool)
 			}
@@ -38,14 +42,34 @@ func checkProgramTools(j *judge) {
 	}
 }
 
+// checkSkippedCall is for work that only its result shows. After a failure, a result may be lost though its tool ran.
+func checkSkippedCall(j *judge, d delivery, work timeline.Work) {
+	if !timeline.AllGood(d.requests) || len(j.Outages) > 0 {
+		return
+	}
+	for i, r := range d.requests {
+		wentOn := slices.ContainsFunc(d.requests[i+1:], func(later *timeline.Request) bool { return later.Thread == r.Thread })
+		for _, call := range r.Calls {
+			ran := slices.ContainsFunc(j.Runs, func(run timeline.ToolRun) bool { return call.Is(run.Call) })
+			if wentOn && !ran && isWork(work, call.Name, call.Arguments) {
+				j.flag(callNeverRan, d.Ended, "The model called %s with %s, and the program went on without its result.",
+					work.Tool, visible(clip.Text(call.Arguments, 160)))
+			}
+		}
+	}
+}
+
+// isWork reports whether a call or a run has all that the healthy runs of a piece of work have in common.
+func isWork(work timeline.Work, tool, arguments string) bool {
+	words := printed.Words(arguments)
+	return work.Tool == tool && !slices.ContainsFunc(work.Words, func(word string) bool { return !slices.Contains(words, word) })
+}
+
 // checkProgramRun returns the work that is still undone after the run.
 func checkProgramRun(j *judge, d delivery, run timeline.ToolRun, undone []timeline.Work) []timeline.Work {
 	name, arguments := toolName(run), visible(clip.Text(string(run.Arguments), 160))
-	words := printed.Words(string(run.Arguments))
 	sameTool := func(w timeline.Work) bool { return w.Tool == run.Name }
-	matches := func(w timeline.Work) bool {
-		return sameTool(w) && !slices.ContainsFunc(w.Words, func(word string) bool { return !slices.Contains(words, word) })
-	}
+	matches := func(w timeline.Work) bool { return isWork(w, run.Name, string(run.Arguments)) }
 	usual := j.Program.Healthy.Work
 	isEffect := slices.ContainsFunc(usual, func(w timeline.Work) bool { return sameTool(w) && w.Effect })
 	cut := slices.ContainsFunc(d.requests, func(r *timeline.Request) bool {

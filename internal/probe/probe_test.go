@@ -257,12 +257,6 @@ func TestFaultThatIsNeverReachedIsNoPass(t *testing.T) {
 	expect(t, report, "early_end", reports.Inconclusive, "keeps a cache")
 }
 
-func TestARepeatedIDNeedsTwoReplies(t *testing.T) {
-	t.Parallel()
-	expect(t, probe(t, optionsFor(t, "same_reply_id")), "same_reply_id", reports.Unsupported, "a second reply")
-	expect(t, probe(t, optionsFor(t, "same_reply_id", "tools")), "same_reply_id/request-1", reports.Pass, "")
-}
-
 func TestToolsAreLeftAloneUnlessNamed(t *testing.T) {
 	t.Parallel()
 	options := optionsFor(t, "crlf", "tools")

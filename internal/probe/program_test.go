@@ -49,6 +49,7 @@ func (p program) value(name string) string {
 func (p program) key() string { return cmp.Or(p.value("key"), os.Getenv("OPENAI_API_KEY")) }
 
 type message struct {
+	ID      string `json:"-"`
 	Role    string `json:"role"`
 	Content string `json:"content,omitempty"`
 	Calls   []call `json:"tool_calls,omitempty"`
@@ -174,11 +175,16 @@ func (p program) task() error {
 		}
 		history = user("Do not fail to follow this plan: " + plan.Content)
 	}
+	byID := map[string]message{}
 	for {
 		reply, err := p.reply(history)
 		if err != nil {
 			return err
 		}
+		if earlier, seen := byID[reply.ID]; seen && p.is("keeps-by-id") {
+			reply = earlier
+		}
+		byID[reply.ID] = reply
 		if len(reply.Calls) == 0 {
 			if p.is("needs-json") && !json.Valid([]byte(reply.Content)) {
 				return errors.New("the answer is not JSON")
@@ -295,6 +301,7 @@ func (p program) read(stream io.Reader) (message, error) {
 	for lines := bufio.NewScanner(stream); lines.Scan(); {
 		data, ok := strings.CutPrefix(lines.Text(), "data:")
 		var chunk struct {
+			ID      string
 			Choices []struct {
 				Delta  message
 				Finish string `json:"finish_reason"`
@@ -304,6 +311,7 @@ func (p program) read(stream io.Reader) (message, error) {
 			continue
 		}
 		delta := chunk.Choices[0].Delta
+		reply.ID = chunk.ID
 		if p.is("garbles") && data[0] != ' ' {
 			delta.Content = strings.ReplaceAll(delta.Content, "é", "\uFFFD")
 		}

@@ -1,12 +1,10 @@
 package probe
 
 import (
-	"encoding/json"
 	"slices"
 
 	"github.com/turndrill/turndrill/fakes"
 	"github.com/turndrill/turndrill/fakes/wire"
-	"github.com/turndrill/turndrill/internal/printed"
 	"github.com/turndrill/turndrill/internal/timeline"
 )
 
@@ -79,130 +77,4 @@ func nameRoutes(requests []*timeline.Request) {
 			r.Provider += " (" + taken.model + " on " + string(taken.dialect) + ")"
 		}
 	}
-}
-
-// runsOnWire infers a run of a tool from each call whose result comes back. An error is no run: it is how a
-// program tells the model that it would not run a call.
-func runsOnWire(t *timeline.Timeline, healthy *healthyRun) []timeline.ToolRun {
-	var runs []timeline.ToolRun
-	seen := map[servedCall]bool{}
-	for i, r := range t.Requests {
-		calls := timeline.Parts(r.Request, wire.Call)
-		for k, result := range timeline.Parts(r.Request, wire.Result) {
-			replayed := callFor(result, k, calls)
-			served, found := servingOf(replayed, k, t.Requests[:i])
-			if !found || seen[served] {
-				continue
-			}
-			seen[served] = true
-			call := served.in.CallAt(served.part)
-			refused := !served.in.Delivered(call) && printed.TellsOfTrouble(result.Text, healthy.resultsOf(replayed.Name), "")
-			if !result.IsError && !refused {
-				// It ran just before the request that brings its result.
-				stamp := timeline.Stamp{At: r.Received.Add(-1), Prompt: r.Prompt}
-				run := timeline.ToolRun{Stamp: stamp, Name: replayed.Name, Arguments: asJSON(replayed.Arguments), Call: call}
-				run.Result.Content = result.Text
-				runs = append(runs, run)
-			}
-		}
-	}
-	return runs
-}
-
-// callFor returns the call that a request's result at index answers.
-func callFor(result wire.Part, index int, calls []wire.Part) wire.Part {
-	if at := slices.IndexFunc(calls, func(call wire.Part) bool { return call.ID == result.ID }); at >= 0 &&
-		result.ID != "" {
-		return calls[at]
-	}
-	if index < len(calls) {
-		return calls[index]
-	}
-	return wire.Part{}
-}
-
-// servedCall is a part of a reply.
-type servedCall struct {
-	in   *timeline.Request
-	part int
-}
-
-// servingOf finds the reply that made a call, which has so many results before it. A call may have no id, or one of
-// the program's own. Its name and its place in the history must then do.
-func servingOf(call wire.Part, resultsBefore int, earlier []*timeline.Request) (served servedCall, found bool) {
-	for _, r := range slices.Backward(earlier) {
-		place := len(timeline.Parts(r.Request, wire.Result))
-		for i, part := range r.Reply.Parts {
-			if part.Kind != wire.Call || !r.Sent.Output {
-				continue
-			}
-			if part.ID == call.ID && call.ID != "" {
-				return servedCall{r, i}, true
-			}
-			if !found && part.Name == call.Name && place == resultsBefore {
-				served, found = servedCall{r, i}, true
-			}
-			place++
-		}
-	}
-	return served, found
-}
-
-// withEffects replaces the runs of each tool that has effects with those effects.
-func withEffects(t *timeline.Timeline, onWire []timeline.ToolRun, healthy *healthyRun) []timeline.ToolRun {
-	tools := healthy.tools()
-	for _, r := range t.Requests {
-		for _, call := range r.Calls {
-			tools = append(tools, call.Name)
-		}
-	}
-	var runs []timeline.ToolRun
-	for i, job := range t.Program.Jobs {
-		for _, line := range job.Effects {
-			effect := timeline.ToolRun{Stamp: timeline.Stamp{At: job.Ended.Add(-1), Prompt: i + 1}}
-			if effect.Name, effect.Arguments = readEffect(line, tools); effect.Name == "" {
-				continue
-			}
-			// The wire shows better when it happened.
-			if at := slices.IndexFunc(onWire, func(run timeline.ToolRun) bool {
-				return run.Name == effect.Name && run.Prompt == effect.Prompt
-			}); at >= 0 {
-				effect.At, effect.Call, effect.Result = onWire[at].At, onWire[at].Call, onWire[at].Result
-				onWire = slices.Delete(onWire, at, at+1)
-			}
-			runs = append(runs, effect)
-		}
-	}
-	effects := len(runs)
-	for _, run := range onWire {
-		sameTool := func(effect timeline.ToolRun) bool { return effect.Name == run.Name }
-		if !healthy.hasEffect(run.Name) && !slices.ContainsFunc(runs[:effects], sameTool) {
-			runs = append(runs, run)
-		}
-	}
-	slices.SortStableFunc(runs, func(a, b timeline.ToolRun) int { return a.At.Compare(b.At) })
-	return runs
-}
-
-// readEffect takes the first of the tools that a line names, and the line or its "arguments" field.
-func readEffect(line string, tools []string) (tool string, arguments json.RawMessage) {
-	words := printed.Words(line)
-	at := slices.IndexFunc(words, func(word string) bool { return slices.Contains(tools, word) })
-	if at < 0 {
-		return "", nil
-	}
-	var fields struct{ Arguments json.RawMessage }
-	if json.Unmarshal([]byte(line), &fields) == nil && fields.Arguments != nil {
-		return words[at], fields.Arguments
-	}
-	return words[at], asJSON(line)
-}
-
-// asJSON makes a string of a text that is not JSON already.
-func asJSON(text string) json.RawMessage {
-	if json.Valid([]byte(text)) {
-		return json.RawMessage(text)
-	}
-	quoted, _ := json.Marshal(text) // a string always encodes
-	return quoted
 }

@@ -147,14 +147,9 @@ func (s scenario) inapplicable() string {
 	return ""
 }
 
-// unrepeatable says why a fault that must strike twice cannot, if none of the later requests would take it.
-func (s scenario) unrepeatable(later []*timeline.Request) string {
-	takes := func(r *timeline.Request) bool {
+func (s scenario) fitsOneOf(requests []*timeline.Request) bool {
+	return slices.ContainsFunc(requests, func(r *timeline.Request) bool {
 		s.target = r
 		return s.inapplicable() == ""
-	}
-	if !s.Fault.Repeats || slices.ContainsFunc(later, takes) {
-		return ""
-	}
-	return fmt.Sprintf("It needs %s.", chaos.SecondStrike)
+	})
 }

@@ -62,6 +62,11 @@ func (r *Request) Asks(call *Call) bool { return slices.ContainsFunc(r.Calls, ca
 // Good reports whether a whole, healthy reply was served.
 func (r *Request) Good() bool { return r.Class == "" && r.Sent.End && !r.Held }
 
+// AllGood reports whether every one of the requests was served a whole, healthy reply.
+func AllGood(requests []*Request) bool {
+	return !slices.ContainsFunc(requests, func(r *Request) bool { return !r.Good() })
+}
+
 // StoppedShort reports whether the provider itself ended the reply without an answer.
 func (r *Request) StoppedShort() bool {
 	return r.Class == protocol.ClassLimit || r.Class == protocol.ClassRefusal || r.Class == protocol.ClassEmpty
