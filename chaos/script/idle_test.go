@@ -10,6 +10,21 @@ import (
 	"github.com/turndrill/turndrill/fakes/wire"
 )
 
+// play serves a script, and leaves its problems to the caller.
+func play(t *testing.T, text string) (*script.Run, *fakes.Server) {
+	t.Helper()
+	s, err := script.Read("script", strings.NewReader(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	run := s.Begin()
+	server, err := fakes.Listen("127.0.0.1:0", run.Config)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return run, server
+}
+
 func TestAFaultThatNeverStrikesIsAProblem(t *testing.T) {
 	const mistyped = "{when: {last_user_contains: helo}, fault: reset}"
 	for text, want := range map[string]string{
@@ -19,15 +34,7 @@ func TestAFaultThatNeverStrikesIsAProblem(t *testing.T) {
 		"incident: vertex_overflow":                        "only on [anthropic]",
 		"incident: crlf":                                   "needs a stream",
 	} {
-		s, err := script.Read("script", strings.NewReader(text))
-		if err != nil {
-			t.Fatal(err)
-		}
-		run := s.Begin()
-		server, err := fakes.Listen("127.0.0.1:0", run.Config)
-		if err != nil {
-			t.Fatal(err)
-		}
+		run, server := play(t, text)
 		ask(server.BaseURL(wire.OpenAIResponses), "hello")
 		_ = server.Close()
 		if got := strings.Join(run.Problems(), "\n"); (got == "") != (want == "") || !strings.Contains(got, want) {
@@ -49,15 +56,7 @@ func TestARepeatedIDMustStrikeTwice(t *testing.T) {
 		{"rules: [{fault: [same_reply_id:once, server_error]}]", 2, "needs a second strike"},
 		{"rules: [{times: 1, fault: same_reply_id}, {fault: same_reply_id}]", 2, ""},
 	} {
-		s, err := script.Read("script", strings.NewReader(c.text))
-		if err != nil {
-			t.Fatal(err)
-		}
-		run := s.Begin()
-		server, err := fakes.Listen("127.0.0.1:0", run.Config)
-		if err != nil {
-			t.Fatal(err)
-		}
+		run, server := play(t, c.text)
 		for range c.requests {
 			body := strings.NewReader(`{"model":"small","messages":[{"role":"user","content":"hello"}]}`)
 			response, err := http.Post(server.BaseURL(wire.OpenAIChat)+"/chat/completions", "application/json", body)
