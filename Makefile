@@ -27,6 +27,8 @@ test:
 	go test ./...
 
 # The race detector is slow, so it gets the packages that run things at once, and one test that starts an agent.
+# Each process that they start would otherwise sleep for a second as it ends.
+race: export GORACE = atexit_sleep_ms=0
 race:
 	go test -race -short ./fakes ./runtime/... ./verdict $(addprefix ./internal/,gateway probe serve subject trial)
 	go test -race -short ./cmd/turndrill -run TestScripts/agent_bugs
@@ -96,8 +98,8 @@ interop-strands: examples/strands/node_modules
 interop-openai-agents: .tools/openai-agents/installed
 interop-langgraph: .tools/langgraph/installed
 
-# Each resume case starts LangChain twice, so `make interop` tries them on one dialect. `make scoreboard` runs them all.
-interop: CASES_langchain = --run '{core,fallback,recovery,context,replay,switch}' --run 'resume/*/anthropic'
+# LangChain is slow, so `make interop` tries it on one dialect. `make interop-langchain` and `make scoreboard` try all five.
+interop: CASES_langchain = --dialect openai-chat
 
 # These spend so long on the processor, to start and on each step, that the usual limits would take them for hung.
 interop-mastra interop-openai-agents interop-langgraph: SLOW = --timeout-scale 3 --jobs 8

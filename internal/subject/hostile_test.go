@@ -41,6 +41,9 @@ func TestViolationsCostOnlyTheirProcess(t *testing.T) {
 		"stderr":           {"flood-log $MB", "flooded stderr"},
 	} {
 		t.Run(name, func(t *testing.T) {
+			if testing.Short() && strings.HasPrefix(c.script, "flood-say") && name != "tool calls" {
+				t.Skip("the long floods are slow under the race detector")
+			}
 			s, r := open(t, pool, "s", false)
 			r.blocks = true
 			err := run(t, s, r, c.script)
