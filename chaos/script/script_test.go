@@ -159,20 +159,12 @@ func TestRulesThatCanActAreKept(t *testing.T) {
 }
 
 func TestAnIncidentPlaysInOrderOverEveryRule(t *testing.T) {
-	s, err := script.Read("s.yaml", strings.NewReader(`
+	run, server := play(t, `
 incident:
 - {status: 503, body: {error: {message: down}}, times: 2}
 - {name: server_error, when: {last_user_contains: b}}
 - auth_401
-rules: [{when: {last_user_contains: a}, reply: A}, {reply: B}]`))
-	if err != nil {
-		t.Fatal(err)
-	}
-	run := s.Begin()
-	server, err := fakes.Listen("127.0.0.1:0", run.Config)
-	if err != nil {
-		t.Fatal(err)
-	}
+rules: [{when: {last_user_contains: a}, reply: A}, {reply: B}]`)
 	defer server.Close()
 	var got []int
 	for _, text := range "abaabaa" {
