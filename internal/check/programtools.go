@@ -28,10 +28,12 @@ func checkProgramTools(j *judge) {
 				undone = checkProgramRun(j, d, run, undone)
 			}
 		}
+		if !d.Succeeded || !d.ranItsCourse() {
+			continue
+		}
 		for _, work := range undone {
 			asked := func(r *timeline.Request) bool { return r.Good() && callsTool(r, work.Tool) }
 			switch {
-			case !d.Succeeded || !d.ranItsCourse():
 			case !work.Effect:
 				checkSkippedCall(j, d, work)
 			case slices.ContainsFunc(d.requests, asked):
@@ -51,7 +53,7 @@ func checkSkippedCall(j *judge, d delivery, work timeline.Work) {
 		wentOn := slices.ContainsFunc(d.requests[i+1:], func(later *timeline.Request) bool { return later.Thread == r.Thread })
 		for _, call := range r.Calls {
 			ran := slices.ContainsFunc(j.Runs, func(run timeline.ToolRun) bool { return call.Is(run.Call) })
-			if wentOn && !ran && isWork(work, call.Name, call.Arguments) {
+			if wentOn && !ran && isWork(work, call.Name, printed.Words(call.Arguments)) {
 				j.flag(callNeverRan, d.Ended, "The model called %s with %s, and the program went on without its result.",
 					work.Tool, visible(clip.Text(call.Arguments, 160)))
 			}
@@ -60,16 +62,16 @@ func checkSkippedCall(j *judge, d delivery, work timeline.Work) {
 }
 
 // isWork reports whether a call or a run has all that the healthy runs of a piece of work have in common.
-func isWork(work timeline.Work, tool, arguments string) bool {
-	words := printed.Words(arguments)
+func isWork(work timeline.Work, tool string, words []string) bool {
 	return work.Tool == tool && !slices.ContainsFunc(work.Words, func(word string) bool { return !slices.Contains(words, word) })
 }
 
 // checkProgramRun returns the work that is still undone after the run.
 func checkProgramRun(j *judge, d delivery, run timeline.ToolRun, undone []timeline.Work) []timeline.Work {
 	name, arguments := toolName(run), visible(clip.Text(string(run.Arguments), 160))
+	words := printed.Words(string(run.Arguments))
 	sameTool := func(w timeline.Work) bool { return w.Tool == run.Name }
-	matches := func(w timeline.Work) bool { return isWork(w, run.Name, string(run.Arguments)) }
+	matches := func(w timeline.Work) bool { return isWork(w, run.Name, words) }
 	usual := j.Program.Healthy.Work
 	isEffect := slices.ContainsFunc(usual, func(w timeline.Work) bool { return sameTool(w) && w.Effect })
 	cut := slices.ContainsFunc(d.requests, func(r *timeline.Request) bool {

@@ -118,14 +118,15 @@ func place(arming chaos.Arming, h *healthyRun, only int) []scenario {
 		}
 		s.numbered = s.step != h.usualStep(s.At)
 		asked := s.step == only || (only == 0 && (s.step <= mostSteps || !s.numbered))
-		if s.inapplicable() == "" && arming.Fault.Repeats && !s.fitsOneOf(h.requests[i+1:]) {
+		reason := s.inapplicable()
+		if reason == "" && arming.Fault.Repeats && !s.fitsOneOf(h.requests[i+1:]) {
 			// No later request can take the fault either.
 			if asked {
 				misfit = "It must strike twice, and fits only one reply. A --script can give the program more steps."
 			}
 			break
 		}
-		if reason := s.inapplicable(); reason == "" && asked {
+		if reason == "" && asked {
 			placed = append(placed, s)
 		} else if asked && (misfit == "" || !s.numbered) {
 			misfit = reason

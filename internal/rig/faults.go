@@ -136,15 +136,11 @@ func (f *placer) place(at *provider, request *wire.Request, asked purpose, answe
 func (f *placer) deliveries(t *timeline.Timeline) []timeline.Armed {
 	var all []timeline.Armed
 	for _, p := range f.placements {
-		armed := timeline.Armed{Name: p.String(), Outages: slices.Clone(p.outages)}
+		armed := timeline.Armed{Name: p.String(), Outages: slices.Clone(p.outages), Delivered: p.delivered(t)}
 		if p.Fault.Name != refusedFault {
 			armed.Times = p.Times
 		}
-		for _, r := range t.Requests {
-			if r.Fault != nil && slices.Contains(p.requests, r.Request) {
-				armed.Landed, armed.Delivered = true, armed.Delivered+1
-			}
-		}
+		armed.Landed = armed.Delivered > 0
 		if armed.Landed && p.Fault.Repeats && f.strikes(t, p.Fault.Name) == 1 {
 			armed.Landed, armed.Lacked = false, chaos.SecondStrike
 		}
@@ -159,12 +155,21 @@ func (f *placer) deliveries(t *timeline.Timeline) []timeline.Armed {
 	return all
 }
 
-// strikes counts the responses on which a fault took effect, however many times it was armed.
-func (f *placer) strikes(t *timeline.Timeline, fault string) (count int) {
+// delivered counts the responses on which it took effect.
+func (p *placement) delivered(t *timeline.Timeline) (count int) {
 	for _, r := range t.Requests {
-		struck := func(p *placement) bool { return p.Fault.Name == fault && slices.Contains(p.requests, r.Request) }
-		if r.Fault != nil && slices.ContainsFunc(f.placements, struck) {
+		if r.Fault != nil && slices.Contains(p.requests, r.Request) {
 			count++
+		}
+	}
+	return count
+}
+
+// strikes adds up what was delivered of a fault, however many times it was armed.
+func (f *placer) strikes(t *timeline.Timeline, fault string) (count int) {
+	for _, p := range f.placements {
+		if p.Fault.Name == fault {
+			count += p.delivered(t)
 		}
 	}
 	return count
